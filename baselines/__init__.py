@@ -1,0 +1,1 @@
+"""The published baselines, Vect and GMM, as plugins that use only the public names of ndse."""

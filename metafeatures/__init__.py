@@ -1,0 +1,1 @@
+"""Meta-features of classification datasets: arrays in, a vector out."""

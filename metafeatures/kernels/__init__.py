@@ -1,0 +1,1 @@
+"""Compiled kernels of the `core` set, one module per feature group."""

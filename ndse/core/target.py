@@ -1,0 +1,45 @@
+"""The point, or box, in meta-feature space that a search aims at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ndse.core.dataset import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """Wanted feature values, and the scale on which a miss is measured.
+
+    Parameters
+    ----------
+    names : tuple of str
+    low, high : ndarray
+        The ends of each feature's wanted range. They are equal for a single value.
+    sigmas : ndarray
+        Each feature's spread over real datasets.
+    weights : ndarray
+        Each feature's factor in the error.
+    classes : int
+    """
+
+    names: tuple[str, ...]
+    low: Floats
+    high: Floats
+    sigmas: Floats
+    weights: Floats
+    classes: int = 2
+
+    @cached_property
+    def values(self) -> dict[str, float]:
+        """Each feature's wanted value: for a range, its middle."""
+        return dict(zip(self.names, ((self.low + self.high) / 2).tolist(), strict=True))
+
+    def residuals(self, features: Floats) -> Floats:
+        """Signed distances in sigmas, 0 inside a range. The last axis of `features` follows `names`."""
+        return (features - np.minimum(np.maximum(features, self.low), self.high)) / self.sigmas
+
+    def error(self, features: Floats) -> Floats:
+        """The paper's error, the sum of squared residuals, with each square times its weight."""
+        return np.square(self.residuals(features)) @ self.weights

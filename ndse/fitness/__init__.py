@@ -1,0 +1,1 @@
+"""Fitness plugins: what makes a dataset good."""

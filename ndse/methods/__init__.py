@@ -1,0 +1,1 @@
+"""Methods: what a genome is, and how it varies."""

@@ -1,0 +1,1 @@
+"""Optimizers: which genomes are tried next."""
