@@ -1,28 +1,56 @@
-"""How every kernel is compiled."""
+"""How every kernel is compiled.
 
+Numba's cache does not notice a change in another file, so a kernel calls only functions of its own module.
+"""
+
+import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger(__name__)
+_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_ours: set[Any] = set()
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Division by zero gives inf or NaN, as in NumPy."""
-    return _compile(function)
+    try:
+        # Numba caches beside the source or, where that is read-only, in the user's cache folder.
+        compiled = numba.njit(cache=True, **_COMMON)(function)
+    except RuntimeError:
+        # Neither can be written, so this process compiles for itself.
+        compiled = numba.njit(**_COMMON)(function)
+    _ours.add(compiled)
+    return cast(Function, compiled)
+
+
+def subkernel(function: Function) -> Function:
+    """A part of a kernel. Python cannot call it, which halves the time that it takes to compile."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_COMMON)(function))
 
 
 def summing_kernel(function: Function) -> Function:
-    """A kernel whose sums may be reordered, which lets them use vector instructions."""
-    return _compile(function, fastmath={"reassoc"})
+    """A `subkernel` whose sums may be reordered, which lets them use vector instructions."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc"}, **_COMMON)(function))
 
 
-def _compile(function: Function, **options: Any) -> Function:
-    options.update(error_model="numpy", no_cfunc_wrapper=True)
-    try:
-        # Numba caches beside the source or, where that is read-only, in the user's cache folder.
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:
-        # Neither can be written, so this process compiles for itself.
-        return cast(Function, numba.njit(**options)(function))
+class _CompileNotice(event.Listener):
+    """Explains the pause, once, when one of our kernels is not in the cache."""
+
+    given = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.given and started.data["dispatcher"] in _ours:
+            self.given = True
+            _log.info("Compiling kernels. This happens once, and takes up to half a minute.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

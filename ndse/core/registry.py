@@ -58,9 +58,8 @@ def plugins(kind: str) -> list[str]:
 
 
 def find(kind: str, name: str) -> Factory:
-    """Import one plugin's factory. A trailing prime, as in the paper's NDSE', means ``-seeded``."""
-    if name.endswith("'"):
-        name = name.removesuffix("'") + "-seeded"
+    """Import one plugin's factory."""
+    name = unprimed(name)
     if name in _registered[kind]:
         return _registered[kind][name]
     points = {point.value: point for point in _entry_points(kind) if point.name == name}
@@ -79,6 +78,11 @@ def find(kind: str, name: str) -> Factory:
         raise NdseError(
             f"The {kind} {name!r} ({point.value}) cannot be loaded: {error}. Repair or reinstall its package."
         ) from error
+
+
+def unprimed(name: str) -> str:
+    """A trailing prime, as in the paper's NDSE', is short for ``-seeded``."""
+    return name.removesuffix("'") + "-seeded" if name.endswith("'") else name
 
 
 def parameters(factory: Factory) -> dict[str, bool]:

@@ -8,8 +8,8 @@ from ndse.core.dataset import Floats, Ints
 
 # The largest table that a search will make. Populations hold many copies of it.
 MAX_ROWS = 1_000_000
-MAX_COLUMNS = 5_000
-MAX_CELLS = 10_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 5_000_000
 
 
 @dataclass(frozen=True)

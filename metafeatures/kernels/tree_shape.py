@@ -1,0 +1,62 @@
+"""pymfe's model-based features of a grown tree."""
+
+import numpy as np
+
+from metafeatures.arrays import Floats, Ints
+from metafeatures.jit import kernel, subkernel
+
+
+@kernel
+def tree_features(
+    column: Ints, depth: Ints, label: Ints, size: Ints, gain: Floats, width: int, classes: int
+) -> tuple[float, ...]:
+    """The 16 tree features of the `core` set, in its order, from the arrays of a `Tree`."""
+    leaves = (len(column) + 1) // 2
+    leaf_depths, leaves_per_class = np.zeros(leaves, np.int64), np.zeros(classes, np.int64)
+    per_level, per_column = np.zeros(leaves, np.int64), np.zeros(width, np.int64)
+    importance = np.zeros(width)
+    seen, largest_leaf = 0, 0
+    for node in range(len(column)):
+        if column[node] < 0:
+            leaf_depths[seen] = depth[node]
+            leaves_per_class[label[node]] += 1
+            seen, largest_leaf = seen + 1, max(largest_leaf, size[node])
+        else:
+            per_level[depth[node]] += 1
+            per_column[column[node]] += 1
+            importance[column[node]] += gain[node]
+    level_mean, level_sd, _, level_max = _summarise_nonzero(per_level)
+    class_sd = _summarise_nonzero(leaves_per_class)[1]
+    return (
+        (float(leaves), (leaves - 1) / size[0])  # noqa: RUF005 - Numba cannot unpack into a tuple.
+        + _summarise_nonzero(leaf_depths)
+        + (level_mean, level_sd, level_max)
+        + _summarise_nonzero(per_column)
+        + (class_sd / leaves, largest_leaf / size[0], _largest_share(importance))
+    )
+
+
+@subkernel
+def _summarise_nonzero(counts: Ints) -> tuple[float, float, float, float]:
+    """The mean, sample sd, minimum and maximum of the counts above 0. A summary of too few is 0."""
+    number = total = squares = least = most = 0
+    for count in counts:
+        if count > 0:
+            least = count if number == 0 else min(least, count)
+            number, total, squares, most = (
+                number + 1,
+                total + count,
+                squares + count * count,
+                max(most, count),
+            )
+    variance = (number * float(squares) - total * float(total)) / max(number * (number - 1), 1)
+    return total / max(number, 1), np.sqrt(variance), float(least), float(most)
+
+
+@subkernel
+def _largest_share(importance: Floats) -> float:
+    total = largest = 0.0
+    for value in importance:
+        total, largest = total + value, max(largest, value)
+    # Splits that gain nothing leave only rounding errors here.
+    return largest / total if total > 1e-10 else 0.0
