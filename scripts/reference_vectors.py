@@ -1,0 +1,44 @@
+"""Rebuild the bundled index and `core` vectors from the corpus, and give each new feature set its sigmas.
+
+    python scripts/reference_vectors.py CORPUS
+
+CORPUS is a folder of KEY.arff files with an index.csv (key, openml_id, name, label).
+Sigmas are frozen with their set, so a file of them that exists is left alone.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+
+from metafeatures.core import CoreExtractor
+from ndse.data.reference import FOLDER, SCALES
+from ndse.data.sources import load_data
+
+
+def write_core_vectors(corpus: Path) -> None:
+    index = pd.read_csv(corpus / "index.csv", dtype=str, index_col="key")
+    index[["openml_id", "name"]].to_csv(FOLDER / "index.csv")
+    extract = CoreExtractor()
+    vectors = [
+        extract(*load_data(corpus / f"{key}.arff", label=label).dataset)
+        for key, label in index["label"].items()
+    ]
+    pd.DataFrame(vectors, index=index.index, columns=extract.names).to_csv(FOLDER / "core.csv")
+
+
+def write_missing_sigmas() -> None:
+    for path in sorted(FOLDER.glob("*.csv")):
+        sigmas_path = path.with_stem(f"{path.stem}-sigmas")
+        if path.stem == "index" or path.stem.endswith("-sigmas") or sigmas_path.exists():
+            continue
+        vectors = pd.read_csv(path, index_col="key", float_precision="round_trip")
+        sigmas = pd.DataFrame({scale: vectors.apply(spread) for scale, spread in SCALES.items()})
+        sigmas.to_csv(sigmas_path, index_label="feature")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    write_core_vectors(parser.parse_args().corpus)
+    write_missing_sigmas()
