@@ -1,0 +1,94 @@
+"""The `ndse` command. Commands import NumPy and the workflows when they run, so that help answers at once."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import ndse
+from ndse.cli import datasets, describe, features, generate, plugins
+from ndse.cli.parsing import Command
+from ndse.cli.terminal import INTERRUPTED, notices, tell
+from ndse.core.errors import InputError, NdseError
+
+_COMMANDS: list[Callable[..., None]] = [
+    generate.generate,
+    describe.describe,
+    datasets.datasets,
+    features.features,
+    plugins.plugins,
+]
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default the process's own, and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        with notices():
+            status = _application()(arguments or ["--help"], prog_name="ndse", standalone_mode=False)
+        sys.stdout.flush()
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "ndse")
+        cause = error.format_message()
+        stop = "" if cause.endswith((".", "?", ")")) else "."
+        return _fail(f"{cause}{stop} See `{command} --help`.", error.exit_code)
+    except InputError as error:
+        return _fail(str(error), 2)
+    except NdseError as error:
+        return _fail(str(error), 1)
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        return _fail(f"{error.strerror or error}{place}.", 1)
+    except MemoryError:
+        return _fail("Out of memory. Use a smaller table, or fewer --jobs.", 1)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    tell(message, label="Error", style="bold red")
+    return status
+
+
+def _application() -> typer.Typer:
+    application = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    application.callback()(_before_any_command)
+    for command in _COMMANDS:
+        application.command(cls=Command)(command)
+    return application
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"ndse {ndse.__version__}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Synthesise classification datasets with given meta-features. Try: ndse generate --target vote"""
+    _refuse_hidden_package()
+
+
+def _refuse_hidden_package() -> None:
+    """`metafeatures` is a likely name for a user's own module, which Python may find before ours."""
+    found = find_spec("metafeatures")
+    if found is None:
+        return
+    folders = list(found.submodule_search_locations or ())
+    if not any(Path(folder, "kernels").is_dir() for folder in folders):
+        raise NdseError(
+            f"{folders[0] if folders else found.origin} hides the `metafeatures` package that ndse needs. "
+            "Rename it, or run ndse from another folder."
+        )

@@ -1,0 +1,42 @@
+"""Flags that take several values, as in `--drop id name`, which typer cannot parse by itself."""
+
+from typing import Any
+
+from typer.core import TyperArgument, TyperCommand, TyperOption
+
+
+class Command(TyperCommand):
+    """A command in which an option whose metavar ends in "..." takes every value up to the next flag."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = {flag: one for one in self.params if isinstance(one, TyperOption) for flag in one.opts}
+        needed = sum(isinstance(one, TyperArgument) and one.required for one in self.params)
+        further, positional = _further_values(args, options)
+        # In `describe --drop id name data.csv`, the last value is the command's own argument.
+        for _ in range(min(needed - positional, len(further))):
+            further.popitem()
+        repeated = [
+            f"{further[index]}={word}" if index in further else word for index, word in enumerate(args)
+        ]
+        return super().parse_args(ctx, repeated)
+
+
+def _further_values(words: list[str], options: dict[str, TyperOption]) -> tuple[dict[int, str], int]:
+    """The flag of each word that is a second or later value, by position, and the number of arguments."""
+    further: dict[int, str] = {}
+    positional, collecting, value_due = 0, None, False
+    for index, word in enumerate(words):
+        if value_due:
+            value_due = False
+        elif word == "--":
+            return further, positional + len(words) - index - 1
+        elif word.startswith("-"):
+            flag, equals, _ = word.partition("=")
+            option = options.get(flag)
+            value_due = option is not None and not option.is_flag and not equals
+            collecting = flag if option is not None and (option.metavar or "").endswith("...") else None
+        elif collecting:
+            further[index] = collecting
+        else:
+            positional += 1
+    return further, positional

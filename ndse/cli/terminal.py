@@ -1,0 +1,87 @@
+"""All that commands print: results to stdout, the rest to stderr. No text is ever read as markup."""
+
+import logging
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ndse.report.text import printable
+
+INTERRUPTED = 130
+
+_LOGGERS = [logging.getLogger(name) for name in ("ndse", "metafeatures")]
+# A file or a pipe has no edge to wrap at.
+_UNLIMITED_WIDTH = 10_000
+
+
+@cache
+def console(stream: TextIO) -> Console:
+    """The one console of a stream, through which notices print above a progress bar and not across it."""
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")
+    width = None if stream.isatty() else _UNLIMITED_WIDTH
+    return Console(file=stream, width=width, markup=False, emoji=False, highlight=False)
+
+
+def show(line: str = "", *, style: str = "") -> None:
+    """Print one line of a result."""
+    console(sys.stdout).print(Text(printable(line), style), soft_wrap=True)
+
+
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: Collection[str] = ()
+) -> None:
+    """Print a table of results. The columns named in `numeric` align to the right."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style="dim")
+    for heading in headings:
+        justify = "right" if heading in numeric else "left"
+        table.add_column(Text(printable(heading)), justify=justify, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console(sys.stdout).print(table)
+
+
+def tell(message: str, *, label: str = "", style: str = "") -> None:
+    """Print a notice or an error, on one line."""
+    line = Text.assemble((f"{label}: " if label else "", style), printable(message))
+    console(sys.stderr).print(line, soft_wrap=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "Warning" if record.levelno >= logging.WARNING else ""
+        tell(record.getMessage(), label=label, style="yellow")
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Print the library's log records while a command runs."""
+    handler = _Notices()
+    earlier = [(logger, logger.level, logger.propagate) for logger in _LOGGERS]
+    for logger in _LOGGERS:
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        # A dependency may give the root logger a handler, which would print each notice again.
+        logger.propagate = False
+    try:
+        yield
+    finally:
+        for logger, level, propagate in earlier:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+            logger.propagate = propagate
+
+
+def hush(quiet: bool) -> bool:
+    """The callback of --quiet, which leaves only warnings and errors on stderr."""
+    if quiet:
+        for logger in _LOGGERS:
+            logger.setLevel(logging.WARNING)
+    return quiet

@@ -1,0 +1,1 @@
+"""Self-contained HTML reports. `page` and `figures` serve them all, and each has a module and a template."""

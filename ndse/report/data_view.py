@@ -1,0 +1,122 @@
+"""A look at a dataset's own rows, whose size on the page does not grow with the dataset's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.report import text
+from ndse.report.figures import FAINT, HALF, PALETTE, chart, set_frame, short
+from ndse.report.projection import principal_plane
+
+_MOST_POINTS = 600
+_MOST_HISTOGRAMS = 6
+_BINS = 20
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 8
+_HEIGHT = 3.7
+
+
+@dataclass(frozen=True)
+class DataView:
+    """What the macro `data_section` of ``parts.html`` shows."""
+
+    rows: int
+    columns: int
+    points: int
+    scatter: Markup
+    histograms: Markup
+    histogram_count: int
+    legend: list[tuple[str, str, int]]
+    headings: list[str]
+    preview: list[list[str]]
+
+
+def view_data(dataset: Dataset) -> DataView:
+    """Figures of a dataset coloured by class, their legend, and a few of its rows."""
+    rows, columns = dataset.X.shape
+    picked = np.unique(np.linspace(0, rows - 1, _PREVIEW_ROWS).astype(int))
+    frame = Dataset(dataset.X[picked], dataset.y[picked], dataset.schema).to_frame()
+    names = [str(name) for name in frame.columns[:-1]]
+    frame = frame.iloc[:, [*range(min(columns, _PREVIEW_COLUMNS)), -1]]
+    # The classes that have no colour of their own share a grey.
+    groups = np.minimum(dataset.y, len(PALETTE))
+    sample = _sample(groups)
+    return DataView(
+        rows=rows,
+        columns=columns,
+        points=len(sample),
+        scatter=_scatter(dataset.X[sample], groups[sample], names),
+        histograms=_histograms(dataset.X[:, :_MOST_HISTOGRAMS], groups, names),
+        histogram_count=min(columns, _MOST_HISTOGRAMS),
+        legend=_legend(dataset, groups),
+        headings=[short(name) for name in frame.columns],
+        preview=[
+            [text.number(cell) if isinstance(cell, float) else short(cell) for cell in row]
+            for row in frame.itertuples(index=False)
+        ],
+    )
+
+
+def _colour(group: int) -> str:
+    return (*PALETTE, FAINT)[group]
+
+
+def _legend(dataset: Dataset, groups: Ints) -> list[tuple[str, str, int]]:
+    labels = range(len(dataset.class_counts)) if dataset.schema is None else dataset.schema.classes
+    names = [*(short(label) for label in labels[: len(PALETTE)]), "other classes"]
+    return [(_colour(group), names[group], int(count)) for group, count in enumerate(np.bincount(groups))]
+
+
+def _sample(groups: Ints) -> Ints:
+    """Rows from each class in its proportion, but enough of a rare one for it to be seen."""
+    rng = np.random.default_rng(0)
+    share = _MOST_POINTS / len(groups)
+    members = [rng.permutation(np.flatnonzero(groups == group)) for group in np.unique(groups)]
+    return np.concatenate([rows[: max(round(len(rows) * share), 5)] for rows in members])
+
+
+@chart
+def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
+    if X.shape[1] == 1:
+        spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(X))
+        points, labels = np.column_stack([X, groups + spread]), [short(names[0]), "class, spread out"]
+    elif X.shape[1] == 2:
+        points, labels = X, [short(name) for name in names]
+    else:
+        # Dividing by the largest value first keeps the squares of huge ones finite.
+        X = X / np.maximum(abs(X).max(axis=0), np.finfo(float).tiny)
+        X = X / np.where(X.std(axis=0) > 1e-12, X.std(axis=0), np.inf)
+        centre, plane, labels = principal_plane(X)
+        points = (X - centre) @ plane
+    set_frame(figure, HALF, _HEIGHT)
+    axes = figure.subplots()
+    for group in np.argsort(-np.bincount(groups), kind="stable"):
+        size = 3.5 if len(X) > 50 else 7
+        axes.plot(*points[groups == group].T, "o", color=_colour(group), markersize=size, mew=0, alpha=0.7)
+    axes.set(xlabel=labels[0], ylabel=labels[1])
+    axes.locator_params(nbins=5)
+    if X.shape[1] == 1:
+        axes.set_yticks([])
+    return "The dataset's rows, coloured by class"
+
+
+@chart
+def _histograms(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
+    across = 1 if X.shape[1] < 3 else 2
+    down = -(-X.shape[1] // across)
+    set_frame(figure, HALF, _HEIGHT, left=0.25, right=0.25, bottom=0.3)
+    figure.subplots_adjust(hspace=0.3 * down, wspace=0.22)
+    for index, values in enumerate(X.T):
+        axes = figure.add_subplot(down, across, index + 1)
+        low, high = values.min(), values.max()
+        bins = np.minimum((values - low) / (high - low or 1) * _BINS, _BINS - 1).astype(int)
+        counts = np.bincount(groups * _BINS + bins, minlength=(groups.max() + 1) * _BINS)
+        stacked = counts.reshape(-1, _BINS).cumsum(axis=0)
+        for group in reversed(range(len(stacked))):
+            axes.stairs(stacked[group], fill=True, color=_colour(group), linewidth=0)
+        axes.set(xlim=(0, _BINS), yticks=[], title=short(names[index], 22))
+        axes.set_xticks([0, _BINS], [f"{low:.3g}", f"{high:.3g}"])
+        axes.spines["left"].set_visible(False)
+    return "Histograms of the first columns, stacked by class"

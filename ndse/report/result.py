@@ -1,0 +1,67 @@
+"""The report of `generate`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ndse.core.dataset import Dataset
+from ndse.data import reference
+from ndse.report.data_view import view_data
+from ndse.report.figures import HALF, WIDE
+from ndse.report.page import render
+from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
+
+_MOST_BARS = 40
+_MOST_DRAWN = 20
+
+
+def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
+    """One self-contained page, from the entries of ``result.json`` and their datasets.
+
+    The first dataset is shown in full, and the others beside it.
+    """
+    first, drawn = entries[0], entries[:_MOST_DRAWN]
+    barred, place = _barred_features(first), _place_among_real(drawn)
+    # Under another fitness, the error is not a distance and cannot be compared with one.
+    is_distance = math.isclose(first.get("distance") or 0, first["error"]) and "distance" in first
+    nearest = first.get("nearest_real") if is_distance else None
+    return render(
+        "result.html",
+        entries=entries,
+        first=first,
+        drawn=len(drawn),
+        is_distance=is_distance,
+        barred=barred,
+        residuals=residual_chart(drawn, barred) if barred else None,
+        convergence=convergence_chart(drawn, nearest and nearest["error"], HALF if place else WIDE),
+        place=place,
+        data=view_data(datasets[0]),
+    )
+
+
+def _barred_features(record: Record) -> list[str]:
+    """The target's features in their order: all of them, or as many of the furthest off as fit."""
+    names = list(record["target"])
+    sizes = abs(np.array([record["residuals"][name] for name in names], dtype=float))
+    return [names[index] for index in sorted(np.argsort(-sizes, kind="stable")[:_MOST_BARS])]
+
+
+def _place_among_real(records: Sequence[Record]) -> dict[str, Any] | None:
+    """The map of the target's features that the reference vectors have, if they have any."""
+    first = records[0]
+    table = reference.table(first.get("feature_set"))
+    names = [name for name in first["target"] if table is not None and name in table.names]
+    if table is None or not names:
+        return None
+    real = np.column_stack([table.column(name) for name in names])
+    results = np.array([[record["achieved"][name] for name in names] for record in records], dtype=float)
+    low, high = np.array([np.broadcast_to(first["target"][name], 2) for name in names], dtype=float).T
+    target = np.fmin(np.fmax(results[0], low), high)
+    return {
+        "chart": map_chart(real, target, results, names),
+        "features": len(names),
+        "datasets": len(real),
+        "has_range": bool((low < high).any()),
+    }

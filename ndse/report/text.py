@@ -1,0 +1,81 @@
+"""How values read, in reports and in the terminal alike."""
+
+import math
+from collections.abc import Iterator, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+
+def printable(text: object) -> str:
+    r"""Text with its control characters spelt out, so that a name cannot act on what displays it.
+
+    >>> print(printable("größe\x1b[2J"))
+    größe\x1b[2J
+    """
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+
+
+def number(value: float | None) -> str:
+    """Four significant digits, and every digit before the point.
+
+    >>> [number(value) for value in (435.0, 0.123456, 12345.6, 2e-9, math.nan)]
+    ['435', '0.1235', '12,346', '2e-09', 'undefined']
+    """
+    if value is None or not math.isfinite(value):
+        return "undefined"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
+
+
+def signed(value: float | None) -> str:
+    """A residual, to three decimals and with its sign."""
+    if value is None or not abs(value) < 1000:
+        return number(value)
+    return f"{value:+.3f}" if round(value, 3) else "0.000"
+
+
+def percent(share: float) -> str:
+    """A share, which reads as 0% only if it is 0.
+
+    >>> [percent(share) for share in (0, 0.0001, 0.256)]
+    ['0%', 'under 0.1%', '25.6%']
+    """
+    return "under 0.1%" if 0 < share < 0.001 else f"{round(share * 100, 1):g}%"
+
+
+def wanted(value: float | list[float]) -> str:
+    """A target's value, or its range."""
+    return " to ".join(map(number, value)) if isinstance(value, list) else number(value)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun, as in "1 row" and "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def size(record: Mapping[str, Any]) -> str:
+    """The rows, columns and classes of a result's record."""
+    rows, columns = counted(record["rows"], "row"), counted(record["columns"], "column")
+    return f"{rows}, {columns}, {counted(record['classes'], 'class', 'classes')}"
+
+
+def facts(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Nested JSON facts as names and texts, without the empty ones.
+
+    >>> list(facts({"auroc": {"nb": 0.91234}, "order": ["nb", "knn"], "label": None}))
+    [('auroc nb', '0.9123'), ('order', 'nb, knn')]
+    """
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from facts(value, f"{prefix}{name} ")
+        elif value is not None and (shown := _fact(value)):
+            yield f"{prefix}{name}", shown
+
+
+def _fact(value: Any) -> str:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_fact, value))
+    return number(float(value)) if isinstance(value, Real) and not isinstance(value, Integral) else str(value)
