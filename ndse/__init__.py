@@ -38,6 +38,8 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("ndse")
     if name not in _HOMES:
         raise AttributeError(f"module 'ndse' has no attribute {name!r}")
+    if not _HOMES[name].startswith("core."):
+        import_module("ndse.core.shadowing").refuse_hidden_package()
     return getattr(import_module(f"ndse.{_HOMES[name]}"), name)
 
 

@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +11,7 @@ from ndse.cli import datasets, describe, features, generate, plugins
 from ndse.cli.parsing import Command
 from ndse.cli.terminal import INTERRUPTED, notices, tell
 from ndse.core.errors import InputError, NdseError
+from ndse.core.shadowing import refuse_hidden_package
 
 _COMMANDS: list[Callable[..., None]] = [
     generate.generate,
@@ -78,17 +77,4 @@ def _before_any_command(
     ] = False,
 ) -> None:
     """Synthesise classification datasets with given meta-features. Try: ndse generate --target vote"""
-    _refuse_hidden_package()
-
-
-def _refuse_hidden_package() -> None:
-    """`metafeatures` is a likely name for a user's own module, which Python may find before ours."""
-    found = find_spec("metafeatures")
-    if found is None:
-        return
-    folders = list(found.submodule_search_locations or ())
-    if not any(Path(folder, "kernels").is_dir() for folder in folders):
-        raise NdseError(
-            f"{folders[0] if folders else found.origin} hides the `metafeatures` package that ndse needs. "
-            "Rename it, or run ndse from another folder."
-        )
+    refuse_hidden_package()

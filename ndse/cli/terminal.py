@@ -45,7 +45,9 @@ def show_table(
         table.add_column(Text(printable(heading)), justify=justify, overflow="fold")  # type: ignore[arg-type]
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    console(sys.stdout).print(table)
+    with console(sys.stdout).capture() as drawn:
+        console(sys.stdout).print(table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()), flush=True)
 
 
 def tell(message: str, *, label: str = "", style: str = "") -> None:
