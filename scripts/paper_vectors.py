@@ -8,15 +8,28 @@ CORPUS is a folder of KEY.arff files with an index.csv (key, label).
 import argparse
 import csv
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from metafeatures.paper import PaperExtractor
 from ndse.core.dataset import Floats, Ints
+from ndse.data.cleaning import clean
+from ndse.data.files import read_file
+from ndse.data.raw import SILENT, RawColumn
 from ndse.data.reference import FOLDER
-from ndse.data.sources import load_data
 from ndse.data.table import Attribute
+
+
+def keep_levels_apart(column: RawColumn) -> RawColumn:
+    """ndse takes "low" and "Low" for one level, and the paper for two. Numbering them keeps both."""
+    if column.levels is None or not set(column.cells.drop_null().to_pylist()) <= set(column.levels):
+        return column
+    numbers = {level: f"{position:06}" for position, level in enumerate(column.levels)}
+    cells = pa.array([numbers.get(word) for word in column.cells.to_pylist()], pa.string())
+    return RawColumn(column.name, cells, tuple(numbers.values()))
 
 
 def fill_gaps(attribute: Attribute) -> Floats:
@@ -34,7 +47,9 @@ def corpus_tables(corpus: Path) -> Iterator[tuple[str, Floats, Ints]]:
     with (corpus / "index.csv").open(encoding="utf-8", newline="") as file:
         index = list(csv.DictReader(file))
     for entry in index:
-        table = load_data(corpus / f"{entry['key']}.arff", label=entry["label"]).table
+        raw = read_file(corpus / f"{entry['key']}.arff", entry["key"])
+        raw = replace(raw, columns=[keep_levels_apart(column) for column in raw.columns])
+        table = clean(raw, label=entry["label"], log=SILENT)
         yield entry["key"], np.column_stack([fill_gaps(column) for column in table.attributes]), table.y
 
 
