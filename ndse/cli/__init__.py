@@ -1,5 +1,6 @@
 """The `ndse` command. Commands import NumPy and the workflows when they run, so that help answers at once."""
 
+import errno
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -40,7 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        return _fail(f"{error.strerror or error}{place}.", 1)
+        fix = " Free some, or choose another --out." if error.errno == errno.ENOSPC else ""
+        return _fail(f"{error.strerror or error}{place}.{fix}", 1)
     except MemoryError:
         return _fail("Out of memory. Use a smaller table, or fewer --jobs.", 1)
     except KeyboardInterrupt:

@@ -26,7 +26,7 @@ def features(
     from ndse.core.registry import plugins
 
     headings = ["set", "feature", "group", "sigma", "robust sigma"]
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for set_name in sorted(plugins("extractor"), key=lambda name: name != "core"):
         try:
             rows.extend(_rows(set_name))

@@ -96,6 +96,8 @@ def _search_keywords(
 ) -> dict[str, Any]:
     options = plugin_options(option)
     if order is not None:
+        if "order" in options:
+            raise InputError("--order and --option both give the order. Keep one of them.")
         options["order"] = order
     weights = {name: _number("--weight", value) for name, value in _pairs("--weight", weight).items()}
     shares = None if class_weights is None else class_weights.split(",")

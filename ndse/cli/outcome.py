@@ -31,7 +31,7 @@ def _show_one(record: Mapping[str, Any]) -> None:
     if record["target"]:
         _show_residuals(record)
         show()
-    if summary := list(text.facts(record.get("summary") or {})):
+    if summary := list(text.facts(text.summary(record))):
         show_table(["fact", "value"], summary)
         show()
     ending = ", at the time limit" if record["status"] == "time limit" else ""
@@ -82,10 +82,9 @@ def saved_on_interrupt(folder: Path) -> Iterator[None]:
             tell("Interrupted before there was a result to save.")
         else:
             record = json.loads((folder / "result.json").read_bytes())
-            paths = shlex.join(str(folder / name) for name in record["files"])
             error = text.number(min(one["error"] for one in [record, *record["others"]]))
             tell(f"Interrupted. The best so far, with error {error}, is saved in {folder}.")
-            tell(f"To go on from there, add: --init {paths}")
+            tell(f"To go on from it, run again with --init {shlex.quote(str(folder))} and a new --out.")
         raise
 
 

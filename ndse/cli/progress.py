@@ -42,9 +42,9 @@ class SearchProgress:
     def state(self) -> tuple[float | None, str]:
         """The share of the work that is done, if it can be told yet, and the words beside the bar."""
         search = self._search
-        if search is None:
-            return None, "working"
         elapsed = self._clock() - self._started
+        if search is None:
+            return None, f"working for {_duration(elapsed)}"
         done = (self._finished + search.evaluations / search.budget) / self._count
         left = min(
             elapsed * (1 - done) / done, math.inf if self._time is None else max(self._time - elapsed, 0)
@@ -77,5 +77,7 @@ def search_progress(*, count: int = 1, time: float | None = None, quiet: bool) -
         yield []
         return
     progress = SearchProgress(count, time)
-    with Live(progress, console=console(sys.stderr), transient=True, redirect_stdout=False):
+    with Live(
+        progress, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False
+    ):
         yield [progress]

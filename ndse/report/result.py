@@ -12,6 +12,7 @@ from ndse.report.data_view import view_data
 from ndse.report.figures import HALF, WIDE
 from ndse.report.page import render
 from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
+from ndse.report.text import summary
 
 _MOST_BARS = 40
 _MOST_DRAWN = 20
@@ -22,6 +23,10 @@ def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str
 
     The first dataset is shown in full, and the others beside it.
     """
+    if entries[0]["settings"]["fitness"] == "auroc":
+        from ndse.report.distilled import render_distilled
+
+        return render_distilled(entries, datasets)
     first, drawn = entries[0], entries[:_MOST_DRAWN]
     barred, place = _barred_features(first), _place_among_real(drawn)
     # Under another fitness, the error is not a distance and cannot be compared with one.
@@ -33,6 +38,7 @@ def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str
         first=first,
         drawn=len(drawn),
         is_distance=is_distance,
+        summary=summary(first),
         barred=barred,
         residuals=residual_chart(drawn, barred) if barred else None,
         convergence=convergence_chart(drawn, nearest and nearest["error"], HALF if place else WIDE),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ndse.core.dataset import Floats
 from ndse.report.figures import ACCENT, FAINT, HALF, INK, MUTED, WARM, WIDE, chart, set_frame, short
@@ -57,7 +57,7 @@ def convergence_chart(
     errors = np.concatenate([curve[:, 1] for curve in curves])
     if benchmark is not None:
         axes.axhline(benchmark, color=WARM, linestyle="--", linewidth=1, label="nearest real dataset")
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
         errors = np.append(errors, benchmark)
     _scale_errors(axes, errors)
     axes.set(xlabel="evaluations", ylabel="best error")
@@ -85,6 +85,8 @@ def _scale_errors(axes: Axes, errors: Floats) -> None:
             axes.set_ylim(-floor / 3, positive.max() * 2)
         else:
             axes.set_yscale("log")
+            if positive.max() < 500 * positive.min():
+                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, position: f"{value:.4g}"))
 
@@ -100,7 +102,7 @@ def map_chart(figure: Figure, real: Floats, target: Floats, results: Floats, nam
     axes.plot(*points[len(real) + 1 :].T, "o", color=ACCENT, markersize=5.5, mew=0, label="result")
     axes.set(xlabel=labels[0], ylabel=labels[1])
     axes.locator_params(nbins=5)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), borderaxespad=0, ncols=3, handletextpad=0.2)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0, ncols=3, handletextpad=0.2)
     return "The target and the result among the real datasets"
 
 

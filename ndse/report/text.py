@@ -71,6 +71,11 @@ def facts(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, st
             yield f"{prefix}{name}", shown
 
 
+def summary(record: Mapping[str, Any]) -> dict[str, Any]:
+    """A fitness's facts about a dataset, less the bulky `details` that it keeps for a report of its own."""
+    return {name: value for name, value in (record.get("summary") or {}).items() if name != "details"}
+
+
 def _fact(value: Any) -> str:
     if hasattr(value, "tolist"):
         value = value.tolist()
