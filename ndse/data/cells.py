@@ -3,6 +3,8 @@
 import math
 import re
 
+CLASS_NAMES = ("class", "target", "label")
+
 GAPS = frozenset({"", "?", "na", "n/a", "nan", "#n/a", "<na>"})
 
 # Among numbers these can only be gaps. Among words they may be real levels.

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,16 +12,15 @@ import pyarrow as pa
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, nearest_names
-from ndse.data.cells import GAPS, fold, number_of, plain_text, spell
+from ndse.data.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, spell
 from ndse.data.numerals import NumberReader
 from ndse.data.raw import RawColumn, RawTable, counted, listing
 from ndse.data.table import Attribute, Table
 
 logger = logging.getLogger(__name__)
 
-CLASS_NAMES = ("class", "target", "label")
-
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|idx|index|key|no|nr|number|row|uuid)\W*$)|[a-z]I[dD]$")
+_LOCAL_DATE = re.compile(r"(\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]|[^\W\d]{3,9} \d\d?, )(\d\d){1,2}\b")
 
 
 def clean(
@@ -39,6 +39,13 @@ def clean(
     if ignored:
         log.info("Dropped what the source declares to be no attribute: %s.", listing(ignored))
     y, classes = classes_of(raw, target)
+    if pa.types.is_string(target.cells.type):
+        spellings = {word.strip() for word in target.cells.unique().drop_null().to_pylist()}
+        counts = Counter(map(fold, spellings))
+        if twins := sorted((word for word in spellings if counts[fold(word)] > 1), key=str.swapcase):
+            log.warning(
+                "Labels that differ only in case are one class: %s.", listing(sorted(twins, key=fold))
+            )
 
     left_out = {target.name, *dropped, *ignored}
     raw = replace(raw, columns=[column for column in raw.columns if column.name not in left_out])
@@ -51,8 +58,8 @@ def clean(
     numbers = NumberReader(raw, log)
     attributes = tuple(_attribute(raw, column, numbers) for column in raw.columns)
     numbers.report()
-    for name in (attribute.name for attribute in attributes if _looks_like_row_id(attribute)):
-        log.warning("Column %r looks like a row id. If it is one, leave it out with --drop %r.", name, name)
+    for attribute in attributes:
+        _warn_if_doubtful(attribute, log)
     return Table(raw.source, attributes, target.name, y, classes)
 
 
@@ -204,6 +211,19 @@ def _check_classes(
         log.warning("%s has %s. Each is taken for a class. %s if that is wrong.", subject, found, fix)
     elif len(single := np.flatnonzero(np.bincount(y) == 1)):
         log.warning("%s has only one row of %s.", subject, listing(classes[code] for code in single))
+
+
+def _warn_if_doubtful(attribute: Attribute, log: logging.Logger) -> None:
+    name = attribute.name
+    if _looks_like_row_id(attribute):
+        log.warning("Column %r looks like a row id. If it is one, leave it out with --drop %r.", name, name)
+    if attribute.levels and all(_LOCAL_DATE.match(level) for level in attribute.levels):
+        log.warning(
+            "Column %r holds dates such as %r, which are coded in alphabetical order. "
+            "Write them as YYYY-MM-DD to keep their order in time.",
+            name,
+            attribute.levels[0],
+        )
 
 
 def _looks_like_row_id(attribute: Attribute) -> bool:

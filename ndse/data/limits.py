@@ -6,6 +6,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 50_000_000
 MAX_BYTES = 1_000_000_000
+MAX_WORKBOOK_BYTES = 250_000_000
 
 
 def check_shape(source: str, rows: int, columns: int) -> None:
@@ -22,10 +23,10 @@ def check_shape(source: str, rows: int, columns: int) -> None:
             )
 
 
-def check_bytes(source: str, size: int) -> None:
+def check_bytes(source: str, size: int, limit: int = MAX_BYTES) -> None:
     """Refuse a file whose content, once unpacked, is too large."""
-    if size > MAX_BYTES:
+    if size > limit:
         raise InputError(
-            f"{source} holds more than the limit of {MAX_BYTES:,} bytes when unpacked. "
+            f"{source} holds more than the limit of {limit:,} bytes when unpacked. "
             "Use a sample of its rows or columns."
         )

@@ -42,7 +42,12 @@ class Loaded:
 
 
 def load_data(
-    source: Any, *, label: Any = None, drop: Iterable[Any] = (), other_names: Iterable[str] = ()
+    source: Any,
+    *,
+    label: Any = None,
+    drop: Iterable[Any] = (),
+    other_names: Iterable[str] = (),
+    verbatim: bool = False,
 ) -> Loaded:
     """Read and prepare a table, and log each choice made on the way.
 
@@ -57,6 +62,8 @@ def load_data(
         Columns to leave out.
     other_names : iterable of str
         Further names to suggest in place of an unknown one.
+    verbatim : bool
+        Keep the user's own columns, units and declared levels, and only fill gaps.
     """
     from ndse.data.cleaning import clean
     from ndse.data.table import prepare
@@ -68,7 +75,7 @@ def load_data(
             raw, name, origin = _in_memory(source)
         table = clean(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or ())
         del raw
-        return Loaded(prepare(table), name, origin | {"label": table.label}, table)
+        return Loaded(prepare(table, verbatim=verbatim), name, origin | {"label": table.label}, table)
     except MemoryError:
         raise NdseError("The data does not fit in memory. Use a sample of its rows or columns.") from None
 

@@ -60,24 +60,29 @@ class Table:
         return pd.DataFrame(columns | {self.label: pd.Categorical.from_codes(self.y, self.classes)})
 
 
-def prepare(table: Table, log: logging.Logger = logger) -> Dataset:
-    """Fill gaps with the median or mode, code words in sorted order, and drop constant columns."""
+def prepare(table: Table, log: logging.Logger = logger, *, verbatim: bool = False) -> Dataset:
+    """Fill gaps with the median or mode, code words in sorted order, and drop constant columns.
+
+    With `verbatim` the user's columns stay as they are: none is dropped or standardised, and declared levels
+    stay levels even if they are numbers.
+    """
     X = np.empty((len(table.y), len(table.attributes)), order="F")
     columns: list[Column] = []
     constant, rescaled, filled = [], [], {}
     for attribute in table.attributes:
-        values, levels = encode(attribute)
+        values, levels = encode(attribute, keep_levels=verbatim)
         if values.min() == values.max():
             constant.append(attribute.name)
-            continue
+            if not verbatim:
+                continue
         if gaps := int(np.isnan(attribute.values).sum()):
             filled[attribute.name] = gaps
-        if levels is None and (standard := _standardised_if_unresolved(values)) is not None:
+        if not (levels or verbatim) and (standard := _standardised_if_unresolved(values)) is not None:
             values = standard
             rescaled.append(attribute.name)
         X[:, len(columns)] = values
         columns.append(Column(attribute.name, levels))
-    if not columns:
+    if len(constant) == len(table.attributes):
         cause = f"{listing(constant)} never varies" if constant else "there is only the class column"
         raise InputError(
             f"{table.source} has no usable attribute: {cause}. Add a column whose values differ."
@@ -85,7 +90,7 @@ def prepare(table: Table, log: logging.Logger = logger) -> Dataset:
 
     shape = counted(len(X), "row"), counted(len(columns), "attribute"), counted(len(table.classes), "class")
     log.info("%s: %s, %s, %s.", table.source, *shape)
-    if constant:
+    if constant and not verbatim:
         log.info("Dropped %s: %s.", counted(len(constant), "constant column"), listing(constant))
     if filled:
         cells = counted(sum(filled.values()), "missing cell")
@@ -96,14 +101,15 @@ def prepare(table: Table, log: logging.Logger = logger) -> Dataset:
     return Dataset(np.ascontiguousarray(X[:, : len(columns)]), table.y, schema)
 
 
-def encode(attribute: Attribute) -> tuple[Floats, tuple[str, ...] | None]:
+def encode(attribute: Attribute, *, keep_levels: bool = False) -> tuple[Floats, tuple[str, ...] | None]:
+    """A column without gaps, and the levels that its codes stand for if it stays nominal."""
     gaps = np.isnan(attribute.values)
     known = attribute.values[~gaps]
     if len(known) == 0:
         return np.zeros(len(gaps)), None
     levels = None
     if attribute.levels is not None:
-        known, levels = _recode(known.astype(np.int64), attribute.levels)
+        known, levels = _recode(known.astype(np.int64), attribute.levels, keep_levels)
     if not gaps.any():
         return known, levels
     # Halving first keeps the mean of the two middle values finite.
@@ -113,12 +119,12 @@ def encode(attribute: Attribute) -> tuple[Floats, tuple[str, ...] | None]:
     return values, levels
 
 
-def _recode(codes: Ints, levels: tuple[str, ...]) -> tuple[Floats, tuple[str, ...] | None]:
+def _recode(codes: Ints, levels: tuple[str, ...], keep_levels: bool) -> tuple[Floats, tuple[str, ...] | None]:
     """The numbers that the used levels spell, if all do, else their ranks in sorted order."""
     used = np.flatnonzero(np.bincount(codes)).tolist()
     lookup = np.zeros(len(levels))
     numbers = [number_of(levels[code]) for code in used]
-    if None not in numbers:
+    if None not in numbers and not keep_levels:
         lookup[used] = numbers
         return lookup[codes], None
     used.sort(key=lambda code: fold(levels[code]))
@@ -127,14 +133,14 @@ def _recode(codes: Ints, levels: tuple[str, ...]) -> tuple[Floats, tuple[str, ..
 
 
 def _standardised_if_unresolved(values: Floats) -> Floats | None:
-    """Z-scores, if the tree would see clearly more distinct values in them than in the column itself."""
+    """Z-scores, if the tree would see over twice as many distinct values in them as in the column itself."""
     largest = np.abs(values).max()
     unit = np.ldexp(values, -np.frexp(largest)[1])
     spread = unit.std()
     if largest <= _FLOAT32_MAX and spread > 1e-3 and spread * largest > 1e-3:
         return None
     standard = (unit - unit.mean()) / spread
-    if largest > _FLOAT32_MAX or _resolved(values) < 0.8 * _resolved(standard):
+    if largest > _FLOAT32_MAX or _resolved(values) < 0.5 * _resolved(standard):
         return standard
     return None
 
