@@ -1,6 +1,7 @@
 """The `ndse` command. Commands import NumPy and the workflows when they run, so that help answers at once."""
 
 import errno
+import io
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated
@@ -26,6 +27,8 @@ _COMMANDS: list[Callable[..., None]] = [
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, by default the process's own, and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # Python has None for a stream that the caller has closed, as with `2>&-`.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     try:
         with notices():
             status = _application()(arguments or ["--help"], prog_name="ndse", standalone_mode=False)
@@ -33,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "ndse")
         cause = error.format_message()
-        stop = "" if cause.endswith((".", "?", ")")) else "."
+        stop = "" if cause.endswith((".", "?")) else "."
         return _fail(f"{cause}{stop} See `{command} --help`.", error.exit_code)
     except InputError as error:
         return _fail(str(error), 2)
@@ -41,7 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        fix = " Free some, or choose another --out." if error.errno == errno.ENOSPC else ""
+        fix = " Free some, or write elsewhere." if error.errno == errno.ENOSPC else ""
         return _fail(f"{error.strerror or error}{place}.{fix}", 1)
     except MemoryError:
         return _fail("Out of memory. Use a smaller table, or fewer --jobs.", 1)

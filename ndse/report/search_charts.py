@@ -30,7 +30,7 @@ def residual_chart(figure: Figure, records: Sequence[Record], names: Sequence[st
     colours = [WARM if name in records[0].get("misses", ()) else ACCENT for name in names]
     axes.bar(places, residuals[0], width=0.6, color=colours)
     for others in residuals[1:]:
-        axes.plot(places, others, "o", color=INK, markersize=2.5, mew=0, alpha=0.55)
+        axes.plot(places, others, "o", color=INK, markersize=3.5, mew=0, alpha=0.6)
     axes.axhline(0, color=MUTED, linewidth=0.8)
     reach = max(1.1 * np.nanmax(abs(residuals), initial=0), 0.01)
     spare = max(12 - len(names), 0) / 2 + 0.7
