@@ -64,7 +64,7 @@ def _count_below(values: Floats, order: Indices, y: Indices, below: Indices) -> 
 
 @subkernel
 def _bin_column(below: Indices, levels: int, n_log_n: Floats, waiting: Ints) -> tuple[float, float]:
-    """Each accepted cut adds its share to both totals. A stretch holds the levels after `first`, up to `last`."""
+    """Each accepted cut adds to both totals. A stretch is the levels after `first`, up to `last`."""
     rows = below[levels, -1]
     entropy = information = 0.0
     waiting[0, 0], waiting[0, 1] = 0, levels

@@ -79,17 +79,16 @@ class Tracker:
 
     def __call__(self, X: ArrayLike, y: ArrayLike) -> Measurement:
         columns, labels = _kernel_inputs(X, y)
-        candidates = [
-            (earlier, changed_columns(columns, earlier.columns))
-            for earlier in self._recent
-            if earlier.columns.shape == columns.shape
-        ]
-        if candidates:
-            base, changed = min(candidates, key=lambda candidate: len(candidate[1]))
-            self._recent = [base, _measure(columns, labels, base, changed)]
-        else:
-            self._recent = [_measure(columns, labels)]
-        return self._recent[-1]
+        base, changed, fewest = None, None, None
+        for earlier in self._recent:
+            if earlier.columns.shape == columns.shape:
+                differing = changed_columns(columns, earlier.columns)
+                changes = len(differing), np.count_nonzero(labels != earlier.y)
+                if fewest is None or changes < fewest:
+                    base, changed, fewest = earlier, differing, changes
+        measurement = _measure(columns, labels, base, changed)
+        self._recent = [measurement] if base is None else [base, measurement]
+        return measurement
 
 
 def _kernel_inputs(X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray]:
@@ -103,7 +102,7 @@ def _kernel_inputs(X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray]:
 
 
 def _number_classes(labels: NDArray) -> tuple[Indices, Ints, NDArray | None]:
-    """Codes from 0, the size of each class, and each code's label unless the labels are such codes already."""
+    """Codes from 0, each class's size, and each code's label unless the labels are such codes already."""
     if labels.dtype.kind == "i" and 0 <= labels.min() <= labels.max() < len(labels):
         class_counts = np.bincount(labels)
         if class_counts.all():

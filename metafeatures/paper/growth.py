@@ -35,7 +35,7 @@ class Grown(NamedTuple):
 
     `nodes` is (nodes, 4): the column (-1 at a leaf), the right child, and the start and size of
     the node's stretch of `rows`. Values up to `threshold` go left. `offers` is (nodes, columns, 3):
-    the gain a row (0 for no offer), the gain ratio, and the highest value that would go left.
+    the gain a row (0 for no offer), the gain ratio, and the middle of the gap that would be cut.
     """
 
     nodes: Ints
@@ -63,10 +63,10 @@ def grow(
     nodes, threshold, offers = np.empty((rows, 4), np.int64), np.zeros(rows), np.empty((rows, width, 3))
     members = np.arange(rows, dtype=np.uint32)
     count = _grow(
-        *(columns, order, sd, y, classes, n_log_n),
-        *(earlier.nodes, earlier.rows, earlier.offers, changed, relabelled),
-        *(nodes, threshold, members, offers, order.copy(), np.arange(width)),
-    )
+        columns, order, sd, y, classes, n_log_n,
+        earlier.nodes, earlier.rows, earlier.offers, changed, relabelled,
+        nodes, threshold, members, offers, order.copy(), np.arange(width),
+    )  # fmt: skip
     return Grown(nodes[:count], threshold[:count], members, offers[:count])
 
 
@@ -229,7 +229,7 @@ def _scan_classes(
     entropy: float,
     n_log_n: Floats,
 ) -> tuple[float, int, int]:
-    """The least entropy that a cut leaves, the rows below that cut (0 if none gains), and the number of cuts."""
+    """The least entropy that a cut leaves, the rows below it (0 if none gains), and the number of cuts."""
     left[:] = 0
     size, margin = len(rows), _EQUAL * len(rows)
     least, best, cuts, by_class = entropy, 0, 0, n_log_n[size] - entropy
@@ -259,11 +259,13 @@ def _scan_two_classes(
 ) -> tuple[float, int, int]:
     """`_scan_classes` for the commonest case, where one running count says everything."""
     size, margin = np.uint64(len(rows)), _EQUAL * len(rows)
-    least, bar, best, cuts, ones = entropy, entropy - margin, np.uint64(0), 0, np.uint64(0)
+    least, bar, best, cuts, ones = entropy, entropy - margin, 0, 0, np.uint64(0)
     for position in range(side):
         ones += y[rows[position]]
     low = values[rows[side - 1]]
-    for below in range(np.uint64(side), np.uint64(len(rows) - side + 1)):
+    for position in range(side, len(rows) - side + 1):
+        # Unsigned indices spare Numba a check for negative ones.
+        below = np.uint64(position)
         row = rows[below]
         if values[row] - low > gap:
             cuts += 1
@@ -272,10 +274,10 @@ def _scan_two_classes(
                 n_log_n[above] - n_log_n[other_ones] - n_log_n[above - other_ones]
             )
             if left_over < bar:
-                least, bar, best = left_over, left_over - margin, below
+                least, bar, best = left_over, left_over - margin, position
         low = values[row]
         ones += y[row]
-    return least, int(np.int64(best)), cuts
+    return least, best, cuts
 
 
 @subkernel
@@ -295,7 +297,7 @@ def _choose(offers: Floats) -> int:
 
 @subkernel
 def _highest_up_to(values: Floats, order: Indices, limit: float) -> float:
-    """C4.5's thresholds are values of the whole table. That matters once pruning sends other rows past them."""
+    """C4.5's thresholds are values of the whole table, which matters when pruning moves rows."""
     low, high = 0, len(order)
     while high - low > 1:
         middle = (low + high) // 2
@@ -303,7 +305,8 @@ def _highest_up_to(values: Floats, order: Indices, limit: float) -> float:
             low = middle
         else:
             high = middle
-    return values[order[low]]
+    # Adding 0 turns -0.0 into 0.0, so the result does not depend on how the two were sorted.
+    return values[order[low]] + 0.0
 
 
 @subkernel
@@ -318,7 +321,7 @@ def _divide(
     goes_left: Flags,
     spare: Indices,
 ) -> int:
-    """Put the left child's rows first in `rows` and in the live columns' stretches. Returns where they end."""
+    """Put the left child's rows first in `rows` and in the live stretches. Returns where they end."""
     for position in range(start, end):
         goes_left[rows[position]] = values[rows[position]] <= threshold
     for column in live:

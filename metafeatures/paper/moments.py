@@ -60,7 +60,7 @@ def _standardise(values: Floats, low: float, high: float, unit: Floats) -> float
 
 @subkernel
 def _mean_correlation(unit: Floats, sd: Floats) -> float:
-    """The squared length of a sum of unit columns is the sum of their correlation matrix, so no pair is visited."""
+    """Visits no pairs: the squared length of a sum of unit columns is the sum of all their correlations."""
     combined, varying = np.zeros(unit.shape[1]), 0
     for column in range(len(unit)):
         if sd[column] > 0:

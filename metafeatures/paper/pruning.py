@@ -161,7 +161,7 @@ def _added_errors(
     errors: Floats,
     reached: Ints,
 ) -> float:
-    """How much a branch's estimate would grow if it also took its sibling's rows. `extra` is left all zero."""
+    """How much a branch's estimate would grow if it also took its sibling's rows. `extra` stays zero."""
     leaves = 0
     for position in range(nodes[sibling, _START], nodes[sibling, _START] + nodes[sibling, _SIZE]):
         row, node = rows[position], branch

@@ -84,7 +84,7 @@ def _mean(values: Floats) -> float:
 
 @subkernel
 def _summarise(counts: Floats) -> tuple[float, float, float, float]:
-    """The paper's "dev", the maximum, the minimum and the mean. "Dev" divides outside the root, unlike an sd."""
+    """The paper's "dev", which divides outside the root, then the maximum, the minimum and the mean."""
     mean, squares, highest, lowest = _mean(counts), 0.0, counts[0], counts[0]
     for count in counts:
         squares += (count - mean) * (count - mean)
