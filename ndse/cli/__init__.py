@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import ndse
-from ndse.cli import datasets, describe, features, generate, plugins
+from ndse.cli import datasets, describe, distill, features, generate, plugins
 from ndse.cli.parsing import Command
 from ndse.cli.terminal import INTERRUPTED, notices, tell
 from ndse.core.errors import InputError, NdseError
@@ -18,6 +18,7 @@ from ndse.core.shadowing import refuse_hidden_package
 _COMMANDS: list[Callable[..., None]] = [
     generate.generate,
     describe.describe,
+    distill.distill,
     datasets.datasets,
     features.features,
     plugins.plugins,
