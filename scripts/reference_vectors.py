@@ -32,7 +32,7 @@ def write_missing_sigmas() -> None:
         sigmas_path = path.with_stem(f"{path.stem}-sigmas")
         if path.stem == "index" or path.stem.endswith("-sigmas") or sigmas_path.exists():
             continue
-        vectors = pd.read_csv(path, index_col="key", float_precision="round_trip")
+        vectors = pd.read_csv(path, index_col="key")
         sigmas = pd.DataFrame({scale: vectors.apply(spread) for scale, spread in SCALES.items()})
         sigmas.to_csv(sigmas_path, index_label="feature")
 

@@ -81,14 +81,15 @@ class Job:
     def data(self) -> Dataset | None:
         return None if self.source is None else self.source.data
 
-    def create(self, plugin: Plugin) -> Any:
+    def create(self, plugin: Plugin, **instead: Any) -> Any:
         """A new instance of one of the job's plugins."""
-        return plugin.create({**self.options, **{name: getattr(self, name) for name in _CONTEXT}})
+        return plugin.create({**self.options, **{name: getattr(self, name) for name in _CONTEXT}, **instead})
 
     def search(self, fitness: Any, number: int, callbacks: Sequence[Callback] = ()) -> Search:
         """Search for the job's dataset `number`, counted from 0. Each number has its own random stream."""
         return run(
-            self.create(self.method),
+            # Where the fitness holds rows out, the method must not see them either.
+            self.create(self.method, data=getattr(fitness, "training", self.data)),
             self.create(self.optimizer),
             fitness,
             budget=self.budget,
@@ -133,7 +134,8 @@ def prepare(
         None if class_weights is None else tuple(map(float, class_weights)),
     )
 
-    source = None if target is None else find_source(target, label=label, drop=drop)
+    verbatim = scorer.trait("verbatim_data", False)
+    source = None if target is None else find_source(target, label=label, drop=drop, verbatim=verbatim)
     _refuse_missing_target(scorer, source)
     vector, extract = None, None
     if source is not None and (

@@ -37,14 +37,14 @@ class Source:
     written: Mapping[Any, Any] | None = None
 
 
-def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = ()) -> Source:
+def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False) -> Source:
     """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
     if isinstance(target, int | np.integer):
         target = str(target)
     source = _find_vector(target)
     if source is None:
         others = [entry.name for entry in reference.entries()]
-        loaded = load_data(target, label=label, drop=drop, other_names=others)
+        loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim)
         return Source(loaded.name, loaded.origin, data=loaded.dataset)
     if label is not None or drop:
         raise InputError(
