@@ -13,7 +13,7 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.fitness.classifiers import name_of
+from ndse.fitness.classifiers import Patience, name_of
 from ndse.fitness.learners import AdditiveLearner, make_learner
 from ndse.fitness.roc import areas, memberships
 from ndse.fitness.terms import level_counts
@@ -22,7 +22,6 @@ _log = logging.getLogger(__name__)
 
 # Scores held at once, so that memory does not grow with the population.
 _MOST_SCORES = 2_000_000
-_PATIENCE = 100
 
 
 class Auroc:
@@ -84,7 +83,7 @@ class Auroc:
         levels = level_counts(data)
         self._nominal, self._levels = np.flatnonzero(levels), levels[levels > 0]
         self._width = len(levels)
-        self._failures_left: float = _PATIENCE
+        self._patience = Patience("Ask for more rows, or choose another classifier.")
         self._chunk = max(1, _MOST_SCORES // self._members.size)
         if isinstance(self.learner, AdditiveLearner):
             # Another classifier is scored one candidate at a time, so that a search can stop between them.
@@ -96,21 +95,8 @@ class Auroc:
             )
 
     def __call__(self, dataset: Dataset) -> Score:
-        try:
-            (score,) = self._batch([dataset])
-        except InputError:
-            raise
-        except (ValueError, IndexError) as error:
-            # Some tables are singular to some classifiers. One that fails on every table is misconfigured.
-            self._failures_left -= 1
-            if self._failures_left > 0:
-                return Score(math.inf)
-            raise InputError(
-                f"{self._name} cannot learn from {len(dataset.y)} rows: {str(error).rstrip('.')}. "
-                "Ask for more rows, or choose another classifier."
-            ) from error
-        self._failures_left = math.inf
-        return score
+        score = self._patience.attempt(lambda one: self._batch([one])[0], dataset)
+        return Score(math.inf) if score is None else score
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
         """The held-out AUROC beside other ways to train, the paper's statistics, and the model."""

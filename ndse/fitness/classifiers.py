@@ -1,14 +1,15 @@
 """scikit-learn's classifiers by their short names, and their scores."""
 
+import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError, nearest_names
 
 # Each one's module and class, its settings, and whether its columns are standardised first.
@@ -22,6 +23,9 @@ _RECIPES: dict[str, tuple[str, str, dict[str, Any], bool]] = {
     "forest": ("ensemble", "RandomForestClassifier", {"n_estimators": 30}, False),
 }
 NAMES = tuple(_RECIPES)
+_MOST_FIRST_FAILURES = 20
+
+Outcome = TypeVar("Outcome")
 
 
 def make_classifier(choice: Any, seed: int | None = 0) -> Any:
@@ -81,6 +85,30 @@ def unwarned() -> Iterator[None]:
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield
+
+
+class Patience:
+    """A table that is singular to a classifier counts as invalid. Failing on all of them is an error."""
+
+    def __init__(self, advice: str) -> None:
+        self._advice = advice
+        self._failures_left: float = _MOST_FIRST_FAILURES
+
+    def attempt(self, measure: Callable[[Dataset], Outcome], dataset: Dataset) -> Outcome | None:
+        try:
+            outcome = measure(dataset)
+        except InputError:
+            raise
+        except (ValueError, IndexError) as error:
+            self._failures_left -= 1
+            if self._failures_left > 0:
+                return None
+            cause = " ".join(str(error).split()).rstrip(".")
+            raise InputError(
+                f"A classifier fails on every table of {len(dataset.y)} rows: {cause}. {self._advice}"
+            ) from error
+        self._failures_left = math.inf
+        return outcome
 
 
 def _named(name: str) -> Any:

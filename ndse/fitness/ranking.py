@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Ints
+from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score
 from ndse.core.shape import Shape
 from ndse.core.target import Target
-from ndse.fitness.classifiers import name_of
+from ndse.fitness.classifiers import Patience, name_of
 from ndse.fitness.cross_validation import FOLDS, cross_validate, predictor
 from ndse.fitness.distance import Distance
 
@@ -77,23 +77,20 @@ class Ranking:
             raise InputError(f"repeats must be a whole number, 1 or more, not {repeats!r}.")
         if shape is not None and min(shape.class_counts) < FOLDS:
             raise InputError(
-                f"Too few rows: a class would have {min(shape.class_counts)}, and {FOLDS}-fold cross-validation "
+                f"Too few rows: a class would have {min(shape.class_counts)}, and {FOLDS}-fold validation "
                 f"needs {FOLDS} of each. Raise --rows, or even out the classes with --class-weights."
             )
         self._gap, self._repeats, self._seed = float(gap), int(repeats), seed
         self._distance = None if target is None or extractor is None else Distance(target, extractor)
+        self._patience = Patience("Take it out of --order.")
         self._orders = np.empty((0, 0), np.int64)
 
     def __call__(self, dataset: Dataset) -> Score:
         near = Score(0.0) if self._distance is None else self._distance(dataset)
         if math.isinf(near.cost) or len(dataset.class_counts) < 2 or dataset.class_counts.min() < FOLDS:
             return replace(near, cost=math.inf)
-        try:
-            found = self._searched_auroc(dataset)
-        except InputError:
-            raise
-        except ValueError:
-            # Some tables are singular to some classifiers.
+        found = self._patience.attempt(self._searched_auroc, dataset)
+        if found is None:
             return replace(near, cost=math.inf)
         shortfalls = np.maximum([*(self._gap + np.diff(found)), _LEAST_AUROC - found[-1]], 0)
         return replace(near, cost=near.cost + float(np.square(shortfalls / _UNIT).sum()))
@@ -117,7 +114,7 @@ class Ranking:
             "search_auroc": dict(zip(self._names, self._searched_auroc(dataset).tolist(), strict=True)),
         }
 
-    def _searched_auroc(self, dataset: Dataset) -> Any:
+    def _searched_auroc(self, dataset: Dataset) -> Floats:
         if self._orders.shape[1] != len(dataset.y):
             self._orders = self._shuffles(_SEARCH_STREAM, self._repeats, len(dataset.y))
         return cross_validate(dataset, self._predictors, self._orders).mean(axis=0)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from ndse.core.dataset import Dataset, Schema
 from ndse.report import text
@@ -87,6 +88,7 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
     rng = np.random.default_rng(0)
     for column, axis, *points in zip(schema.columns, (axes.xaxis, axes.yaxis), real, evolved, strict=True):
         axis.set_label_text(short(column.name))
+        axis.set_major_locator(MaxNLocator(5))
         if column.levels:
             ticks = range(0, len(column.levels), -(-len(column.levels) // _MOST_TICKS))
             axis.set_ticks(ticks, [short(column.levels[tick], 8) for tick in ticks])

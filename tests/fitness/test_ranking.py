@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+
+import ndse
+from ndse import Dataset, InputError
+from ndse.fitness import ranking
+from ndse.fitness.classifiers import make_classifier
+from ndse.fitness.cross_validation import cross_validate, predictor, stratified_folds
+from ndse.fitness.ranking import Ranking
+
+
+def example(classes=2):
+    X, y = make_classification(120, 6, n_informative=4, n_classes=classes, flip_y=0.2, random_state=0)
+    return Dataset(X * [1, 100, 1, 0.01, 1, 0], y)
+
+
+def shuffles(count=1):
+    return np.array([np.random.default_rng(seed).permutation(120) for seed in range(count)])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("name", ["nb", "knn", "tree"])
+def test_fast_predictors_score_each_fold_as_sklearn_does(name, classes):
+    X, y = data = example(classes)
+    expected = []
+    for seed, tested in enumerate(stratified_folds(y, shuffles())):
+        shares = make_classifier(name, seed).fit(X[~tested], y[~tested]).predict_proba(X[tested])
+        expected.append(roc_auc_score(y[tested], shares[:, 1] if classes == 2 else shares, multi_class="ovr"))
+    found = cross_validate(data, [predictor(name, fast=True), predictor(name, fast=False)], shuffles())
+    np.testing.assert_allclose(found.T, [expected, expected])
+
+
+def test_each_round_tests_every_row_once_in_stratified_folds():
+    y = example(3).y
+    folds = np.array(list(stratified_folds(y, shuffles(2)))).reshape(2, 5, -1)
+    assert (folds.sum(axis=1) == 1).all() and not np.array_equal(*folds)
+    assert np.ptp(folds.astype(int) @ np.eye(3)[y], axis=1).max() <= 1
+
+
+def test_the_order_is_confirmed_on_folds_that_the_search_never_used(monkeypatch):
+    used = []
+
+    def noting(dataset, predictors, orders, **more):
+        used.append({tested.tobytes() for tested in stratified_folds(dataset.y, orders)})
+        return cross_validate(dataset, predictors, orders, **more)
+
+    monkeypatch.setattr(ranking, "cross_validate", noting)
+    fitness = Ranking(order="nb,tree")
+    fitness(example())
+    assert fitness.summary(example())["fresh_folds"] == len(used[1]) == 50
+    assert len(used[0]) == 20 and not used[0] & used[1]
+
+
+def test_a_wrong_order_costs_more_and_is_not_confirmed(caplog):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (120, 2))
+    xor = Dataset(X, X.prod(axis=1) > 0)
+    right, wrong = Ranking(order=["tree", GaussianNB()]), Ranking(order="nb,tree")
+    assert right(xor).cost < wrong(xor).cost / 10
+    assert not wrong.summary(xor)["order_confirmed"] and "nb over tree by -0." in caplog.text
+
+
+def test_a_class_too_small_for_the_folds_is_invalid():
+    assert Ranking(order="nb,knn")(Dataset(example().X, np.arange(120) < 4)).cost == np.inf
+
+
+def test_an_evolved_order_holds_under_sklearns_cross_validation():
+    result = ndse.generate(fitness="ranking", order="tree,nb", rows=120, columns=4, budget=300, repeats=2)
+    folds = RepeatedStratifiedKFold(n_repeats=3, random_state=0)
+    tree, bayes = (
+        cross_val_score(make_classifier(name), result.X, result.y, cv=folds, scoring="roc_auc").mean()
+        for name in ("tree", "nb")
+    )
+    assert tree - bayes > 0.03
+    assert result.record["summary"]["fresh_gap"]["tree over nb"] == pytest.approx(tree - bayes, abs=0.04)
+
+
+def test_a_target_adds_its_distance():
+    target = {"nr_inst": 100, "nr_attr": 4, "cor.mean": 0.6}
+    result = ndse.generate(target, fitness="ranking", order="nb,tree", budget=200, repeats=1)
+    assert result.error >= result.record["distance"] and result.X.shape == (100, 4)
+    assert result.achieved["cor.mean"] == pytest.approx(0.6, abs=0.05)
+    assert result.record["summary"]["order_confirmed"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"order": "nb"}, "two or more"),
+        ({"order": "nb,forrest"}, "Did you mean 'forest'"),
+        ({"order": "nb,knn,tree", "gap": 0.3}, "at most 0.2"),
+        ({"order": "nb,knn", "repeats": 0}, "repeats must be"),
+        ({"order": ["nb", MultinomialNB()]}, "fails on every table"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        fitness = Ranking(**options)
+        for _ in range(20):
+            fitness(example())
