@@ -1,0 +1,130 @@
+"""Operators that need no residuals, and so serve any feature and any fitness."""
+
+import numpy as np
+
+from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, Shape, apportion
+from ndse.methods.guided.draws import pick, picks, sign, some
+from ndse.methods.guided.hygiene import freshened
+from ndse.methods.guided.table import Parent, Table, deal_by, decimals
+from ndse.methods.guided.warps import stretched
+from ndse.methods.resizing import conform
+
+
+def reorder(parent: Parent, rng: np.random.Generator) -> Table:
+    """Reorder a column toward a class, another column, an interaction of the two, or noise."""
+    column, other = pick(rng, parent.width), _scores(parent, pick(rng, parent.width))
+    members = 2.0 * (parent.y == parent.y[pick(rng, parent.rows)]) - 1
+    own = _scores(parent, column)
+    pulls = (members, other, members * np.sign(other), members * own, None)
+    pull = pulls[pick(rng, len(pulls))]
+    keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (
+        rng.standard_normal(parent.rows) if pull is None else pull
+    )
+    values = parent.columns[column].copy()
+    rows = rng.permutation(parent.rows)
+    deal_by(values, rows, keys[rows])
+    return parent.with_column(column, values)
+
+
+def mix(parent: Parent, rng: np.random.Generator) -> Table:
+    """Rotate two columns, which turns a boundary along the axes into a slanted one, and back."""
+    pair = rng.permutation(parent.width)[:2]
+    angle = sign(rng) * 10 ** rng.uniform(-1.3, 0)
+    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])[
+        : len(pair), : len(pair)
+    ]
+    columns = parent.columns.copy()
+    for column, keys in zip(pair, rotation @ parent.unit[pair], strict=True):
+        deal_by(columns[column], np.arange(parent.rows), keys)
+    return parent.with_columns(columns)
+
+
+def bend(parent: Parent, rng: np.random.Generator) -> Table:
+    """Stretch one end or both ends of a column, or squeeze them."""
+    column = pick(rng, parent.width)
+    position = np.linspace(-1, 1, parent.rows - 1)
+    curve = rng.normal(0, 10 ** rng.uniform(-1.3, 0.3), 3) @ [position, position**2, np.abs(position) ** 8]
+    values = np.empty(parent.rows)
+    values[parent.order[column]] = stretched(parent.sorted(column)[None], np.exp(curve)[None], rng)[0]
+    return parent.with_column(column, values)
+
+
+def rescale(parent: Parent, rng: np.random.Generator) -> Table | None:
+    """Shift or scale one column or all, for features that depend on the units."""
+    chosen = np.arange(parent.width) if rng.random() < 0.3 else picks(rng, parent.width, 1)
+    values, size = parent.columns[chosen], sign(rng) * 10 ** rng.uniform(-2, 0)
+    spread = values.std(axis=1, keepdims=True)
+    values = values * np.exp(size) if rng.random() < 0.5 else values + 3 * size * spread
+    spread = values.std(axis=1)
+    if spread.min() < 0.01 or spread.max() > 1e6 or (np.abs(values).max(axis=1) > 1000 * spread).any():
+        return None
+    return parent.with_column(chosen, values.round(decimals(parent.rows)))
+
+
+def coarsen(parent: Parent, rng: np.random.Generator) -> Table:
+    """Tie a run of neighbouring values together, or give tied ones distinct values again."""
+    column = pick(rng, parent.width)
+    values, ordered = np.empty(parent.rows), parent.sorted(column)
+    first = pick(rng, parent.rows)
+    run = slice(first, first + 1 + some(rng, parent.rows / 2))
+    if rng.random() < 0.5:
+        ordered[run] = ordered[run][pick(rng, len(ordered[run]))]
+    else:
+        ordered[run] = np.linspace(ordered[run][0], ordered[run][-1], len(ordered[run])).round(
+            decimals(parent.rows)
+        )
+    values[parent.order[column]] = ordered
+    return parent.with_column(column, values)
+
+
+def swap_labels(parent: Parent, rng: np.random.Generator) -> Table:
+    """Swap the labels of random rows, or give a cluster of rows one class and their labels to others of it."""
+    count, y = some(rng, parent.rows / 8), parent.y.copy()
+    if rng.random() < 0.5:
+        rows = rng.permutation(parent.rows)[: 2 * count]
+        y[rows] = y[rows[::-1]]
+        return parent.with_labels(y)
+    one, other = (_nearest_first(parent, pick(rng, parent.rows)) for _ in range(2))
+    label = y[one[0]]
+    joining, leaving = one[y[one] != label][:count], other[y[other] == label][:count]
+    count = min(len(joining), len(leaving))
+    y[leaving[:count]], y[joining[:count]] = y[joining[:count]], label
+    return parent.with_labels(y)
+
+
+def resize(
+    parent: Parent, rng: np.random.Generator, *, shape: Shape, free_rows: bool, free_columns: bool
+) -> Table | None:
+    """Add or remove rows or columns with NDSE's operators: toward `shape`, and past it where that is free."""
+    rows, width = shape.rows, shape.columns
+    if free_rows:
+        rows = parent.rows + (rng.random() < 0.6) * sign(rng) * some(rng, parent.rows / 4)
+    if free_columns:
+        width = parent.width + (rng.random() < 0.6) * sign(rng) * some(rng, parent.width / 4)
+    too_large = (
+        rows > 10 * shape.rows or width > min(10 * shape.columns, MAX_COLUMNS) or rows * width > MAX_CELLS
+    )
+    if too_large or rows < shape.classes or width < 1 or (width, rows) == parent.columns.shape:
+        return None
+    counts = apportion(parent.class_counts.astype(float), rows)
+    return shuffled(
+        conform(Dataset(parent.columns.T, parent.y), Shape(tuple(counts.tolist()), width), rng), rng
+    )
+
+
+def shuffled(dataset: Dataset, rng: np.random.Generator) -> Table:
+    """The table of a dataset that NDSE's operators have made: in random row order, and with few repeats."""
+    order = rng.permutation(len(dataset.y))
+    y = dataset.y[order]
+    return Table(freshened(np.ascontiguousarray(dataset.X[order].T), y, rng), y)
+
+
+def _scores(parent: Parent, column: int) -> Floats:
+    """A column's ranks, spread evenly with mean 0 and sd 1. Tied rows share one."""
+    ordered, values = parent.sorted(column), parent.columns[column]
+    return ((ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / parent.rows - 1) * 3**0.5
+
+
+def _nearest_first(parent: Parent, row: int) -> Ints:
+    return np.square(parent.unit - parent.unit[:, row, None]).sum(axis=0).argsort(kind="stable")

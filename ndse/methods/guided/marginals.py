@@ -1,0 +1,128 @@
+"""The values that each column holds, apart from which row holds which.
+
+They alone fix the entropy, skewness, kurtosis and the count of binary columns.
+"""
+
+import numpy as np
+
+from metafeatures.kernels.information import bin_count, update_information
+from ndse.core.dataset import Floats, Ints
+from ndse.methods.guided.draws import pick
+from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Aims
+from ndse.methods.guided.table import Parent, Table, decimals
+
+_SETTLED = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
+_SHELF_SIZE, _SHELF_CELLS = 400, 4_000_000
+
+
+class Shelf:
+    """Sorted columns of many shapes: continuous, binary, continuous with one common value, and a few levels."""
+
+    def __init__(self, rows: int, rng: np.random.Generator) -> None:
+        count = int(np.clip(_SHELF_CELLS // rows, 12, _SHELF_SIZE))
+        makers = (_continuous, _binary, _inflated, _few_levels)
+        shapes = [makers[number % len(makers)](rows, rng) for number in range(count)]
+        self.columns = np.array([shape for shape in shapes if shape[0] < shape[-1]])
+        self._traits = traits(self.columns)
+        self._tied = (self.columns[:, 1:] == self.columns[:, :-1]).mean(axis=1)
+
+    def choose(self, aims: Aims, width: int, rng: np.random.Generator) -> Ints:
+        """`width` shapes whose mean traits meet the goal, found by replacing one at a time with the best there is.
+
+        Many choices meet it. A random taste, which fades with each sweep, decides between them.
+        """
+        stiffness = np.sqrt(aims.weight[_SETTLED]) * [1, 1, 1, width]
+        if stiffness[-1] > 0:
+            # Binary columns are plain to see and cheap to get right, whatever their sigma.
+            stiffness[-1] = max(stiffness[-1], np.sqrt(10 * width))
+        scaled, goal = (
+            self._traits * stiffness,
+            np.nan_to_num(aims.goal[_SETTLED]) / [1, 1, 1, width] * stiffness,
+        )
+        taste = self._taste(np.linalg.norm((scaled - goal)[:, :3], axis=1), stiffness[2] > 0, rng)
+        chosen = np.argmin(taste + rng.gumbel(size=(width, len(taste))) * (not stiffness.all()), axis=1)
+        shares = scaled / width
+        lengths, miss = np.square(shares).sum(axis=1), shares[chosen].sum(axis=0) - goal
+        for sweep in range(3 if stiffness.any() else 0):
+            standing = lengths + taste * 0.1 / 6**sweep / width
+            for column in rng.permutation(width):
+                miss -= shares[chosen[column]]
+                chosen[column] = (standing + 2 * (shares @ miss)).argmin()
+                miss += shares[chosen[column]]
+        return chosen
+
+    def _taste(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
+        """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
+        tails = np.log1p(np.abs(self._traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)
+        ties = self._tied * (rng.uniform(-2, 3) if entropy_matters else 10)
+        return tails + ties + distances * rng.exponential(2) + rng.gumbel(size=len(ties)) * rng.random()
+
+    def reshape(self, parent: Parent, rng: np.random.Generator) -> Table:
+        """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks."""
+        column = pick(rng, parent.width)
+        steps = (self._traits - traits(parent.sorted(column)[None])) / [
+            parent.width,
+            parent.width,
+            parent.width,
+            1,
+        ]
+        misses = np.square(steps - parent.needs.change[_SETTLED]) @ parent.needs.weight[_SETTLED]
+        offered = rng.permutation(len(misses))[: len(misses) // 3 + 1]
+        shape = self.columns[offered[misses[offered].argmin()]]
+        values = np.empty(parent.rows)
+        values[np.lexsort((rng.random(parent.rows), parent.columns[column]))] = shape[
+            np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)
+        ]
+        return parent.with_column(column, values)
+
+
+def traits(columns: Floats) -> Floats:
+    """The skewness, kurtosis, entropy and binary flag of sorted columns, (columns, 4)."""
+    count, rows = columns.shape
+    centred = columns - columns.mean(axis=1, keepdims=True)
+    scores = centred / centred.std(axis=1, ddof=1, keepdims=True)
+    squares = scores * scores
+    entropy, unused, binary = np.empty(count), np.empty(count), np.empty(count, np.bool_)
+    frozen = columns.view()
+    frozen.setflags(write=False)
+    order = np.tile(np.arange(rows, dtype=np.uint32), (count, 1))
+    one_class = np.zeros(rows, np.uint32), np.array([rows])
+    update_information(frozen, order, *one_class, bin_count(rows), np.arange(count), entropy, unused, binary)
+    return np.column_stack(
+        [(squares * scores).mean(axis=1), (squares * squares).mean(axis=1) - 3, entropy, binary]
+    )
+
+
+def _continuous(rows: int, rng: np.random.Generator) -> Floats:
+    """Normal or uniform draws under the sinh-arcsinh transform, which sets skew and tails."""
+    draws = np.sort(rng.standard_normal(rows) if rng.random() < 0.7 else rng.uniform(-1.7, 1.7, rows))
+    boldness = rng.random()
+    values = np.sinh(
+        np.exp(boldness * rng.uniform(-0.6, 1.7)) * (np.arcsinh(draws) + boldness * rng.normal(0.2, 0.6))
+    )
+    return np.round((values - values[rows // 2]) / values.std(), decimals(rows))
+
+
+def _inflated(rows: int, rng: np.random.Generator) -> Floats:
+    """One value is common, as zero is in counts and amounts. The other rows stay distinct."""
+    values = _continuous(rows, rng)
+    common = int(rows * rng.uniform(0.15, 0.97))
+    rest = values[np.linspace(0, rows - 1, rows - max(common, 1) + 1).astype(int)]
+    repeats = np.ones(len(rest), np.int64)
+    repeated = 0 if rng.random() < 0.5 else pick(rng, len(rest))
+    repeats[repeated] = max(common, 1)
+    return np.round(np.repeat(rest - rest[repeated], repeats), decimals(rows))
+
+
+def _binary(rows: int, rng: np.random.Generator) -> Floats:
+    share = 1 / (1 + np.exp(rng.normal(0.5, 1) * rng.uniform(0, 3.5)))
+    return (np.arange(rows) >= rows - np.clip(round(share * rows), 1, rows - 1)).astype(float)
+
+
+def _few_levels(rows: int, rng: np.random.Generator) -> Floats:
+    levels = 3 + int(rng.exponential(3))
+    shares = np.exp(
+        rng.random() ** 2 * 1.5 * (rng.normal(size=levels) - rng.uniform(-1, 5) * np.linspace(0, 1, levels))
+    )
+    ends = np.cumsum(shares) / shares.sum() * rows
+    return np.searchsorted(ends, np.arange(rows) + 0.5).astype(float)

@@ -1,0 +1,146 @@
+"""The settings of the generator that makes starting points, and how they are guessed and corrected."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ndse.core.dataset import Ints
+from ndse.methods.guided import quantities as q
+from ndse.methods.guided.table import Parent
+
+_STRONGEST = 20.0
+
+
+class Style(NamedTuple):
+    """Settings from 0 to 1 that shape the tree. No formula gives them, so they are found by trial."""
+
+    decay: float
+    """How quickly the class's effect falls from one column to the next."""
+    label_noise: float
+    redundancy: float
+    """High where the telling columns share their noise, and low where one can cancel another's."""
+    bounded: float
+    spread: float
+    """How the noise differs between the classes, or how the boundary bends."""
+    interaction: float
+    agreement: float
+    """How many of the columns point the same way."""
+    boundary: float
+    """Low where the class shifts the columns, and high where the columns decide the class."""
+    grouped: float
+    """High where rows come in groups that share most of their values, as in panels and designed experiments."""
+    groups: float
+    ungrouped_columns: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Recipe:
+    """Everything but the noise.
+
+    Attributes
+    ----------
+    shapes : ndarray
+        Each column's place on the shelf of marginals.
+    lead, signal : float
+        The class's effect on the most telling column, and its root mean square on the others, in noise sds.
+    loading, linked : float
+        The correlation that a shared factor gives two columns, and the share of the columns that it reaches.
+    style : Style
+    layout : int
+        The seed of each column's role.
+    """
+
+    shapes: Ints
+    lead: float
+    signal: float
+    loading: float
+    linked: float
+    style: Style
+    layout: int
+
+
+class Correction(NamedTuple):
+    """The factors by which a recipe's strengths seem to be off."""
+
+    lead: float = 1.0
+    signal: float = 1.0
+    loading: float = 1.0
+    linked: float = 1.0
+
+
+def first_recipe(aims: q.Aims, shapes: Ints, class_counts: Ints, rng: np.random.Generator) -> Recipe:
+    """Strengths that would meet the goal if all columns were normal, in a random style."""
+    shares = class_counts / class_counts.sum()
+    class_entropy = float(-shares @ np.log2(shares))
+    information = aims.goal_or(
+        q.INFORMATION, min(0.1 * class_entropy, aims.goal_or(q.TOP_INFORMATION, 1) / 2)
+    )
+    top = aims.goal_or(q.TOP_INFORMATION, min(2.5 * information, (information + class_entropy) / 2))
+    mean = aims.goal_or(q.COR_MEAN, abs(aims.goal_or(q.SIGNED_COR, 0.15)) + 0.05)
+    loading, linked = _factor_for(mean, aims.goal_or(q.COR_SD, 0.1))
+    style = Style(*rng.random(len(Style._fields)).tolist())
+    lead, signal = _strength_for(top, class_entropy), _strength_for(information, class_entropy)
+    return _bounded(Recipe(shapes, lead, signal, loading, linked, style, int(rng.integers(2**32))))
+
+
+def _strength_for(information: float, class_entropy: float) -> float:
+    """Near 0 a shift of s sds carries s**2 / 1.4 bits, and it saturates at the class's entropy."""
+    return float(
+        np.sqrt(-1.4 * class_entropy * np.log1p(-min(max(information / class_entropy, 1e-4), 0.995)))
+    )
+
+
+def _factor_for(mean: float, sd: float) -> tuple[float, float]:
+    """The loading and linked share at which correlations of either `loading` or 0 have this mean and sd."""
+    mean = max(mean, 1e-3)
+    loading = mean + max(sd, 0) ** 2 / mean
+    return loading, (mean / loading) ** 0.5
+
+
+def correction_for(dealt: Parent) -> Correction:
+    """What the residuals of a dealt table say about its recipe."""
+    change, correction = dealt.needs.change, Correction()
+    if dealt.information is not None:
+        top = dealt.information.max()
+        rest, rest_change = (
+            dealt.information.sum() - top,
+            change[q.INFORMATION] * dealt.width - change[q.TOP_INFORMATION],
+        )
+        correction = Correction(
+            _ratio(top + change[q.TOP_INFORMATION], top) ** 0.7, _ratio(rest + rest_change, rest) ** 0.7
+        )
+    if dealt.width == 1 or not change[: q.SKEWNESS].any():
+        return correction
+    pairs, sizes = dealt.width * (dealt.width - 1), np.abs(dealt.correlation)
+    mean = (sizes.sum() - dealt.width) / pairs
+    sd = max((np.vdot(sizes, sizes) - dealt.width) / pairs - mean**2, 0) ** 0.5
+    now = _factor_for(mean, sd)
+    wanted = _factor_for(mean + change[q.COR_MEAN] + change[q.SIGNED_COR], sd + change[q.COR_SD])
+    return correction._replace(loading=_ratio(wanted[0], now[0]), linked=_ratio(wanted[1], now[1]))
+
+
+def _ratio(wanted: float, now: float) -> float:
+    return float(min(max(wanted / max(now, 1e-6), 0.3), 3))
+
+
+def corrected(recipe: Recipe, correction: Correction, rng: np.random.Generator) -> Recipe:
+    """The recipe with a random part of the correction applied, and a little jitter."""
+    factors = np.array(correction) ** rng.random() * np.exp(rng.normal(0, 0.1, 4) * (rng.random(4) < 0.3))
+    lead, signal, loading, linked = (
+        factors * (recipe.lead, recipe.signal, recipe.loading, recipe.linked)
+    ).tolist()
+    return _bounded(Recipe(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout))
+
+
+def restyled(recipe: Recipe, rng: np.random.Generator) -> Recipe:
+    """The recipe with a few of its style's settings changed, and sometimes with new roles for the columns."""
+    steps = rng.normal(0, 0.3, len(recipe.style)) * (rng.random(len(recipe.style)) < 0.25)
+    layout = int(rng.integers(2**32)) if rng.random() < 0.3 else recipe.layout
+    return replace(recipe, style=Style(*(steps + recipe.style).clip(0, 1).tolist()), layout=layout)
+
+
+def _bounded(recipe: Recipe) -> Recipe:
+    lead, signal = min(recipe.lead, _STRONGEST), min(recipe.signal, _STRONGEST)
+    loading, linked = min(recipe.loading, 0.998), min(recipe.linked, 1.0)
+    return Recipe(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout)
