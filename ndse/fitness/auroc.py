@@ -3,7 +3,6 @@
 import logging
 import math
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -22,6 +21,9 @@ _log = logging.getLogger(__name__)
 
 # Scores held at once, so that memory does not grow with the population.
 _MOST_SCORES = 2_000_000
+# Sums and ranges of larger values overflow.
+_LARGEST_VALUE = 1e300
+_CLEAR_LOSS = 0.03
 
 
 class Auroc:
@@ -62,10 +64,12 @@ class Auroc:
         holdout: float = 0.25,
         validation: float = 1.0,
     ) -> None:
-        if not isinstance(holdout, Real) or not 0 <= holdout < 1:
+        if not isinstance(holdout, int | float | np.number) or not 0 <= holdout < 1:
             raise InputError(f"holdout must be a share from 0 to below 1, such as 0.25, not {holdout!r}.")
-        if not isinstance(validation, Real) or not 0 < validation <= 1:
+        if not isinstance(validation, int | float | np.number) or not 0 < validation <= 1:
             raise InputError(f"validation must be a share above 0 and at most 1, not {validation!r}.")
+        if max(data.X.max(), -data.X.min()) > _LARGEST_VALUE:
+            raise InputError(f"The data has values beyond {_LARGEST_VALUE:g}. Give them in a larger unit.")
         rng = np.random.default_rng(seed)
         held_out = _drawn(
             data.y, np.minimum(np.ceil(holdout * data.class_counts), data.class_counts - 1), rng
@@ -103,6 +107,14 @@ class Auroc:
         from ndse.fitness.comparison import compare
 
         facts = compare(self.learner, dataset, self.training, _rows(self._data, self._held_out), self._seed)
+        found = facts.get("held_out_auroc")
+        if found and found["evolved_rows"] < found["kmeans_centres"] - _CLEAR_LOSS:
+            _log.warning(
+                "On held-out rows, k-means centres train better than the evolved rows: AUROC %.3f "
+                "against %.3f. A larger --budget may help, and so may --option start=real.",
+                found["kmeans_centres"],
+                found["evolved_rows"],
+            )
         facts["details"]["held_out_rows"] = self._held_out.tolist()
         return {"classifier": self._name, **facts}
 

@@ -27,7 +27,10 @@ def compare(
         "held_out_rows": len(held_out.y),
         "training_auroc": auroc(model.scores(training.X), training.y),
     }
-    details = {"model": explain(model, evolved, training), "boundary": boundary(model, training, rng)}
+    details: dict[str, Any] = {
+        "model": explain(model, evolved, training),
+        "boundary": boundary(model, training, rng),
+    }
     if len(np.unique(held_out.y)) > 1:
         counts = np.minimum(evolved.class_counts, training.class_counts)
         rivals = {

@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -69,11 +68,11 @@ class Ranking:
         gaps = len(self._choices) - 1
         widest = _MOST_IN_GAPS / gaps
         gap = min(_USUAL_GAP, 0.75 * widest) if gap is None else gap
-        if not isinstance(gap, Real) or not 0 < gap <= widest:
+        if not isinstance(gap, int | float | np.number) or not 0 < gap <= widest:
             raise InputError(
                 f"For {gaps + 1} classifiers, gap must be above 0 and at most {widest:.2g}, not {gap!r}."
             )
-        if not isinstance(repeats, Integral) or repeats < 1:
+        if not isinstance(repeats, int | np.integer) or repeats < 1:
             raise InputError(f"repeats must be a whole number, 1 or more, not {repeats!r}.")
         if shape is not None and min(shape.class_counts) < FOLDS:
             raise InputError(

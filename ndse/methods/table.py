@@ -28,11 +28,15 @@ class UnrolledTable:
     shape : Shape
     whole_numbers : bool
         Whether a numeric column that holds only whole numbers keeps to them.
+    start : {"uniform", "real"}
+        Whether a new table has random values within the ranges, as in the paper, or random real rows.
     """
 
     default_optimizer = "de"
 
-    def __init__(self, shape: Shape, data: Dataset | None = None, *, whole_numbers: bool = True) -> None:
+    def __init__(
+        self, shape: Shape, data: Dataset | None = None, *, whole_numbers: bool = True, start: str = "uniform"
+    ) -> None:
         if data is None:
             raise InputError(
                 "The table method takes its columns from real rows. Give a dataset as --target, "
@@ -40,12 +44,18 @@ class UnrolledTable:
             )
         if not isinstance(whole_numbers, bool):
             raise InputError(f"whole_numbers must be true or false, not {whole_numbers!r}.")
+        if start not in ("uniform", "real"):
+            raise InputError(f"start must be 'uniform' or 'real', not {start!r}.")
         if shape.columns != data.X.shape[1]:
             raise InputError(
                 f"The table method keeps the data's {data.X.shape[1]} columns, and cannot make "
                 f"{shape.columns}. Leave out --columns, and remove columns with --drop."
             )
         self._schema = data.schema
+        self._real_rows = (
+            [data.X[data.y == label] for label in range(shape.classes)] if start == "real" else []
+        )
+        self._class_counts = shape.class_counts
         self._labels = shape.labels()
         self._shape = shape.rows, shape.columns
         discrete = (np.rint(data.X) == data.X).all(axis=0) & whole_numbers
@@ -73,6 +83,11 @@ class UnrolledTable:
         return _repaired(genomes, self._low, self._high, self._discrete)
 
     def sample(self, rng: np.random.Generator) -> Floats:
+        if self._real_rows:
+            pairs = zip(self._real_rows, self._class_counts, strict=True)
+            return np.vstack(
+                [rng.choice(rows, count, replace=count > len(rows)) for rows, count in pairs]
+            ).ravel()
         return self.repair(self._lowest_draw + self._draw_span * rng.random(len(self._low)))
 
     def decode(self, genome: Floats) -> Dataset:

@@ -1,7 +1,6 @@
 """Differential evolution, as Figure 1 of Mayo and Sun gives it."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,11 +31,11 @@ class DifferentialEvolution:
     def __init__(
         self, *, population_size: int = 20, amplification: float = 0.5, crossover_rate: float = 0.1
     ) -> None:
-        if not isinstance(population_size, Integral) or population_size < 4:
+        if not isinstance(population_size, int | np.integer) or population_size < 4:
             raise InputError(f"population_size must be a whole number, 4 or more, not {population_size!r}.")
-        if not isinstance(amplification, Real) or not 0 < amplification <= 2:
+        if not isinstance(amplification, int | float | np.number) or not 0 < amplification <= 2:
             raise InputError(f"amplification must be above 0 and at most 2, not {amplification!r}.")
-        if not isinstance(crossover_rate, Real) or not 0 <= crossover_rate <= 1:
+        if not isinstance(crossover_rate, int | float | np.number) or not 0 <= crossover_rate <= 1:
             raise InputError(f"crossover_rate must be between 0 and 1, not {crossover_rate!r}.")
         self._size = int(population_size)
         self._amplification = float(amplification)

@@ -94,6 +94,15 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
             axis.set_ticks(ticks, [short(column.levels[tick], 8) for tick in ticks])
             for values in points:
                 values += rng.uniform(-0.3, 0.3, len(values))
-    axes.scatter(*real, s=9, c=colours[boundary["labels"]], alpha=0.7, linewidths=0)
-    axes.scatter(*evolved, s=60, c=colours[dataset.y], marker="D", edgecolors=INK, clip_on=False, zorder=3)
+    axes.scatter(real[0], real[1], s=9, c=colours[boundary["labels"]], alpha=0.7, linewidths=0)
+    axes.scatter(
+        evolved[0],
+        evolved[1],
+        s=60,
+        c=colours[dataset.y],
+        marker="D",
+        edgecolors=INK,
+        clip_on=False,
+        zorder=3,
+    )
     return "The class that the model gives each point, under the real rows and the evolved ones"

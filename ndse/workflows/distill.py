@@ -23,6 +23,7 @@ def distill(data: Any, *, classifier: Any = "nb", **settings: Any) -> Any:
         - ``holdout=0.25``, the share of the rows that the search never sees;
         - ``validation=1.0``, the share of the other rows on which candidates are scored;
         - ``whole_numbers=True``, whether columns of whole numbers keep to them;
+        - ``start="uniform"``, or "real" to begin from real rows;
         - ``amplification=0.5``, ``crossover_rate=0.1`` and ``population_size=20``: F, CR and NP.
 
     Returns

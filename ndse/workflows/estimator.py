@@ -1,7 +1,6 @@
 """Instance Optimization as a scikit-learn classifier."""
 
 import math
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -45,6 +44,8 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         The share of the rows on which tables are scored.
     whole_numbers : bool, default True
         Whether columns of whole numbers keep to them.
+    start : {"uniform", "real"}, default "uniform"
+        Whether the search begins from random values, as in the paper, or from real rows.
     random_state : int, RandomState or None
 
     Attributes
@@ -82,6 +83,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         crossover_rate: float = 0.1,
         validation: float = 1.0,
         whole_numbers: bool = True,
+        start: str = "uniform",
         random_state: Any = None,
     ) -> None:
         self.estimator = estimator
@@ -93,6 +95,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         self.crossover_rate = crossover_rate
         self.validation = validation
         self.whole_numbers = whole_numbers
+        self.start = start
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> "InstanceOptimizationClassifier":
@@ -115,7 +118,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         data = Dataset(coder.encode(frame), codes, Schema(coder.columns, label, tuple(classes)))
         seed = int(check_random_state(self.random_state).randint(2**31))
         fitness = Auroc(data, shape, seed, classifier=self.estimator, holdout=0, validation=self.validation)
-        method = UnrolledTable(shape, data, whole_numbers=self.whole_numbers)
+        method = UnrolledTable(shape, data, whole_numbers=self.whole_numbers, start=self.start)
         optimizer = Plugin.of("optimizer", self.optimizer).create(
             {**self.get_params(deep=False), "shape": shape, "data": data, "seed": seed}
         )
@@ -165,7 +168,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
 
     def _shape(self, classes: int, columns: int) -> Shape:
         for name in ("n_instances", "budget"):
-            if not isinstance(value := getattr(self, name), Integral) or value < 1:
+            if not isinstance(value := getattr(self, name), int | np.integer) or value < 1:
                 raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
         if classes < 2:
             raise InputError("y has only one class. Give rows of at least two.")

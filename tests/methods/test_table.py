@@ -24,6 +24,12 @@ def test_levels_are_drawn_evenly():
     np.testing.assert_allclose(np.bincount(codes) / len(codes), 1 / 3, atol=0.03)
 
 
+def test_a_real_start_takes_rows_of_the_right_class():
+    method = UnrolledTable(SHAPE, DATA, start="real")
+    first, second, third = method.decode(method.sample(np.random.default_rng(0))).X.tolist()
+    assert first == second == DATA.X[0].tolist() and third in DATA.X[1:].tolist()
+
+
 def test_operators_give_valid_tables_and_leave_parents_alone():
     method, rng = UnrolledTable(SHAPE, DATA), np.random.default_rng(0)
     first, second = method.sample(rng), method.sample(rng)

@@ -29,11 +29,12 @@ def test_the_reported_figures_are_those_of_plain_sklearn_on_the_rows():
     assert 0.5 < figures["random_rows"] < figures["kmeans_centres"]
 
 
-def test_held_out_rows_cannot_change_the_search():
+@pytest.mark.parametrize("start", ["uniform", "real"])
+def test_held_out_rows_cannot_change_the_search(start):
     real = frame()
-    first = ndse.distill(real, budget=200)
+    first = ndse.distill(real, budget=200, start=start)
     real.loc[first.record["summary"]["details"]["held_out_rows"], ["a", "b"]] *= -1000
-    second = ndse.distill(real, budget=200)
+    second = ndse.distill(real, budget=200, start=start)
     assert np.array_equal(first.X, second.X) and first.error == second.error
     assert first.record["summary"]["held_out_auroc"] != second.record["summary"]["held_out_auroc"]
 
@@ -50,6 +51,16 @@ def test_rows_keep_the_users_columns_units_and_levels():
 def test_evolution_beats_random_search():
     evolved, drawn = (ndse.distill("ionosphere", optimizer=name, budget=1000) for name in ("de", "random"))
     assert evolved.error < drawn.error / 1.5
+
+
+def test_losing_to_kmeans_is_said(caplog):
+    ndse.distill("wine", budget=1)
+    assert "k-means centres train better" in caplog.text
+
+
+def test_values_whose_range_overflows_are_refused():
+    with pytest.raises(ndse.InputError, match="larger unit"):
+        ndse.distill(frame().assign(a=lambda real: np.sign(real.a) * 1e308))
 
 
 def test_a_search_goes_on_from_its_saved_rows(tmp_path):
