@@ -24,7 +24,7 @@ from ndse.data.writers import arff_word
 # Name: the package, its name for the data, UCI's title, and the people who collected or gave it.
 SOURCES = {
     "breast-cancer": ("weka", "breast-cancer", "Breast Cancer",
-                      "M. Zwitter and M. Soklic, Institute of Oncology, University Medical Centre, Ljubljana"),
+                     "M. Zwitter and M. Soklic, Institute of Oncology, University Medical Centre, Ljubljana"),
     "breast-w": ("mlbench", "BreastCancer", "Breast Cancer Wisconsin (Original)",
                  "W. H. Wolberg, University of Wisconsin Hospitals, and O. Mangasarian"),
     "contact-lenses": ("weka", "contact-lenses", "Lenses", "J. Cendrowska and B. Julien"),
@@ -46,7 +46,8 @@ SOURCES = {
     "soybean": ("weka", "soybean", "Soybean (Large)", "R. S. Michalski and R. L. Chilausky"),
     "vehicle": ("mlbench", "Vehicle", "Statlog (Vehicle Silhouettes)",
                 "P. Mowforth and B. Shepherd, Turing Institute, Glasgow"),
-    "vote": ("weka", "vote", "Congressional Voting Records", "Congressional Quarterly Almanac, and J. Schlimmer"),
+    "vote": ("weka", "vote", "Congressional Voting Records",
+             "Congressional Quarterly Almanac, and J. Schlimmer"),
     "vowel": ("mlbench", "Vowel", "Connectionist Bench (Vowel)", "D. Deterding, M. Niranjan and T. Robinson"),
     "wdbc": ("scikit-learn", "load_breast_cancer", "Breast Cancer Wisconsin (Diagnostic)",
              "W. H. Wolberg, W. N. Street and O. L. Mangasarian"),
@@ -56,10 +57,12 @@ SOURCES = {
 
 INTRODUCTION = """# Bundled datasets
 
-Real datasets of the UCI Machine Learning Repository, as scikit-learn, Weka and the R package mlbench ship them.
-They are their creators' work, and ndse's MIT licence does not cover them. Cite the creators when you use one.
-`scripts/bundle_datasets.py` writes this folder. It drops the sample number of `breast-w`, doubles the capitals
-in the classes of `vowel` so that they differ by more than case, and changes nothing else.
+Real datasets of the UCI Machine Learning Repository, as scikit-learn, Weka and the R package mlbench ship
+them. They are their creators' work, and ndse's MIT licence does not cover them. Cite the creators when
+you use one.
+
+`scripts/bundle_datasets.py` writes this folder. It drops the sample number of `breast-w`, doubles the
+capitals in the classes of `vowel` so that they differ by more than case, and changes nothing else.
 
 | Name | Rows | Attributes | Classes | Credit |
 |---|---|---|---|---|

@@ -68,7 +68,7 @@ class OpenMLServer:
         """Point ndse at this server, and only then let it connect."""
         monkeypatch.setenv("NDSE_OPENML_SERVER", self.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("NDSE_OFFLINE", raising=False)
+        monkeypatch.setenv("NDSE_OFFLINE", "0")
 
     def add(self, number, name, content, **description):
         """Serve ARFF bytes. Keywords add to the description or replace its fields, and None removes one."""

@@ -122,7 +122,7 @@ def _declaration(text: str) -> _Declared:
             "Flatten the data to one row for each instance"
         )
     raise _Malformed(
-        f"the type of attribute {name!r} is {listing([kind])}. Declare it numeric, string, date or {{a,b,...}}"
+        f"the type of attribute {name!r} is {listing([kind])}. Make it numeric, string, date or {{a,b}}"
     )
 
 
@@ -155,11 +155,14 @@ def _dense_row(line: str, width: int) -> Sequence[str]:
     fields = _fields(line)
     if len(fields) == width:
         return fields
-    # Weka takes any run of commas and spaces for one separator.
+    # Weka takes any run of commas or spaces for one separator.
     filled = [word for word in fields if word]
-    for words in (filled, _WORD.findall(line)):
-        if len(words) == width:
-            return words
+    if len(filled) == 1:
+        filled = _WORD.findall(line)
+    if len(filled) == width:
+        return filled
+    if fields[width:] == [""]:
+        return fields[:width]
     raise _Malformed(f"the row has {len(filled)} values, but the header declares {width}. Correct the row")
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 CLASS_NAMES = ("class", "target", "label")
 
@@ -16,9 +17,14 @@ _NUMBER = re.compile(NUMBER)
 _FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)
 
 
-def fold(word: str) -> str:
-    """The form in which words are compared and sorted."""
+def sort_key(word: str) -> str:
+    """The form in which words are sorted."""
     return word.strip().casefold()
+
+
+def fold(word: str) -> str:
+    """The form in which words are compared. An accent may be a character of its own or not."""
+    return unicodedata.normalize("NFC", sort_key(word))
 
 
 def number_of(word: str) -> float | None:

@@ -1,8 +1,6 @@
 """From a reader's cells to a `Table`: choose the class column, and tell numbers from words."""
 
 import logging
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,15 +10,13 @@ import pyarrow as pa
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, nearest_names
-from ndse.data.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, spell
+from ndse.data.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, sort_key, spell
+from ndse.data.doubts import warn_of_attribute, warn_of_labels
 from ndse.data.numerals import NumberReader
 from ndse.data.raw import RawColumn, RawTable, counted, listing
 from ndse.data.table import Attribute, Table
 
 logger = logging.getLogger(__name__)
-
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|idx|index|key|no|nr|number|row|uuid)\W*$)|[a-z]I[dD]$")
-_LOCAL_DATE = re.compile(r"(\d\d?[-./ ](\d\d?|[^\W\d]{3,9})[-./ ]|[^\W\d]{3,9} \d\d?, )(\d\d){1,2}\b")
 
 
 def clean(
@@ -39,13 +35,6 @@ def clean(
     if ignored:
         log.info("Dropped what the source declares to be no attribute: %s.", listing(ignored))
     y, classes = classes_of(raw, target)
-    if pa.types.is_string(target.cells.type):
-        spellings = {word.strip() for word in target.cells.unique().drop_null().to_pylist()}
-        counts = Counter(map(fold, spellings))
-        if twins := sorted((word for word in spellings if counts[fold(word)] > 1), key=str.swapcase):
-            log.warning(
-                "Labels that differ only in case are one class: %s.", listing(sorted(twins, key=fold))
-            )
 
     left_out = {target.name, *dropped, *ignored}
     raw = replace(raw, columns=[column for column in raw.columns if column.name not in left_out])
@@ -58,8 +47,9 @@ def clean(
     numbers = NumberReader(raw, log)
     attributes = tuple(_attribute(raw, column, numbers) for column in raw.columns)
     numbers.report()
+    warn_of_labels(target, log)
     for attribute in attributes:
-        _warn_if_doubtful(attribute, log)
+        warn_of_attribute(attribute, log)
     return Table(raw.source, attributes, target.name, y, classes)
 
 
@@ -127,8 +117,10 @@ def words_of(column: RawColumn) -> tuple[Floats, tuple[str, ...]]:
     spellings: dict[str, str] = {}
     if column.levels is None:
         words = [plain_text(word) for word in words]
-        for word in sorted((word for word in words if fold(word) not in GAPS), key=fold):
-            spellings.setdefault(fold(word), word)
+        for word in words:
+            if fold(word) not in GAPS:
+                spellings.setdefault(fold(word), word)
+        spellings = dict(sorted(spellings.items(), key=lambda item: sort_key(item[1])))
     else:
         for level in column.levels:
             spellings.setdefault(fold(level), level.strip())
@@ -168,7 +160,7 @@ def classes_of(raw: RawTable, column: RawColumn) -> tuple[Ints, tuple[Any, ...]]
         labels = [words[int(position)] for position in used]
         keys: list[Any] = [number_of(word.replace(",", ".")) for word in labels]
         if None in keys:
-            keys = [fold(word) for word in labels]
+            keys = [sort_key(word) for word in labels]
         elif all(key.is_integer() and spell(key) == word for key, word in zip(keys, labels, strict=True)):
             labels = [int(key) for key in keys]
     else:
@@ -211,24 +203,3 @@ def _check_classes(
         log.warning("%s has %s. Each is taken for a class. %s if that is wrong.", subject, found, fix)
     elif len(single := np.flatnonzero(np.bincount(y) == 1)):
         log.warning("%s has only one row of %s.", subject, listing(classes[code] for code in single))
-
-
-def _warn_if_doubtful(attribute: Attribute, log: logging.Logger) -> None:
-    name = attribute.name
-    if _looks_like_row_id(attribute):
-        log.warning("Column %r looks like a row id. If it is one, leave it out with --drop %r.", name, name)
-    if attribute.levels and all(_LOCAL_DATE.match(level) for level in attribute.levels):
-        log.warning(
-            "Column %r holds dates such as %r, which are coded in alphabetical order. "
-            "Write them as YYYY-MM-DD to keep their order in time.",
-            name,
-            attribute.levels[0],
-        )
-
-
-def _looks_like_row_id(attribute: Attribute) -> bool:
-    values = attribute.values
-    named = _ID_NAME.search(attribute.name) is not None
-    if len(values) < (4 if named else 10) or (values % 1 != 0).any() or len(np.unique(values)) < len(values):
-        return False
-    return bool(named or attribute.levels is not None or np.ptp(values) == len(values) - 1)

@@ -5,15 +5,19 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from ndse.core.errors import InputError
 from ndse.data.layout import SAMPLE_ROWS, Numbered, from_rows, number_like
+from ndse.data.limits import check_shape
 from ndse.data.raw import RawTable
 from ndse.data.text import TextFile
 
 logger = logging.getLogger(__name__)
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+# A spreadsheet may save this many cells on a line, nearly all of them empty.
+_SPREADSHEET_COLUMNS = 16_384
 _QUOTED = re.compile(r'"[^"]*"')
 _COMMA_NUMBER = re.compile(r"[^\w,;|]{0,2}\d[\d.\s]*,\d[\d.]*([eE][-+]?\d+)?\s?[^\w,;|]?")
 
@@ -28,7 +32,7 @@ def read_delimited(file: TextFile) -> RawTable:
         return from_rows(file.source, _rows(text, separator, file.source), unit="line", expected=file.lines)
 
 
-def _reader(lines: Iterable[str], separator: str) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
         lines = (line.replace("\t", " ").replace("\u00a0", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -41,6 +45,8 @@ def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Numbere
         for row in reader:
             if reader.line_num > number and _swallowed_rows(row, separator):
                 raise csv.Error
+            if len(row) > _SPREADSHEET_COLUMNS:
+                check_shape(source, 0, len(row))
             # Old Windows tools end a file with Ctrl-Z.
             if row != ["\x1a"]:
                 yield number, row
@@ -73,13 +79,13 @@ def _separator(head: Sequence[str], source: str) -> str:
     if scores[best] == scores[second] and second != " ":
         raise InputError(
             f"{source}, line 1: the separator is ambiguous, as {_SEPARATORS[best]} and {_SEPARATORS[second]} "
-            "divide the rows equally well. Save the file with one of them, and quote the values that hold the other."
+            "divide the rows equally well. Use one of them, and quote the values that hold the other."
         )
     return best
 
 
 def _score(head: Sequence[str], separator: str) -> float:
-    """The share of rows with the usual length, weighted by the share of cells that no other separator cuts."""
+    """The share of rows of the usual length, weighted by the share of cells that are whole."""
     # What stands in quotes says nothing about the separator.
     lines = _QUOTED.sub("q", "".join(head)).replace('"', "").split("\n")
     lines = [line for line in lines if line.strip()][:SAMPLE_ROWS]

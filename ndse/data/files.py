@@ -1,6 +1,7 @@
 """Any data file, read by what it holds and not by its suffix."""
 
 import csv
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,8 @@ from ndse.data.numerals import plain_numbers
 from ndse.data.raw import RawColumn, RawTable, transpose
 from ndse.data.table import Attribute, encode
 from ndse.data.text import scan
+
+logger = logging.getLogger(__name__)
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as plain xlsx or CSV",
@@ -40,6 +43,10 @@ def read_file(path: Path, source: str) -> RawTable:
 
             return read_workbook(path, source)
         text = scan(path, source)
+        if text.encoding in ("cp1252", "latin-1"):
+            logger.info(
+                "%s is not UTF-8, so it is read as Western European text (%s).", source, text.encoding
+            )
         return read_arff(text) if is_arff(text.head()) else read_delimited(text)
     except OSError as error:
         raise InputError(f"{source} cannot be read: {error.strerror or error}. Check the path.") from error

@@ -45,8 +45,8 @@ def from_dataset(dataset: Dataset) -> RawTable:
 def from_arrays(X: Any, y: Any) -> RawTable:
     """Attributes as an array, a sparse matrix, nested lists or a DataFrame, and one label for each row."""
     source = "(X, y)"
-    if len(shape := getattr(X, "shape", ())) == 2:
-        check_shape(source, shape[0], shape[1])
+    if getattr(X, "ndim", None) == 2:
+        check_shape(source, *X.shape)
     if not isinstance(X, pd.DataFrame):
         X = _array(X.toarray() if hasattr(X, "toarray") else X)
         if X.ndim != 2:
@@ -122,7 +122,7 @@ def text_of(value: Any) -> str:
 
 def _array(values: Any) -> Any:
     if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), None, values.data.astype(object))
+        values = values.tolist()
     return np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
 
 

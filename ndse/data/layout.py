@@ -53,7 +53,7 @@ def from_rows(source: str, rows: Iterable[Numbered], *, unit: str, expected: int
     if not sample:
         raise InputError(f"{source} has only empty cells. Give a table with one row for each instance.")
     grid = _grid([row for _, row in sample])
-    check_shape(source, expected - _MAX_TITLES if expected > 1000 else 0, grid.width)
+    check_shape(source, expected - 1, grid.width)
     start, header = _find_start(sample, grid)
     if start:
         titles = listing((" ".join(row).strip() for _, row in sample[:start]), 3)
@@ -126,27 +126,29 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     """Whether a row's cells differ in kind from those below them, more often than not."""
     if not below:
         return not any(map(number_like, row))
-    columns = [
-        [fold(cell) for cell in column if fold(cell) not in GAPS_AMONG_NUMBERS]
-        for column in zip(*below, strict=True)
-    ]
-    pairs = [(fold(cell), column) for cell, column in zip(row, columns, strict=True) if column]
-    pairs = [(cell, column) for cell, column in pairs if cell not in GAPS_AMONG_NUMBERS]
+    # The two ends of a wide table tell enough, and one of them holds the class.
+    ends = [index for index in range(len(row)) if index < 50 or index >= len(row) - 50]
+    pairs = [(fold(row[index]), _known(other[index] for other in below)) for index in ends]
+    pairs = [(cell, column) for cell, column in pairs if column and cell not in GAPS_AMONG_NUMBERS]
     votes = Counter(_compare(cell, column) for cell, column in pairs)
     words = votes["word above numbers"] + votes["new word"]
     if any(cell in CLASS_NAMES and cell not in column for cell, column in pairs):
         return True
     # Years, wavelengths and pandas' 0, 1, 2 name columns too.
     numbers = [number for cell, _ in pairs if (number := number_of(cell)) is not None]
-    steps = set(np.diff(numbers).tolist())
+    steps = set(np.diff(numbers[:50]).tolist())
     if steps == {1} and numbers[0] == 0 and len(numbers) == len(pairs):
         return len(numbers) > 4 or pairs[-1][0] not in pairs[-1][1]
     if not words:
         return not votes["alike"] and not votes["far number"]
-    if len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or steps == {1}):
+    if len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or (steps == {1} and numbers[0] > 1000)):
         return True
     unlike = words + votes["far number"]
     return unlike > votes["alike"] or (unlike == votes["alike"] and votes["word above numbers"] > 0)
+
+
+def _known(cells: Iterable[str]) -> list[str]:
+    return [word for word in map(fold, cells) if word not in GAPS_AMONG_NUMBERS]
 
 
 def _compare(cell: str, column: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Columns of text as numbers, in the notations that people and spreadsheets write."""
 
 import logging
-from collections.abc import Sequence
+import re
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,12 @@ import pyarrow.compute as pc
 
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
-from ndse.data.cells import GAPS_AMONG_NUMBERS, NUMBER
+from ndse.data.cells import GAPS, GAPS_AMONG_NUMBERS, NUMBER
 from ndse.data.raw import RawColumn, RawTable, listing
 
 _SPACERS = " '\u00a0\u202f\u2009\u2019"
-_UNIT = "[%$€£¥]"
+_SIGNS = "%$€£¥"
+_UNIT = re.compile(rf"[{_SIGNS}]|(?<=[\d\s])(?:[^\W\d]|°)[^\d\s]{{0,7}}$")
 
 
 def _notation(decimal: str, grouper: str) -> str:
@@ -31,7 +32,7 @@ _THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 def plain_numbers(cells: pa.Array) -> Floats | None:
     """The column as floats with NaN for gaps, if it holds only gaps and numbers with a decimal point."""
     numbers = _cast(cells)
-    return _cast(_without_gaps(cells)) if numbers is None else numbers
+    return _cast(pc.utf8_ltrim(_without_gaps(cells), "+")) if numbers is None else numbers
 
 
 class NumberReader:
@@ -45,8 +46,20 @@ class NumberReader:
     def read(self, column: RawColumn) -> Floats | None:
         """The column's numbers, with NaN for gaps. None if it is a column of words."""
         numbers = plain_numbers(column.cells)
-        if numbers is not None and not self._may_group_by_points(column.cells, numbers):
+        if numbers is None or self._may_group_by_points(column.cells, numbers):
+            numbers = self._read_notation(column)
+        if numbers is None or not (gaps := np.isnan(numbers)).any():
             return numbers
+        spelt = {word.strip() for word in column.cells.filter(gaps).unique().drop_null().to_pylist()}
+        if words := sorted(word for word in spelt if word.lower() not in GAPS):
+            if gaps.all():
+                return None
+            self._note(f"{listing(words)} as a gap", column)
+        return numbers
+
+    def _read_notation(self, column: RawColumn) -> Floats | None:
+        if _first(pc.match_substring_regex(column.cells, "[0-9]")) is None:
+            return None
         cells, units = _without_units(_without_gaps(column.cells))
         fits = _fits(cells)
         marks = [mark for mark, fit in fits.items() if pc.all(fit).as_py()]
@@ -55,14 +68,14 @@ class NumberReader:
             return None
         mark = marks[0] if len(marks) == 1 else self._settle(column, cells)
         grouper = "," if mark == "." else "."
-        if _first(pc.match_substring(cells, grouper)) is not None:
+        if _contains(cells, grouper):
             self._note(f"{grouper!r} as a thousands separator", column)
         elif mark == ",":
             self._note("',' as the decimal mark", column)
         if units:
-            self._note(f"the numbers without their {units}", column)
+            self._note(f"the numbers without their {units!r}", column)
         digits = pc.replace_substring_regex(cells, f"[{grouper}{_SPACERS}]", "")
-        return _cast(pc.replace_substring(digits, ",", "."))
+        return plain_numbers(pc.replace_substring(digits, ",", "."))
 
     def report(self) -> None:
         """Log each notation that was met, once."""
@@ -73,14 +86,13 @@ class NumberReader:
         self.notes.setdefault(note, []).append(column.name)
 
     @cached_property
-    def _texts(self) -> Sequence[pa.Array]:
-        return [c.cells for c in self.table.columns if c.levels is None and pa.types.is_string(c.cells.type)]
-
-    @cached_property
     def _marks(self) -> set[str]:
         """The decimal marks of the columns that can be read in only one way."""
+        texts = [c.cells for c in self.table.columns if c.levels is None and pa.types.is_string(c.cells.type)]
+        if not any(_contains(text, ",") for text in texts):
+            return {"."}
         proven = set()
-        for text in self._texts:
+        for text in texts:
             fits = _fits(_without_units(_without_gaps(text))[0])
             marks = [mark for mark, fit in fits.items() if pc.all(fit).as_py()]
             if len(marks) == 1:
@@ -95,7 +107,7 @@ class NumberReader:
         pointed = sample.filter(pc.match_substring(sample, "."))
         if len(pointed) and not pc.all(pc.match_substring_regex(pointed, _THOUSANDS_OR_DECIMALS)).as_py():
             return False
-        return _first(pc.match_substring(cells, ".")) is not None and self._marks == {","}
+        return _contains(cells, ".") and self._marks == {","}
 
     def _settle(self, column: RawColumn, cells: pa.Array) -> str:
         """The decimal mark of a column that both notations fit."""
@@ -130,11 +142,7 @@ class NumberReader:
             f"{self.table.place(row)}: column {column.name!r} holds numbers, but also "
             f"{listing(pc.unique(words).to_pylist(), 3)}."
         )
-        # A few distinct numbers beside a word are often real levels, as in 2, 3, 4, "5more".
-        measured = (
-            len(pc.unique(numbers)) > 10 or _first(pc.match_substring_regex(numbers, "[.,]")) is not None
-        )
-        if measured and len(words) <= max(2, len(numbers) // 10):
+        if _are_measurements(numbers) and len(words) <= max(2, len(numbers) // 10):
             raise InputError(f"{found} Correct or empty such cells, or leave the column out with --drop.")
         self.log.warning("%s It is read as nominal. If these are gaps, empty their cells.", found)
 
@@ -154,14 +162,30 @@ def _without_gaps(cells: pa.Array) -> pa.Array:
 
 
 def _without_units(cells: pa.Array) -> tuple[pa.Array, str]:
-    """Take off a percent or currency sign that all cells share, and straighten typographic minus signs."""
-    cells = pc.replace_substring(cells, "\u2212", "-")
+    """Take off a unit that all cells share, and put the minus of ``(5)`` and ``5-`` in front."""
     known = cells.drop_null()
-    unit = next((sign for sign in _UNIT[1:-1] if len(known) and sign in known[0].as_py()), "")
-    if not unit or not pc.all(pc.match_substring(known, unit)).as_py():
-        return cells, ""
-    pattern = f"^([+-]?)[{unit}][{_SPACERS}]?|[{unit}]$"
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, pattern, r"\1")), unit
+    match = _UNIT.search(known[0].as_py()) if len(known) else None
+    unit = match[0] if match and pc.all(pc.match_substring(known, match[0])).as_py() else ""
+    # Words such as "2door" and "4door" are levels.
+    if unit and (unit in _SIGNS or _are_measurements(known)):
+        escaped = "".join(f"\\x{{{ord(character):x}}}" for character in unit)
+        prefix = f"^([(+-]?){escaped}[{_SPACERS}]?|" if unit in _SIGNS else "^()$|"
+        cells = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, f"{prefix}{escaped}$", r"\1"))
+    else:
+        unit = ""
+    if _are_measurements(known):
+        cells = pc.replace_substring_regex(cells, r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$", r"-\1\2")
+    return pc.replace_substring(cells, "\u2212", "-"), unit
+
+
+def _are_measurements(cells: pa.Array) -> bool:
+    """A few whole numbers may be the levels of a nominal column, as in 2, 3, 4, "5more"."""
+    distinct = cells.unique()
+    return len(distinct) > 10 or _first(pc.match_substring_regex(distinct, "[0-9][.,][0-9]")) is not None
+
+
+def _contains(cells: pa.Array, text: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
 
 
 def _fits(cells: pa.Array) -> dict[str, pa.Array]:

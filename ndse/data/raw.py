@@ -65,13 +65,24 @@ def transpose(
     pieces: list[list[pa.Array]] = [[] for _ in range(width)]
     numbers = [np.empty(0, np.int64)]
     count = 0
-    while batch := list(islice(rows, batch_rows)):
-        count += len(batch)
+    while True:
+        # One flat list, as lists of rows would keep the garbage collector busy.
+        cells: list[str | None] = []
+        lines = []
+        for line, row in islice(rows, batch_rows):
+            if len(row) != width:
+                raise ValueError(f"line {line} has {len(row)} cells and not {width}")
+            lines.append(line)
+            cells += row
+        if not lines:
+            break
+        count += len(lines)
         check_shape(source, count, width)
-        lines, cells = zip(*batch, strict=True)
         numbers.append(np.array(lines))
-        for piece, column in zip(pieces, zip(*cells, strict=True), strict=True):
-            piece.append(pa.array(column, pa.string()))
+        by_column = np.arange(len(cells)).reshape(-1, width).T.ravel()
+        batch = pa.array(cells, pa.string()).take(by_column)
+        for index, piece in enumerate(pieces):
+            piece.append(batch.slice(index * len(lines), len(lines)))
     columns = []
     for piece in pieces:
         columns.append(pa.concat_arrays(piece) if piece else pa.array([], pa.string()))

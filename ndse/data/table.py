@@ -8,7 +8,7 @@ import numpy as np
 
 from ndse.core.dataset import Column, Dataset, Floats, Ints, Schema
 from ndse.core.errors import InputError
-from ndse.data.cells import fold, number_of
+from ndse.data.cells import number_of, sort_key
 from ndse.data.raw import counted, listing
 
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ def _recode(codes: Ints, levels: tuple[str, ...], keep_levels: bool) -> tuple[Fl
     if None not in numbers and not keep_levels:
         lookup[used] = numbers
         return lookup[codes], None
-    used.sort(key=lambda code: fold(levels[code]))
+    used.sort(key=lambda code: sort_key(levels[code]))
     lookup[used] = np.arange(len(used))
     return lookup[codes], tuple(levels[code] for code in used)
 

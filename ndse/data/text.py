@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ndse.core.errors import InputError
-from ndse.data.limits import check_bytes
+from ndse.data.limits import MAX_ROWS, check_bytes
 
 _BLOCK = 1 << 22
 _MARKS = {
@@ -93,6 +93,10 @@ def _count_lines(path: Path, source: str, encoding: str) -> int:
             blank = blank and not text.strip()
             feeds += text.count("\n")
             returns += text.count("\r") if "\r" in text else 0
+            if max(feeds, returns) > 1.01 * MAX_ROWS:
+                raise InputError(
+                    f"{source} has more than the limit of {MAX_ROWS:,} rows. Use a sample of them."
+                )
     decoder.decode(b"", final=True)
     if blank:
         raise InputError(f"{source} is empty. Give a table with one row for each instance.")

@@ -10,7 +10,7 @@ from ndse.data.cells import spell, spreadsheet_text
 
 FORMATS = ("csv", "arff", "parquet")
 
-_ARFF_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "%": r"\%", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_ARFF_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
 def serialise(dataset: Dataset, format: str) -> bytes:
@@ -57,13 +57,18 @@ def _arff(dataset: Dataset, schema: Schema) -> bytes:
     lines = ["@relation ndse", ""]
     for name, levels in [*columns, (schema.label, tuple(map(str, schema.classes)))]:
         kind = "numeric" if levels is None else "{" + ",".join(map(arff_word, levels)) + "}"
-        lines.append(f"@attribute {arff_word(name)} {kind}")
+        # liac-arff undoes no escapes in a name, and reads it up to the last quote of its kind on the line.
+        quote = "'" if '"' in name else '"'
+        lines.append(f"@attribute {arff_word(name, quote)} {kind}")
     lines += ["", "@data", *map(",".join, _rows(dataset, schema, arff_word)), ""]
     return "\n".join(lines).encode()
 
 
-def arff_word(word: str) -> str:
-    return word if re.fullmatch(r"[\w.+-]+", word, re.ASCII) else f"'{word.translate(_ARFF_ESCAPES)}'"
+def arff_word(word: str, quote: str = "'") -> str:
+    """A name or level as ARFF holds it."""
+    if re.fullmatch(r"[\w.+-]+", word, re.ASCII):
+        return word
+    return quote + word.translate(_ARFF_ESCAPES).replace(quote, f"\\{quote}") + quote
 
 
 def _parquet(dataset: Dataset, schema: Schema) -> bytes:

@@ -15,7 +15,7 @@ from ndse.data.bundled import canonical
 from ndse.data.limits import MAX_BYTES, check_bytes
 from ndse.data.openml import cache
 from ndse.data.openml.connection import NotOnOpenML, Unreachable, ask, host
-from ndse.data.raw import RawTable, listing
+from ndse.data.raw import RawTable, counted, listing
 from ndse.data.text import scan
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def suite_ids(alias: str) -> list[int]:
         if not numbers:
             raise InputError(f"OpenML's {question} has no datasets. Choose another suite.")
         cache.remember(question, numbers)
-    logger.info("OpenML's %s has %d datasets.", question, len(numbers))
+    logger.info("OpenML's %s has %s.", question, counted(len(numbers), "dataset"))
     return numbers
 
 
@@ -120,7 +120,7 @@ def _download(number: int, source: str) -> tuple[Description, RawTable]:
     with tempfile.TemporaryDirectory(prefix="ndse-") as folder:
         path = Path(folder, "download")
         size = ask("download", subject, url=description.pop("url"), path=str(path), limit=MAX_BYTES)
-        check_bytes(source, size)
+        check_bytes(source, size, MAX_BYTES)
         description |= {
             "id": number,
             "checksum": cache.digest(path, "md5"),

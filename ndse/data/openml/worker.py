@@ -1,7 +1,7 @@
 """The ``openml`` client, run as a process of its own by `ndse.data.openml.connection`.
 
-The client has no timeout, keeps its settings in globals, and adds a handler to the root logger. Here it can be
-stopped at a deadline, and it never sees the user's API key. Requests and replies are lines of JSON.
+The client has no timeout, keeps its settings in globals, and adds a handler to the root logger. Here it can
+be stopped at a deadline, and it never sees the user's API key. Requests and replies are lines of JSON.
 """
 
 import json
@@ -30,7 +30,7 @@ def search(name: str | None, version: int | None) -> list[dict[str, Any]]:
     """The active datasets of one name, or of all. With a version, inactive ones count too."""
     import openml
 
-    filters = {"data_name": name and quote(name, safe=""), "data_version": version}
+    filters: dict[str, Any] = {"data_name": name and quote(name, safe=""), "data_version": version}
     try:
         found = openml.datasets.list_datasets(
             status=None if version else "active", output_format="dataframe", **filters
@@ -47,14 +47,14 @@ def search(name: str | None, version: int | None) -> list[dict[str, Any]]:
 
 
 def describe(number: int) -> dict[str, Any]:
-    """A dataset's description. Without a checksum in it, the row count is the only guard against a cut file."""
+    """A dataset's description. If it has no checksum, only the row count can show a cut file."""
     import openml
 
     dataset = openml.datasets.get_dataset(number, download_data=False)
     description = {key: getattr(dataset, key) for key in _DESCRIPTION}
     if not dataset.md5_checksum:
         try:
-            description["rows"] = int(dataset.qualities["NumberOfInstances"])
+            description["rows"] = int((dataset.qualities or {})["NumberOfInstances"])
         except Exception:
             description["rows"] = None
     return description
