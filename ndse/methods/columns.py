@@ -12,20 +12,22 @@ _MAX_DEPTH = 5
 _LEAST_SPAN, _GREATEST_VALUE = 1e-5, 1e30
 
 
-def add_columns(columns: Floats, y: Ints, count: int, rng: np.random.Generator) -> Floats:
+def add_columns(columns: Floats, y: Ints, count: int, rng: np.random.Generator, binary: float = 0) -> Floats:
     """Append `count` attributes, each a random function of those before it, the class and noise."""
     grown = np.empty((len(columns) + count, len(y)))
     grown[: len(columns)] = columns
     for place in range(len(columns), len(grown)):
-        grown[place] = random_column(grown[:place], y, rng)
+        grown[place] = random_column(grown[:place], y, rng, binary)
     return grown
 
 
-def replace_columns(columns: Floats, y: Ints, places: Ints, rng: np.random.Generator) -> Floats:
+def replace_columns(
+    columns: Floats, y: Ints, places: Ints, rng: np.random.Generator, binary: float = 0
+) -> Floats:
     """Put new attributes, functions of all the present ones, in the place of some."""
     changed = columns.copy()
     for place in places:
-        changed[place] = random_column(changed, y, rng)
+        changed[place] = random_column(changed, y, rng, binary)
     return changed
 
 
@@ -42,10 +44,16 @@ def resolvable(columns: Floats) -> NDArray[np.bool_]:
     return (peak < _GREATEST_VALUE) & (high - low > _LEAST_SPAN * np.maximum(peak, 1))
 
 
-def random_column(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
-    """A random function of depth 0 to 5 that is not constant, with mean 0 and variance 1."""
+def random_column(columns: Floats, y: Ints, rng: np.random.Generator, binary: float) -> Floats:
+    """A random function of depth 0 to 5 that is not constant, with mean 0 and variance 1.
+
+    With probability `binary` it is cut in two at one of its values. The authors' functions are all
+    continuous, and so cannot imitate the nominal attributes of real data.
+    """
     while True:
         values = _expression(int(rng.random() * (_MAX_DEPTH + 1)), columns, y, rng)
+        if isinstance(values, np.ndarray) and rng.random() < binary:
+            values = (values > values[int(rng.random() * len(y))]).astype(np.float64)
         if isinstance(values, np.ndarray) and isinstance(standard := _standardised(values), np.ndarray):
             return standard
 
@@ -57,7 +65,7 @@ def _expression(depth: int, columns: Floats, y: Ints, rng: np.random.Generator) 
     if kind < 0.25:
         return np.sin(operand)
     if kind < 0.5:
-        return abs(operand)
+        return np.abs(operand)
     other = _expression(depth - 1, columns, y, rng)
     return operand + other if kind < 0.75 else operand * other
 

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Ints
+from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Shape, apportion
@@ -26,15 +26,20 @@ class NDSE:
     shape : Shape
     crossover_probability : float
         The share of pairs that are crossed. The others pass on to mutation as they are.
+    binary_probability : float
+        The share of new attributes that are cut into two values. With 0 the functions are the authors' own.
     """
 
     default_optimizer = "nsga2"
 
-    def __init__(self, shape: Shape, *, crossover_probability: float = 0.5) -> None:
-        if not (isinstance(crossover_probability, Real) and 0 <= crossover_probability <= 1):
-            raise InputError(f"crossover_probability must be from 0 to 1, not {crossover_probability!r}.")
+    def __init__(
+        self, shape: Shape, *, crossover_probability: float = 0.25, binary_probability: float = 0.2
+    ) -> None:
+        if shape.rows < 2:
+            raise InputError("NDSE needs at least 2 rows, or every column would be constant.")
         self._shape = shape
-        self._crossover_probability = crossover_probability
+        self._crossover_probability = _probability("crossover_probability", crossover_probability)
+        self._binary = _probability("binary_probability", binary_probability)
         growth = max(min(_SIZE_FACTOR, math.sqrt(MAX_CELLS / (shape.rows * shape.columns))), 1)
         fixed_rows = shape.fixed_rows or shape.fixed_class_counts
         self._rows = _sizes(shape.rows, fixed_rows, shape.classes, min(shape.rows * growth, MAX_ROWS))
@@ -46,7 +51,7 @@ class NDSE:
     def sample(self, rng: np.random.Generator) -> Dataset:
         """The paper's empty start: the shape, filled column by column."""
         y = self._shape.labels()
-        return Dataset(add_columns(np.empty((0, len(y))), y, self._shape.columns, rng).T, y)
+        return Dataset(add_columns(np.empty((0, len(y))), y, self._shape.columns, rng, self._binary).T, y)
 
     def encode(self, dataset: Dataset, rng: np.random.Generator) -> Dataset:
         """The dataset itself if this search could have made it, and otherwise resized to the shape."""
@@ -94,15 +99,15 @@ class NDSE:
         columns, y = genome.X.T, genome.y
         removed, added = _removed_and_added(len(columns), self._columns, rng)
         if removed and added:
-            columns = replace_columns(columns, y, rng.permutation(len(columns))[:removed], rng)
+            columns = replace_columns(columns, y, rng.permutation(len(columns))[:removed], rng, self._binary)
         elif added:
-            columns = add_columns(columns, y, added, rng)
+            columns = add_columns(columns, y, added, rng, self._binary)
         else:
             columns = columns[undersample(np.arange(len(columns)), len(columns) - removed, rng)]
         return Dataset(columns.T, y)
 
     @staticmethod
-    def _class_shares(counts: Ints, rng: np.random.Generator) -> np.ndarray:
+    def _class_shares(counts: Ints, rng: np.random.Generator) -> Floats:
         """Shares that scatter around the classes' own, so that mutation can move the class balance."""
         weights = counts * rng.standard_exponential(len(counts))
         return weights / weights.sum()
@@ -135,6 +140,12 @@ class SeededNDSE(NDSE):
         """One of the starting datasets, resized to the shape anew."""
         starts = list(self._starts.values())
         return conform(starts[rng.integers(len(starts))], self._shape, rng) if starts else super().sample(rng)
+
+
+def _probability(name: str, value: float) -> float:
+    if not (isinstance(value, Real) and 0 <= value <= 1):
+        raise InputError(f"{name} must be from 0 to 1, not {value!r}.")
+    return value
 
 
 def _sizes(usual: int, fixed: bool, least: int, most: float) -> range:

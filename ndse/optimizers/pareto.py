@@ -15,8 +15,8 @@ from ndse.optimizers.global_random import seeded_globals
 def objectives_of(trials: Sequence[Trial]) -> Floats:
     """(trials, objectives). Without objectives the one column is the cost. Invalid trials are all inf."""
     costs = np.array([trial.score.cost for trial in trials])
-    width = max(len(trial.score.objectives or ()) for trial in trials)
-    if width < 2:
+    width = next((len(trial.score.objectives) for trial in trials if trial.score.objectives), 1)
+    if width == 1:
         return costs[:, None]
     points = np.array([trial.score.objectives or (np.inf,) * width for trial in trials])
     points[np.isinf(costs) | ~np.isfinite(points).all(axis=1)] = np.inf
