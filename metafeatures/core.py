@@ -1,5 +1,6 @@
 """The `core` set: 29 pymfe features, computed by compiled kernels."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,13 @@ from numpy.typing import ArrayLike
 from metafeatures.arrays import Flags, Floats, Indices, Ints
 from metafeatures.kernels.changes import changed_columns, mend_order, same_ranks
 from metafeatures.kernels.information import bin_count, information_features, update_information
+from metafeatures.kernels.sorting import count_classes, rough_order
 from metafeatures.kernels.statistical import statistical_features, update_statistics
 from metafeatures.kernels.tree import Tree, grow_tree
 from metafeatures.kernels.tree_shape import tree_features
 from metafeatures.names import CORE
+
+_FIRST_MEASURED, _SKEWNESS = list(CORE).index("nr_bin"), list(CORE).index("skewness.mean")
 
 
 @dataclass(slots=True, eq=False)
@@ -96,9 +100,10 @@ def _kernel_inputs(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indices, Ints]:
             f"X must be (rows, columns) and y (rows,), not {columns.T.shape} and {labels.shape}."
         )
     columns.setflags(write=False)
-    if labels.dtype.kind == "i" and 0 <= labels.min() <= labels.max() < len(labels):
-        class_counts = np.bincount(labels)
-        if class_counts.all():
+    if labels.dtype == np.int64:
+        # The copy gives read-only and strided labels the one type that is compiled.
+        class_counts = count_classes(labels.copy())
+        if len(class_counts) > 0:
             return columns, labels.astype(np.uint32), class_counts
     _, codes, class_counts = np.unique(labels, return_inverse=True, return_counts=True)
     return columns, codes.astype(np.uint32), class_counts
@@ -114,9 +119,9 @@ def _measure(
 ) -> Measurement:
     """Measure a table, taking from `base` whatever the `changed` columns and the labels leave valid."""
     width, rows = columns.shape
-    if base is None or changed is None:
+    if base is None or changed is None or (len(changed) == width > 2 and y.tobytes() != base.y.tobytes()):
         changed = relabelled = np.arange(width)
-        order, tree = np.argsort(columns, axis=1).astype(np.uint32), None
+        order, tree = _sorted_rows(columns), None
         unit, correlation = np.empty((width, rows)), np.empty((width, width))
         skewness, kurtosis, entropy, information = np.empty((4, width))
         binary = np.empty(width, np.bool_)
@@ -144,22 +149,28 @@ def _measure(
             np.count_nonzero(binary),
             *statistical_features(skewness, kurtosis, correlation),
             *information_features(class_counts, rows, entropy, information),
-            *tree_features(
-                tree.column, tree.depth, tree.label, tree.size, tree.gain, width, len(class_counts)
-            ),
-        )
+            *tree_features(tree.nodes, tree.gain, width, len(class_counts)),
+        ),
+        dtype=np.float64,
     )
     # A gap or an infinity makes a column's moments NaN, and leaves its order meaningless.
-    if np.isnan(values[5]) and not np.isfinite(columns).all():
-        values[2:] = np.nan
+    if math.isnan(values[_SKEWNESS]) and not np.isfinite(columns).all():
+        values[_FIRST_MEASURED:] = np.nan
     return Measurement(
         values, columns, y, order, unit, correlation, skewness, kurtosis, entropy, information, binary, tree
     )
 
 
-def _sort_again(columns: Floats, before: Indices, changed: Ints) -> Indices:
-    order = before.copy()
-    unsorted = mend_order(columns, order, changed)
+def _sorted_rows(columns: Floats) -> Indices:
+    order = rough_order(columns)
+    unsorted = mend_order(columns, order, np.arange(len(columns)))
     if len(unsorted) > 0:
         order[unsorted] = np.argsort(columns[unsorted], axis=1)
+    return order
+
+
+def _sort_again(columns: Floats, before: Indices, changed: Ints) -> Indices:
+    order = before.copy()
+    for column in mend_order(columns, order, changed).tolist():
+        order[column] = columns[column].argsort()
     return order

@@ -34,6 +34,11 @@ def subkernel(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_COMMON)(function))
 
 
+def lean_kernel(function: Function) -> Function:
+    """A `subkernel` that makes no arrays. It counts no references, which would cost more than a short loop does."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_COMMON)(function))
+
+
 def summing_kernel(function: Function) -> Function:
     """A `subkernel` whose sums may be reordered, which lets them use vector instructions."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc"}, **_COMMON)(function))
@@ -45,7 +50,7 @@ class _CompileNotice(event.Listener):
     given = False
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and started.data["dispatcher"] in _ours:
+        if not self.given and cast(dict[str, Any], started.data)["dispatcher"] in _ours:
             self.given = True
             _log.info("Compiling kernels. This happens once, and takes up to half a minute.")
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 from metafeatures.kernels.tree import RESOLUTION
 
 # Insertion sort beats a new sort until it has shifted about this many entries per row.
-_SHIFTS_PER_ROW = 6
+_SHIFTS_PER_ROW = 3
 
 
 @kernel
@@ -37,7 +37,7 @@ def same_ranks(columns: Floats, before: Floats, order: Indices, changed: Ints) -
     return True
 
 
-@subkernel
+@lean_kernel
 def _apart(low: float, high: float) -> bool:
     return bool(np.float32(high) > np.float32(low) + RESOLUTION)
 
@@ -53,7 +53,7 @@ def mend_order(columns: Floats, order: Indices, changed: Ints) -> Ints:
     return unsorted[:count]
 
 
-@subkernel
+@lean_kernel
 def _insertion_sort(values: Floats, rows: Indices) -> bool:
     allowance = _SHIFTS_PER_ROW * len(rows)
     for position in range(1, len(rows)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Flags, Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel, subkernel
 
 # pymfe merges bin edges this close, and adds this much to every joint probability.
 _EDGE_TOLERANCE = 1e-8
@@ -39,7 +39,7 @@ def update_information(
         binary[column] = second < len(rows) and values[rows[second]] == values[rows[-1]]
 
 
-@subkernel
+@lean_kernel
 def _fill_bin_sizes(values: Floats, rows: Indices, sizes: Ints) -> None:
     """Bins are closed on the right. A merged edge leaves an empty one, and the last takes what remains."""
     bins = len(sizes) - 1
@@ -52,7 +52,7 @@ def _fill_bin_sizes(values: Floats, rows: Indices, sizes: Ints) -> None:
     sizes[bins] = len(rows) - filled
 
 
-@subkernel
+@lean_kernel
 def _quantile(values: Floats, rows: Indices, share: float) -> float:
     """NumPy's linear quantile to the last bit, since an edge one bit lower can move a whole run of ties."""
     position = (len(rows) - 1) * share
@@ -62,7 +62,7 @@ def _quantile(values: Floats, rows: Indices, share: float) -> float:
     return low + (high - low) * fraction if fraction < 0.5 else high - (high - low) * (1 - fraction)
 
 
-@subkernel
+@lean_kernel
 def _count_up_to(values: Floats, rows: Indices, limit: float) -> int:
     low, high = 0, len(rows)
     while low < high:
@@ -91,7 +91,7 @@ def _joint_entropy(rows: Indices, sizes: Ints, y: Indices, class_counts: Ints) -
     return total
 
 
-@subkernel
+@lean_kernel
 def _entropy(counts: Ints, rows: int) -> float:
     total = 0.0
     for count in counts:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.jit import kernel, subkernel, summing_kernel
+from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
 
 
 @kernel
@@ -22,7 +22,7 @@ def update_statistics(
     _update_correlation(unit, changed, correlation)
 
 
-@subkernel
+@lean_kernel
 def _standardise(values: Floats, unit: Floats) -> None:
     # Measuring from the first value makes a constant column exactly zero, and so NaN below.
     for row in range(len(values)):

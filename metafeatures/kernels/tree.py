@@ -8,9 +8,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from metafeatures.arrays import Flags, Floats, Indices, Ints, Singles
-from metafeatures.jit import kernel, subkernel
+from metafeatures.arrays import Floats, Indices, Ints, Singles
+from metafeatures.jit import kernel, lean_kernel, subkernel
+
+Sides = NDArray[np.uint8]
 
 # scikit-learn reads float32, and splits only between values further apart than this.
 RESOLUTION = np.float32(1e-7)
@@ -19,36 +22,33 @@ _STREAM_LIMIT = 2**31
 _NEAR = 1 - 1e-9
 
 
+COLUMN, PARENT, RIGHT, DEPTH, LABEL, SIZE, START = range(7)
+
+
 class Tree(NamedTuple):
     """Nodes in preorder, so that node k's left child is k + 1.
 
-    A leaf's `column` is -1, and so is the root's `parent`. `label` is the majority class.
-    Node k holds ``rows[start[k] : start[k] + size[k]]``. `gain` is each split's fall in Gini impurity, times its rows.
+    `nodes` has one row for each of the properties below. A leaf's `column` is -1, and so is the root's
+    `parent`. `label` is the majority class. Node k holds ``rows[start[k] : start[k] + size[k]]``.
+    `gain` is each split's fall in Gini impurity, times its rows.
     """
 
-    column: Ints
-    parent: Ints
-    right: Ints
-    depth: Ints
-    label: Ints
-    start: Ints
-    size: Ints
+    nodes: Ints
     rows: Indices
     gain: Floats
 
-
-_COLUMN, _PARENT, _RIGHT, _DEPTH, _LABEL, _START, _SIZE = range(7)
+    column = property(lambda self: self.nodes[COLUMN])
+    parent = property(lambda self: self.nodes[PARENT])
+    right = property(lambda self: self.nodes[RIGHT])
+    depth = property(lambda self: self.nodes[DEPTH])
+    label = property(lambda self: self.nodes[LABEL])
+    size = property(lambda self: self.nodes[SIZE])
+    start = property(lambda self: self.nodes[START])
 
 
 def grow_tree(columns: Floats, order: Indices, y: Indices, classes: int, seed: int) -> Tree:
     """The tree of ``DecisionTreeClassifier(random_state=seed)``. `order` sorts each of `columns`."""
-    nodes = np.empty((2 * len(y), 7), np.int64)
-    gain = np.zeros(2 * len(y))
-    rows = np.arange(len(y), dtype=np.uint32)
-    count = _grow(
-        columns.astype(np.float32), order.copy(), y, classes, _stream_start(seed), nodes, gain, rows
-    )
-    return Tree._make((*nodes[:count].T.copy(), rows, gain[:count]))
+    return Tree._make(_grow(columns, order, y, classes, _stream_start(seed)))
 
 
 @cache
@@ -58,57 +58,75 @@ def _stream_start(seed: int) -> int:
 
 @kernel
 def _grow(
-    values: Singles,
-    order: Indices,
-    y: Indices,
-    classes: int,
-    stream: int,
-    nodes: Ints,
-    gain: Floats,
-    rows: Indices,
-) -> int:
-    """Grow depth first, left child first, as the order of the random draws requires. Returns the node count."""
-    pool, drawn = np.arange(len(values)), np.empty(len(values), np.int64)
+    columns: Floats, sorted_rows: Indices, y: Indices, classes: int, stream: int
+) -> tuple[Ints, Indices, Floats]:
+    """Grow depth first, left child first, as the order of the random draws requires."""
+    width, length = columns.shape
+    nodes, gain = np.empty((2 * length, 7), np.int64), np.empty(2 * length)
+    rows = np.empty(length, np.uint32)
+    values, orders = np.empty((width, length), np.float32), np.empty((2, width, length), np.uint32)
+    pool, drawn = np.empty(width, np.int64), np.empty(width, np.int64)
     totals, left = np.empty(classes, np.int64), np.empty(classes, np.int64)
-    goes_left, spare = np.empty(len(y), np.bool_), np.empty_like(rows)
-    waiting = np.empty((len(y) + 1, 4), np.int64)
-    pending, count = _push(waiting, np.int64(0), np.int64(-1), np.int64(0), len(y), np.int64(0)), 0
+    waiting, goes_left = np.empty((length + 1, 4), np.int64), np.empty(length, np.uint8)
+    _prepare(columns, values, pool, rows)
+    pending, count = _push(waiting, np.int64(0), np.int64(-1), np.int64(0), length, np.int64(0)), 0
     while pending > 0:
         pending -= 1
-        parent, start, end, constants = (
-            waiting[pending, 0],
-            waiting[pending, 1],
-            waiting[pending, 2],
-            waiting[pending, 3],
-        )
-        node, count = count, count + 1
+        parent, start, end = waiting[pending, 0], waiting[pending, 1], waiting[pending, 2]
+        node, count, constants = count, count + 1, waiting[pending, 3]
         label = _count_classes(rows, start, end, y, totals)
         _record_leaf(nodes, node, parent, label, start, end)
+        gain[node] = 0.0
         if totals[label] == end - start:
             continue
+        # A node reads the orders that its parent wrote, and writes its children's into the other half.
+        depth = nodes[node, DEPTH]
+        order = sorted_rows if depth == 0 else orders[depth % 2]
         stream, constants = _draw_columns(values, order, start, end, pool, constants, stream, drawn)
-        varying = len(pool) - constants
+        varying = width - constants
         column, cut, gain[node] = _best_split(values, order, y, start, end, drawn, varying, totals, left)
         if column < 0:
             continue
-        nodes[node, _COLUMN] = column
-        _divide(order, rows, column, start, cut, end, drawn, varying, goes_left, spare)
+        nodes[node, COLUMN] = column
+        if _assign_sides(order, column, y, start, cut, end, rows, goes_left):
+            for index in range(varying):
+                _divide(order, orders[1 - depth % 2], drawn[index], start, cut, end, goes_left)
         pending = _push(waiting, pending, node, cut, end, constants)
         pending = _push(waiting, pending, node, start, cut, constants)
-    return count
+    return _transposed(nodes, count), rows, gain[:count]
 
 
 @subkernel
+def _transposed(nodes: Ints, count: int) -> Ints:
+    by_property = np.empty((nodes.shape[1], count), np.int64)
+    for node in range(count):
+        for index in range(nodes.shape[1]):
+            by_property[index, node] = nodes[node, index]
+    return by_property
+
+
+@lean_kernel
+def _prepare(columns: Floats, values: Singles, pool: Ints, rows: Indices) -> None:
+    for column in range(len(columns)):
+        pool[column] = column
+        for row in range(len(rows)):
+            values[column, row] = columns[column, row]
+    for row in range(len(rows)):
+        rows[row] = row
+
+
+@lean_kernel
 def _push(waiting: Ints, pending: int, parent: int, start: int, end: int, constants: int) -> int:
     waiting[pending, 0], waiting[pending, 1] = parent, start
     waiting[pending, 2], waiting[pending, 3] = end, constants
     return pending + 1
 
 
-@subkernel
+@lean_kernel
 def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints) -> int:
     """Fill `totals`, and return the first of the largest classes."""
-    totals[:] = 0
+    for label in range(len(totals)):
+        totals[label] = 0
     for position in range(start, end):
         totals[y[rows[position]]] += 1
     largest = 0
@@ -118,18 +136,18 @@ def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints
     return largest
 
 
-@subkernel
+@lean_kernel
 def _record_leaf(nodes: Ints, node: int, parent: int, label: int, start: int, end: int) -> None:
-    nodes[node, _COLUMN], nodes[node, _RIGHT], nodes[node, _DEPTH] = -1, -1, 0
-    nodes[node, _PARENT], nodes[node, _LABEL] = parent, label
-    nodes[node, _START], nodes[node, _SIZE] = start, end - start
+    nodes[node, COLUMN], nodes[node, RIGHT], nodes[node, DEPTH] = -1, -1, 0
+    nodes[node, PARENT], nodes[node, LABEL] = parent, label
+    nodes[node, START], nodes[node, SIZE] = start, end - start
     if parent >= 0:
-        nodes[node, _DEPTH] = nodes[parent, _DEPTH] + 1
+        nodes[node, DEPTH] = nodes[parent, DEPTH] + 1
         # The right child is recorded after the left one, and so overwrites it here.
-        nodes[parent, _RIGHT] = node
+        nodes[parent, RIGHT] = node
 
 
-@subkernel
+@lean_kernel
 def _draw_columns(
     values: Singles, order: Indices, start: int, end: int, pool: Ints, known: int, stream: int, drawn: Ints
 ) -> tuple[int, int]:
@@ -157,7 +175,7 @@ def _draw_columns(
     return stream, constants
 
 
-@subkernel
+@lean_kernel
 def _xorshift(state: int) -> int:
     """Marsaglia's 32-bit generator with shifts 13, 17 and 5."""
     state ^= (state << 13) & 0xFFFFFFFF
@@ -165,7 +183,7 @@ def _xorshift(state: int) -> int:
     return state ^ ((state << 5) & 0xFFFFFFFF)
 
 
-@subkernel
+@lean_kernel
 def _best_split(
     values: Singles,
     order: Indices,
@@ -193,7 +211,7 @@ def _best_split(
     return best_column, best_cut, (best + size - squares / size if best_column >= 0 else 0.0)
 
 
-@subkernel
+@lean_kernel
 def _scan_classes(
     values: Singles,
     order: Indices,
@@ -207,7 +225,8 @@ def _scan_classes(
     best: float,
 ) -> tuple[float, int]:
     """A column's first cut with the highest merit above `best`. Sums of squared counts are kept running."""
-    left[:] = 0
+    for label in range(len(left)):
+        left[label] = 0
     size, cut = end - start, 0
     left_squares, right_squares = 0, squares
     bar = (best + size) * _NEAR
@@ -225,7 +244,7 @@ def _scan_classes(
     return best, cut
 
 
-@subkernel
+@lean_kernel
 def _scan_two_classes(
     values: Singles, order: Indices, column: int, y: Indices, start: int, end: int, all_ones: int, best: float
 ) -> tuple[float, int]:
@@ -248,50 +267,41 @@ def _scan_two_classes(
     return best, cut
 
 
-@subkernel
+@lean_kernel
 def _can_cut(values: Singles, order: Indices, column: int, position: int) -> bool:
     low, high = order[column, np.uint64(position - 1)], order[column, np.uint64(position)]
     return bool(values[column, high] > values[column, low] + RESOLUTION)
 
 
-@subkernel
+@lean_kernel
 def _merit(below: int, left_squares: int, above: int, right_squares: int) -> float:
     """Minus the children's weighted impurity. Rounding decides ties, so the order of operations is scikit-learn's."""
     return -above * (1.0 - right_squares / (above * above)) - below * (1.0 - left_squares / (below * below))
 
 
-@subkernel
-def _divide(
-    order: Indices,
-    rows: Indices,
-    column: int,
-    start: int,
-    cut: int,
-    end: int,
-    drawn: Ints,
-    varying: int,
-    goes_left: Flags,
-    spare: Indices,
-) -> None:
-    """Put the left child's rows first in the order of every column that still varies."""
+@lean_kernel
+def _assign_sides(
+    order: Indices, column: int, y: Indices, start: int, cut: int, end: int, rows: Indices, goes_left: Sides
+) -> bool:
+    """Note each row's side of the cut. Returns whether either side has more than one class, and so needs orders."""
+    first_left, first_right, mixed = y[order[column, start]], y[order[column, cut]], False
     for position in range(start, end):
-        rows[position] = order[column, position]
-        goes_left[rows[position]] = position < cut
-    for index in range(varying):
-        if drawn[index] != column:
-            _divide_column(order, drawn[index], start, end, goes_left, spare)
+        row = rows[position] = order[column, position]
+        goes_left[row] = position < cut
+        mixed |= y[row] != (first_left if position < cut else first_right)
+    return mixed
 
 
-@subkernel
-def _divide_column(
-    order: Indices, column: int, start: int, end: int, goes_left: Flags, spare: Indices
+@lean_kernel
+def _divide(
+    order: Indices, divided: Indices, column: int, start: int, cut: int, end: int, goes_left: Sides
 ) -> None:
-    # Each row is written to both sides and kept on one, as a branch here would be mispredicted half the time.
-    kept, moved = np.uint64(start), np.uint64(0)
+    """Copy a node's stretch of one column's order, with the left child's rows first."""
+    left, right = np.uint64(start), np.uint64(cut)
     for position in range(np.uint64(start), np.uint64(end)):
         row = order[column, position]
-        order[column, kept] = spare[moved] = row
-        kept += np.uint64(goes_left[row])
-        moved += np.uint64(1) - np.uint64(goes_left[row])
-    for offset in range(moved):
-        order[column, kept + np.uint64(offset)] = spare[offset]
+        is_left = np.uint64(goes_left[row])
+        # Arithmetic picks the place, as a branch here would be mispredicted half the time.
+        divided[column, right + (left - right) * is_left] = row
+        left += is_left
+        right += np.uint64(1) - is_left

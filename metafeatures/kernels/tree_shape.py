@@ -3,14 +3,14 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.tree import COLUMN, DEPTH, LABEL, SIZE
 
 
 @kernel
-def tree_features(
-    column: Ints, depth: Ints, label: Ints, size: Ints, gain: Floats, width: int, classes: int
-) -> tuple[float, ...]:
+def tree_features(nodes: Ints, gain: Floats, width: int, classes: int) -> tuple[float, ...]:
     """The 16 tree features of the `core` set, in its order, from the arrays of a `Tree`."""
+    column, depth, label, size = nodes[COLUMN], nodes[DEPTH], nodes[LABEL], nodes[SIZE]
     leaves = (len(column) + 1) // 2
     leaf_depths, leaves_per_class = np.zeros(leaves, np.int64), np.zeros(classes, np.int64)
     per_level, per_column = np.zeros(leaves, np.int64), np.zeros(width, np.int64)
@@ -36,7 +36,7 @@ def tree_features(
     )
 
 
-@subkernel
+@lean_kernel
 def _summarise_nonzero(counts: Ints) -> tuple[float, float, float, float]:
     """The mean, sample sd, minimum and maximum of the counts above 0. A summary of too few is 0."""
     number = total = squares = least = most = 0
@@ -53,7 +53,7 @@ def _summarise_nonzero(counts: Ints) -> tuple[float, float, float, float]:
     return total / max(number, 1), np.sqrt(variance), float(least), float(most)
 
 
-@subkernel
+@lean_kernel
 def _largest_share(importance: Floats) -> float:
     total = largest = 0.0
     for value in importance:

@@ -36,8 +36,14 @@ class Target:
         """Each feature's wanted value: for a range, its middle."""
         return dict(zip(self.names, ((self.low + self.high) / 2).tolist(), strict=True))
 
+    @cached_property
+    def _has_ranges(self) -> bool:
+        return bool((self.low < self.high).any())
+
     def residuals(self, features: Floats) -> Floats:
         """Signed distances in sigmas, 0 inside a range. The last axis of `features` follows `names`."""
+        if not self._has_ranges:
+            return (features - self.low) / self.sigmas
         return (features - np.minimum(np.maximum(features, self.low), self.high)) / self.sigmas
 
     def error(self, features: Floats) -> Floats:

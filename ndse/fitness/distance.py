@@ -1,5 +1,7 @@
 """The paper's fitness: how far a dataset's meta-features lie from a target."""
 
+import math
+
 import numpy as np
 
 from metafeatures.selection import groups_of, measure_for_search
@@ -27,13 +29,17 @@ class Distance:
         self._target = target
         self._measure = measure_for_search(extractor)
         groups = np.array(groups_of(extractor))
-        self._membership = groups == np.unique(groups)[:, None] if objectives == "groups" else None
+        self._membership = None
+        if objectives == "groups":
+            self._membership = (groups == np.unique(groups)[:, None]) * target.weights
 
     def __call__(self, dataset: Dataset) -> Score:
         features, details = self._measure(dataset.X, dataset.y)
-        if not np.isfinite(features).all():
-            return Score(np.inf, features)
         residuals = self._target.residuals(features)
-        squares = residuals * residuals * self._target.weights
-        objectives = None if self._membership is None else tuple((self._membership @ squares).tolist())
-        return Score(float(squares.sum()), features, residuals, objectives, details)
+        squares = residuals * residuals
+        # An undefined feature makes this undefined too, even at a weight of 0.
+        cost = float(squares.dot(self._target.weights))
+        if not math.isfinite(cost):
+            return Score(math.inf, features)
+        objectives = None if self._membership is None else tuple(self._membership.dot(squares).tolist())
+        return Score(cost, features, residuals, objectives, details)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from metafeatures.arrays import Indices
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.kernels.tree import COLUMN, RIGHT, SIZE, START
 from ndse.core.dataset import Floats, Ints
-from ndse.methods.guided.outline import RIGHT, SIZE, SPLIT_COLUMN, START
 from ndse.methods.guided.quantities import ENTROPY, INFORMATION, KURTOSIS, SKEWNESS, TOP_INFORMATION
 from ndse.methods.guided.slopes import SMOOTH
 
@@ -23,7 +23,7 @@ def keep_inside_leaves(
     for row in range(len(rows)):
         lowest[row], highest[row] = -np.inf, np.inf
     for node in range(nodes.shape[1]):
-        if nodes[SPLIT_COLUMN, node] == column:
+        if nodes[COLUMN, node] == column:
             start, cut = nodes[START, node], nodes[START, nodes[RIGHT, node]]
             _bound_by_extreme(values, rows, start, cut, 1.0, highest)
             _bound_by_extreme(values, rows, cut, start + nodes[SIZE, node], -1.0, lowest)
@@ -34,7 +34,7 @@ def keep_inside_leaves(
             pairs[1, index] = one
 
 
-@subkernel
+@lean_kernel
 def _bound_by_extreme(
     values: Floats, rows: Indices, start: int, end: int, direction: float, bounds: Floats
 ) -> None:
@@ -105,7 +105,7 @@ def _binned(values: Floats, order: Indices, y: Ints, bin_count: int, classes: in
     return bins, counts
 
 
-@subkernel
+@lean_kernel
 def _add_move(
     step: Floats,
     unit: Floats,
@@ -136,19 +136,19 @@ def _add_move(
     _shift_count(counts, label, old, new)
 
 
-@subkernel
+@lean_kernel
 def _entropy_step(giver: float, taker: float) -> float:
     """Rows times the rise in entropy when one row moves between two cells of these sizes, nearly."""
     return np.log2((giver - 0.55) / (taker + 0.45))
 
 
-@subkernel
+@lean_kernel
 def _shift_count(counts: Floats, label: int, old: int, new: int) -> None:
     counts[old, label] -= 1
     counts[new, label] += 1
 
 
-@subkernel
+@lean_kernel
 def _helps(step: Floats, change: Floats, weight: Floats) -> bool:
     gain = 0.0
     for quantity in range(MOVED):

@@ -46,7 +46,7 @@ def _move_cells(parent: Parent, rng: np.random.Generator, *, swap: bool) -> Tabl
     columns = parent.columns.copy()
     # Mostly every row stays in its leaf, which gives the tree a good chance to stand.
     if parent.tree is not None and rng.random() < 0.7:
-        keep_inside_leaves(pairs, swap, columns[column], column, parent.nodes, parent.tree.rows)
+        keep_inside_leaves(pairs, swap, columns[column], column, parent.tree.nodes, parent.tree.rows)
     moves = _steer(parent, columns, column, pairs, parent.needs.change[:MOVED].copy(), swap=swap)
     return parent.with_columns(columns) if moves else None
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from metafeatures.jit import kernel, subkernel
+from metafeatures.arrays import Indices
+from metafeatures.jit import kernel, lean_kernel, subkernel
 from ndse.core.dataset import Floats, Ints
 
 Bits = NDArray[np.uint64]
 
-_TRIES_A_REPEAT = 16
+_TRIES_A_REPEAT = 12
 
 
 class Flaws(NamedTuple):
@@ -23,9 +24,7 @@ class Flaws(NamedTuple):
 
 
 def flaws(columns: Floats) -> Flaws:
-    row_prints, column_prints = _fingerprints(columns.view(np.uint64), columns, _salt(max(columns.shape)))
-    prints = column_prints.tolist()
-    return Flaws(prints.count(0), len(prints) - len(set(prints)), _repeats(row_prints))
+    return Flaws._make(_flaws(columns, _salt(max(columns.shape))))
 
 
 def freshened(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
@@ -34,26 +33,15 @@ def freshened(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
     Rows swap within their class, so that no column's relation to the class changes.
     A table too coarse for all its rows to differ keeps some repeats.
     """
-    salt, bits = _salt(max(columns.shape)), columns.view(np.uint64)
-    row_prints, column_prints = _fingerprints(bits, columns, salt)
-    if repeats := _repeats(row_prints):
-        _part_rows(bits, y, row_prints, salt, rng.random((_TRIES_A_REPEAT * repeats, 2)))
-        column_prints = _fingerprints(bits, columns, salt)[1]
-    for _ in range(_TRIES_A_REPEAT):
-        if len(set(column_prints.tolist())) == len(columns):
-            break
-        repeated = np.delete(np.arange(len(columns)), np.unique(column_prints, return_index=True)[1])
-        for column, one in zip(repeated, rng.integers(len(y), size=len(repeated)), strict=True):
-            values = columns[column]
-            other = np.argmax((values != values[one]) * (1 + rng.random(len(y))))
-            values[one], values[other] = values[other], values[one]
-        column_prints = _fingerprints(bits, columns, salt)[1]
+    salt = _salt(max(columns.shape))
+    _, repeated_columns, repeated_rows = _flaws(columns, salt)
+    if repeated_rows:
+        _part_rows(columns, y, salt, rng.random((_TRIES_A_REPEAT * repeated_rows, 2)))
+    if repeated_columns or repeated_rows:
+        for _ in range(_TRIES_A_REPEAT):
+            if not _part_columns(columns, salt, rng.random((len(columns), 2))):
+                break
     return columns
-
-
-def _repeats(prints: Bits) -> int:
-    ordered = np.sort(prints)
-    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))
 
 
 @lru_cache(maxsize=4)
@@ -63,57 +51,108 @@ def _salt(length: int) -> Bits:
 
 
 @kernel
-def _fingerprints(bits: Bits, columns: Floats, salt: Bits) -> tuple[Bits, Bits]:
-    """A number for each row and for each column, equal for equal ones. A constant column's is 0."""
-    width, rows = columns.shape
-    row_prints, column_prints = np.zeros(rows, np.uint64), np.zeros(width, np.uint64)
-    for column in range(width):
-        for row in range(rows):
-            row_prints[row] += _mark(bits[column, row], salt[column])
-        # Where a column rises and falls from row to row does not depend on its units.
-        rises = falls = np.uint64(0)
-        for row in range(1, rows):
-            rises += salt[row] if columns[column, row] > columns[column, row - 1] else np.uint64(0)
-            falls += salt[row] if columns[column, row] < columns[column, row - 1] else np.uint64(0)
-        column_prints[column] = max(rises, falls) + min(rises, falls) * salt[0]
-    return row_prints, column_prints
+def _flaws(columns: Floats, salt: Bits) -> tuple[int, int, int]:
+    prints, constant = _column_prints(columns, salt), 0
+    for fingerprint in prints:
+        constant += fingerprint == 0
+    return constant, _mark_repeats(prints)[1], _mark_repeats(_row_prints(columns, salt))[1]
 
 
 @subkernel
-def _mark(value: np.uint64, salt: np.uint64) -> np.uint64:
-    """A cell's part of its row's fingerprint. Round numbers have all their bits at the top, so those are folded down."""
-    magnitude = value << np.uint64(1)
-    # Ignoring the sign of zero makes -0.0 and 0.0 alike.
-    return (
-        magnitude ^ (magnitude >> np.uint64(32)) ^ (value >> np.uint64(63) if magnitude else magnitude)
-    ) * salt
+def _row_prints(columns: Floats, salt: Bits) -> Bits:
+    """A number for each row, equal for equal ones."""
+    prints = np.zeros(columns.shape[1], np.uint64)
+    for column in range(len(columns)):
+        for row in range(len(prints)):
+            prints[row] += _mark(columns[column, row], salt[column])
+    return prints
+
+
+@subkernel
+def _column_prints(columns: Floats, salt: Bits) -> Bits:
+    """A number for each column, from where it rises and falls, which its units do not change. A constant's is 0."""
+    prints = np.zeros(len(columns), np.uint64)
+    for column in range(len(columns)):
+        rises = falls = np.uint64(0)
+        for row in range(columns.shape[1] - 1):
+            step = columns[column, row + 1] - columns[column, row]
+            rises += salt[row] * np.uint64(step > 0)
+            falls += salt[row] * np.uint64(step < 0)
+        prints[column] = max(rises, falls) + min(rises, falls) * salt[0]
+    return prints
+
+
+@subkernel
+def _mark_repeats(prints: Bits) -> tuple[Indices, int]:
+    """Which fingerprints equal an earlier one, and how many do. They are looked up in a hash table of positions."""
+    table, repeats, count = np.zeros(4 * len(prints), np.uint32), np.zeros(len(prints), np.uint32), 0
+    for index in range(len(prints)):
+        slot = _slot(prints[index], table)
+        while table[slot] and prints[table[slot] - 1] != prints[index]:
+            slot = (slot + np.uint64(1)) % np.uint64(len(table))
+        repeats[index] = table[slot] > 0
+        table[slot], count = index + 1, count + repeats[index]
+    return repeats, count
 
 
 @kernel
-def _part_rows(bits: Bits, y: Ints, prints: Bits, salt: Bits, draws: Floats) -> None:
+def _part_columns(columns: Floats, salt: Bits, draws: Floats) -> int:
+    """Swap two different values in each column that repeats an earlier one. Returns how many did repeat."""
+    repeats, count = _mark_repeats(_column_prints(columns, salt))
+    rows = columns.shape[1]
+    for column in range(len(columns)):
+        one, first = int(draws[column, 0] * rows), int(draws[column, 1] * rows)
+        for offset in range(rows * repeats[column]):
+            other = (first + offset) % rows
+            if columns[column, one] != columns[column, other]:
+                columns[column, one], columns[column, other] = columns[column, other], columns[column, one]
+                break
+    return count
+
+
+@lean_kernel
+def _mark(value: float, salt: np.uint64) -> np.uint64:
+    """A cell's part of its row's fingerprint. Round numbers have their bits at the top, so those are folded down."""
+    # Adding zero turns -0.0 into 0.0.
+    bits = np.float64(value + 0.0).view(np.uint64)
+    return (bits ^ (bits >> np.uint64(32))) * salt
+
+
+@kernel
+def _part_rows(columns: Floats, y: Ints, salt: Bits, draws: Floats) -> None:
     """For each pair of `draws`, let the next repeated row try a swap that leaves both rows unlike any other."""
-    rows = len(y)
+    rows, prints = len(y), _row_prints(columns, salt)
     # Rows are counted in a sparse hash table. A rare collision only costs or spares a swap.
-    slots = np.uint64(32 * rows + 1)
-    counts = np.zeros(32 * rows + 1, np.uint64)
+    counts = np.zeros(32 * rows, np.uint32)
     for row in range(rows):
-        counts[prints[row] % slots] += 1
+        counts[_slot(prints[row], counts)] += 1
     row = 0
     for attempt in range(len(draws)):
-        last = (row + rows - 1) % rows
-        while counts[prints[row] % slots] < 2 and row != last:
-            row = (row + 1) % rows
-        column, other = int(draws[attempt, 0] * len(bits)), int(draws[attempt, 1] * rows)
-        shift = _mark(bits[column, other], salt[column]) - _mark(bits[column, row], salt[column])
+        row = _next_repeated(row, prints, counts)
+        if row < 0:
+            return
+        column, other = int(draws[attempt, 0] * len(columns)), int(draws[attempt, 1] * rows)
+        shift = _mark(columns[column, other], salt[column]) - _mark(columns[column, row], salt[column])
         own, theirs = prints[row] + shift, prints[other] - shift
-        if (
-            y[row] == y[other]
-            and counts[prints[row] % slots] > 1
-            and counts[own % slots] + counts[theirs % slots] == 0
-        ):
-            counts[prints[row] % slots] -= 1
-            counts[prints[other] % slots] -= 1
-            counts[own % slots] = counts[theirs % slots] = 1
+        if y[row] == y[other] and counts[_slot(own, counts)] + counts[_slot(theirs, counts)] == 0:
+            counts[_slot(prints[row], counts)] -= 1
+            counts[_slot(prints[other], counts)] -= 1
+            counts[_slot(own, counts)] += 1
+            counts[_slot(theirs, counts)] += 1
             prints[row], prints[other] = own, theirs
-            bits[column, row], bits[column, other] = bits[column, other], bits[column, row]
-        row = (row + 1) % rows
+            columns[column, row], columns[column, other] = columns[column, other], columns[column, row]
+
+
+@lean_kernel
+def _slot(fingerprint: np.uint64, counts: Indices) -> np.uint64:
+    return ((fingerprint >> np.uint64(32)) * np.uint64(len(counts))) >> np.uint64(32)
+
+
+@lean_kernel
+def _next_repeated(row: int, prints: Bits, counts: Indices) -> int:
+    """The next row, going round, that has a twin. -1 if none has."""
+    for _ in range(len(prints)):
+        row = row + 1 if row + 1 < len(prints) else 0
+        if counts[_slot(prints[row], counts)] > 1:
+            return row
+    return -1

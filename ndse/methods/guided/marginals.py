@@ -5,6 +5,7 @@ They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 
 import numpy as np
 
+from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided.draws import pick
@@ -40,16 +41,12 @@ class Shelf:
             np.nan_to_num(aims.goal[_SETTLED]) / [1, 1, 1, width] * stiffness,
         )
         taste = self._taste(np.linalg.norm((scaled - goal)[:, :3], axis=1), stiffness[2] > 0, rng)
-        chosen = np.argmin(taste + rng.gumbel(size=(width, len(taste))) * (not stiffness.all()), axis=1)
-        shares = scaled / width
-        lengths, miss = np.square(shares).sum(axis=1), shares[chosen].sum(axis=0) - goal
-        for sweep in range(3 if stiffness.any() else 0):
-            standing = lengths + taste * 0.1 / 6**sweep / width
-            for column in rng.permutation(width):
-                miss -= shares[chosen[column]]
-                chosen[column] = (standing + 2 * (shares @ miss)).argmin()
-                miss += shares[chosen[column]]
-        return chosen
+        # Where the goal leaves room, the columns also start out different from each other.
+        whims = 0 if stiffness.all() else rng.gumbel(size=(width, len(taste)))
+        chosen = np.zeros(width, np.int64) + np.argmin(taste + whims, axis=-1)
+        if stiffness.any():
+            _settle(chosen, scaled / width, goal, taste * (0.1 / width))
+        return rng.permutation(chosen)
 
     def _taste(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
         """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
@@ -74,6 +71,27 @@ class Shelf:
             np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)
         ]
         return parent.with_column(column, values)
+
+
+@kernel
+def _settle(chosen: Ints, shares: Floats, goal: Floats, taste: Floats) -> None:
+    """Three times over, replace each chosen shape by the one that brings the sum of `shares` nearest the goal."""
+    miss = np.zeros(len(goal))
+    for trait in range(len(goal)):
+        miss[trait] = -goal[trait]
+        for shape in chosen:
+            miss[trait] += shares[shape, trait]
+    for step in range(3 * len(chosen)):
+        column, fading = step % len(chosen), 6.0 ** -(step // len(chosen))
+        old, least = chosen[column], np.inf
+        for shape in range(len(shares)):
+            cost = taste[shape] * fading
+            for trait in range(len(goal)):
+                cost += (miss[trait] - shares[old, trait] + shares[shape, trait]) ** 2
+            if cost < least:
+                chosen[column], least = shape, cost
+        for trait in range(len(goal)):
+            miss[trait] += shares[chosen[column], trait] - shares[old, trait]
 
 
 def traits(columns: Floats) -> Floats:

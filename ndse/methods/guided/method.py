@@ -90,10 +90,11 @@ class Guided:
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
             operator, mutant = self._portfolio.attempt(study.parent, study.relevance, rng)
-            if mutant is not None and self._is_usable(mutant, study, rng):
+            usable = mutant is not None and self._is_usable(mutant, study, rng)
+            self._portfolio.note(operator, usable=usable)
+            if mutant is not None and usable:
                 credit = None if score is None else self._portfolio.credit(operator, score.cost)
                 return Table(mutant.columns, mutant.y, credit)
-            self._portfolio.discourage(operator)
         return general.swap_labels(study.parent, rng)
 
     def crossover(self, first: Table, second: Table, rng: np.random.Generator) -> tuple[Table, Table]:
@@ -127,7 +128,7 @@ class Guided:
             np.bincount(mutant.y, minlength=self._shape.classes), parent
         ):
             return False
-        if mutant.columns is parent.columns or np.array_equal(mutant.columns, parent.columns):
+        if mutant.columns is parent.columns or mutant.columns.tobytes() == parent.columns.tobytes():
             return not same_labels
         after = self._flaws(mutant)
         # Only a table that is too coarse to be rid of repeated rows may gain some.

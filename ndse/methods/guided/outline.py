@@ -6,7 +6,10 @@ An edit changes those tallies in a known way, so its effect can be told without 
 
 import numpy as np
 
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.kernels.tree import COLUMN as SPLIT_COLUMN
+from metafeatures.kernels.tree import DEPTH, PARENT, RIGHT, SIZE, START
+from metafeatures.kernels.tree import LABEL as MAJORITY
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided import quantities as q
 
@@ -21,8 +24,6 @@ TRANSFER: `count` rows of the leaf `node` move to the leaf `other`, which has th
 """
 KIND, NODE, COLUMN, LABEL, COUNT, OTHER = range(6)
 """The fields of an edit."""
-SPLIT_COLUMN, PARENT, RIGHT, DEPTH, MAJORITY, SIZE, START = range(7)
-"""The rows of `Parent.nodes`."""
 _LEAVES_AT, _SPLITS_ON, _LEAVES_OF, _ROWS_OF, _IMPORTANCE, _LARGEST = range(6)
 # Two edits are less likely than one to turn out as planned, so they must promise more.
 _SECOND_EDIT_RISK = 1.15
@@ -42,7 +43,7 @@ def plan(
 ) -> tuple[Ints, int, int, float]:
     """The best of some random edits: one of the first `leads`, alone or with one of the others.
 
-    `nodes` is `Parent.nodes`, and `labels` the classes in the order of the tree's rows.
+    `nodes` is `Tree.nodes`, and `labels` the classes in the order of the tree's rows.
     Each edit has a kind, and four uniform numbers in `draws`. Returns the edits, the numbers of the
     chosen two (-1 for none), and the tree's cost that they promise.
     """
@@ -99,21 +100,21 @@ def _best_pair(
     return best_first, best_second, least
 
 
-@subkernel
+@lean_kernel
 def _add(base: Floats, shift: Floats, factor: float, out: Floats) -> None:
     for which in range(base.shape[0]):
         for index in range(base.shape[1]):
             out[which, index] = base[which, index] + factor * shift[which, index]
 
 
-@subkernel
+@lean_kernel
 def _overlap(nodes: Ints, one: Ints, other: Ints) -> bool:
     """Whether two edits touch the same nodes, so that their effects do not add up."""
     (first, last), (other_first, other_last) = _reach(nodes, one), _reach(nodes, other)
     return first <= other_last and other_first <= last
 
 
-@subkernel
+@lean_kernel
 def _reach(nodes: Ints, edit: Ints) -> tuple[int, int]:
     """The first and last node of the subtree that an edit changes."""
     top = last = nodes[PARENT, edit[NODE]] if edit[KIND] == REMOVE else edit[NODE]
@@ -122,7 +123,7 @@ def _reach(nodes: Ints, edit: Ints) -> tuple[int, int]:
     return top, last
 
 
-@subkernel
+@lean_kernel
 def _draw_edit(
     nodes: Ints, kind: int, draws: Floats, index: int, width: int, classes: int, edit: Ints
 ) -> bool:
@@ -149,7 +150,7 @@ def _draw_edit(
     return nodes[SPLIT_COLUMN, sibling] >= 0 or nodes[MAJORITY, sibling] != label
 
 
-@subkernel
+@lean_kernel
 def _find_node(nodes: Ints, draw: float, leaf: bool) -> int:
     """The leaf, or inner node, that a uniform number stands for. -1 if there is none."""
     count = nodes.shape[1]
@@ -162,16 +163,15 @@ def _find_node(nodes: Ints, draw: float, leaf: bool) -> int:
     return -1
 
 
-@subkernel
+@lean_kernel
 def _sibling(nodes: Ints, node: int) -> int:
     parent = nodes[PARENT, node]
     return nodes[RIGHT, parent] if node == parent + 1 else parent + 1
 
 
-@subkernel
+@lean_kernel
 def _tally(nodes: Ints, gains: Floats, edit: Ints, tallies: Floats) -> None:
-    """The tallies of the tree as `edit` would leave it."""
-    tallies[:] = 0.0
+    """Fill `tallies`, which start at 0, for the tree as `edit` would leave it."""
     kind, edited = edit[KIND], edit[NODE]
     top, last = _reach(nodes, edit) if kind in (COLLAPSE, REMOVE) else (-1, -1)
     for node in range(nodes.shape[1]):
@@ -216,7 +216,7 @@ def _gains(nodes: Ints, labels: Ints, classes: int) -> Floats:
     return gains
 
 
-@subkernel
+@lean_kernel
 def _tally_leaf(tallies: Floats, depth: int, label: int, size: int) -> None:
     tallies[_LEAVES_AT, depth] += 1
     tallies[_LEAVES_OF, label] += 1
@@ -224,7 +224,7 @@ def _tally_leaf(tallies: Floats, depth: int, label: int, size: int) -> None:
     tallies[_LARGEST, 0] = max(tallies[_LARGEST, 0], size)
 
 
-@subkernel
+@lean_kernel
 def _summarise(tallies: Floats, width: int, classes: int, out: Floats) -> None:
     """Fill in the tree's quantities."""
     rows = entropy = 0.0
@@ -245,7 +245,7 @@ def _summarise(tallies: Floats, width: int, classes: int, out: Floats) -> None:
     out[q.LARGEST_LEAF], out[q.TOP_IMPORTANCE] = tallies[_LARGEST, 0] / rows, most / max(total, 1e-9)
 
 
-@subkernel
+@lean_kernel
 def _summarise_depths(tallies: Floats, out: Floats) -> None:
     """In a binary tree, the leaves at each depth also fix the splits at each depth."""
     leaves = depths = squared_depths = squared_splits = most_splits = widest = 0.0
@@ -273,7 +273,7 @@ def _summarise_depths(tallies: Floats, out: Floats) -> None:
     _fill_summary(out, q.ALL_LEVELS, height + 1, leaves - 1, squared_splits, 0.0, most_splits)
 
 
-@subkernel
+@lean_kernel
 def _summarise_tally(
     tallies: Floats, which: int, length: int, skip_zeros: bool, out: Floats, first: int
 ) -> None:
@@ -291,7 +291,7 @@ def _summarise_tally(
     _fill_summary(out, first, number, total, squares, least, most)
 
 
-@subkernel
+@lean_kernel
 def _fill_summary(
     out: Floats, first: int, number: float, total: float, squares: float, least: float, most: float
 ) -> None:

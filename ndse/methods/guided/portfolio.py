@@ -3,9 +3,11 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from metafeatures.jit import kernel
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
@@ -17,14 +19,13 @@ from ndse.methods.guided.marginals import Shelf
 from ndse.methods.guided.table import Parent, Table
 from ndse.methods.guided.tree_edits import edit_tree
 
-# The weight of the latest trial in an operator's gain, and what is left of the gain when it has nothing to offer.
-_MEMORY, _IDLE = 0.05, 0.98
+# The weight of the latest attempt in an operator's gain and in its readiness.
+_MEMORY = 0.05
 # Every operator counts as having this share of the mean gain more, so that none is written off.
 _BENEFIT_OF_DOUBT = 0.5
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 
-_OTHER = q.COUNT
 _CORRELATIONS = (q.COR_MEAN, q.COR_SD, q.SIGNED_COR)
 _MOMENTS = (q.SKEWNESS, q.KURTOSIS)
 _INFORMATION = (q.INFORMATION, q.TOP_INFORMATION)
@@ -36,7 +37,7 @@ class Operator:
     """A mutation, and the quantities that it moves. It returns None when it has nothing to offer."""
 
     apply: Callable[[Parent, np.random.Generator], Table | None]
-    moves: Iterable[int] = (_OTHER,)
+    moves: Iterable[int] = (q.OTHER,)
     reads_tree: bool = False
 
 
@@ -45,7 +46,7 @@ def operators(shape: Shape, shelf: Shelf, *, free_rows: bool, free_columns: bool
     edit = partial(edit_tree, keep_class_counts=shape.fixed_class_counts)
     return {
         "warp": Operator(warps.warp, _CORRELATIONS + _MOMENTS),
-        "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, _OTHER)),
+        "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
         "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
         "swap_values": Operator(cells.swap_values, _CORRELATIONS + _INFORMATION),
         "swap_in_leaves": Operator(cells.swap_in_leaves, _CORRELATIONS, reads_tree=True),
@@ -68,8 +69,7 @@ def operators(shape: Shape, shelf: Shelf, *, free_rows: bool, free_columns: bool
     }
 
 
-@dataclass(frozen=True, slots=True)
-class Credit:
+class Credit(NamedTuple):
     """The origin of a mutant."""
 
     gains: Floats
@@ -92,32 +92,53 @@ class Portfolio:
                 f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(by_name)}."
             )
         self._operators = [operator for name, operator in by_name.items() if name not in without]
-        self._reach = np.array(
-            [np.isin(np.arange(q.COUNT + 1), list(each.moves)) for each in self._operators], float
+        quantities = np.arange(q.OTHER + 1)
+        self._reach_with_tree = np.array(
+            [np.isin(quantities, list(each.moves)) for each in self._operators], float
         )
-        self._reads_tree = np.array([each.reads_tree for each in self._operators])
+        # Where no tree was measured, the general operators take on its cost.
+        self._reach_without_tree = self._reach_with_tree * [[not each.reads_tree] for each in self._operators]
+        self._reach_without_tree[:, q.LEAVES :] = self._reach_without_tree[:, q.OTHER, None]
         self._gains = np.full(len(self._operators), 0.01)
+        self._readiness = np.ones(len(self._operators))
 
     def relevance(self, parent: Parent) -> Floats:
         """How much each operator has to work on."""
-        costs = np.append(parent.needs.cost, parent.needs.other)
-        if parent.tree is None:
-            costs[_OTHER] += costs[q.LEAVES : q.COUNT].sum()
-        total = costs.sum()
-        shares = self._reach @ costs / total if total > 0 else self._reach[:, _OTHER]
-        return (shares + 1e-4 * (shares > 0)) ** _FOCUS * ((parent.tree is not None) | ~self._reads_tree)
+        return _relevance(
+            self._reach_with_tree if parent.tree else self._reach_without_tree, parent.needs.costs
+        )
 
     def attempt(
         self, parent: Parent, relevance: Floats, rng: np.random.Generator
     ) -> tuple[int, Table | None]:
         """An operator's number, and its mutant of `parent`."""
-        doubt = _BENEFIT_OF_DOUBT * self._gains.sum() / len(self._gains) + 1e-100
-        number = pick_weighted(rng, (self._gains + doubt) * relevance)
+        number = pick_weighted(rng, _chances(self._gains, self._readiness, relevance))
         return number, self._operators[number].apply(parent, rng)
 
-    def discourage(self, number: int) -> None:
-        """Note that an operator gave nothing usable."""
-        self._gains[number] *= _IDLE
+    def note(self, number: int, *, usable: bool) -> None:
+        """Keep track of how often an operator gives a usable mutant, since a vain attempt costs time."""
+        self._readiness[number] += _MEMORY * (usable - self._readiness[number])
 
     def credit(self, number: int, parent_cost: float) -> Credit:
         return Credit(self._gains, number, parent_cost)
+
+
+@kernel
+def _relevance(reach: Floats, costs: Floats) -> Floats:
+    """Each operator's reachable cost, flattened. The general ones keep a little, so that one always applies."""
+    relevance = np.zeros(len(reach))
+    for operator in range(len(reach)):
+        for quantity in range(len(costs)):
+            relevance[operator] += reach[operator, quantity] * costs[quantity]
+        relevance[operator] = (relevance[operator] + 1e-100 * reach[operator, q.OTHER]) ** _FOCUS
+    return relevance
+
+
+@kernel
+def _chances(gains: Floats, readiness: Floats, relevance: Floats) -> Floats:
+    chances, doubt = np.zeros(len(gains)), 1e-100
+    for gain in gains:
+        doubt += _BENEFIT_OF_DOUBT * gain / len(gains)
+    for operator in range(len(gains)):
+        chances[operator] = (gains[operator] + doubt) * (readiness[operator] + 0.01) * relevance[operator]
+    return chances

@@ -4,12 +4,12 @@ Operators see a target only as these quantities, so they serve every feature set
 Kernels index arrays with the numbers here, and Numba's cache must be cleared when they change.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from metafeatures.jit import kernel, lean_kernel
+from ndse.core.dataset import Floats, Ints
 from ndse.core.protocols import Score
 from ndse.core.target import Target
 
@@ -22,6 +22,7 @@ MEAN, SD, DEV, MIN, MAX, SUMMARIES = range(6)
 DEPTHS, LEVELS, ALL_LEVELS, USED_COLUMNS, ALL_COLUMNS, CLASSES, COUNT = range(
     18, 18 + 7 * SUMMARIES, SUMMARIES
 )
+OTHER = COUNT
 
 _SUMMARY_NAMES = {"mean": MEAN, "sd": SD, "dev": DEV, "min": MIN, "max": MAX}
 _SUMMARISED = {
@@ -62,30 +63,28 @@ _QUANTITY_OF = {
     "class_ent": CLASS_ENTROPY,
     "class_entropy": CLASS_ENTROPY,
 }
-# With its offset added, each of these is inversely proportional to the mean information.
-_RATIOS = {"eq_num_attr": 0, "ns_ratio": 1}
+# These are inversely proportional to the mean information, the second once 1 is added.
+_INVERSE, _INVERSE_PLUS_ONE = -1, -2
+_RATIOS = {"eq_num_attr": _INVERSE, "ns_ratio": _INVERSE_PLUS_ONE}
+_NO_INFORMATION = np.empty(0)
 # Inside its range a feature may drift, but an operator should still prefer not to push it far.
 _INSIDE_RANGE = 0.1
 _LEAST_INFORMATION = 1e-4
 
 
-@dataclass(frozen=True, slots=True)
-class Needs:
+class Needs(NamedTuple):
     """Near a table, the cost of changing the quantities by ``step`` is ``weight @ (step - change)**2``.
 
-    `other` is the rest of the table's cost, which no quantity explains.
+    `costs` are the terms of that sum before any step, and one more at `OTHER` for what no quantity explains.
     """
 
     change: Floats
     weight: Floats
-    other: float
-
-    @property
-    def cost(self) -> Floats:
-        return self.weight * self.change**2
+    costs: Floats
+    tree_cost: float
 
 
-UNKNOWN = Needs(np.zeros(COUNT), np.zeros(COUNT), 1.0)
+UNKNOWN = Needs(np.zeros(COUNT), np.zeros(COUNT), np.eye(COUNT + 1)[OTHER], 0.0)
 """The needs of a table that has no residuals."""
 
 
@@ -99,18 +98,12 @@ class Aims:
             return
         # Both sets have a feature named `nodes`, and only the paper's counts the leaves too.
         known = _QUANTITY_OF | ({"nodes": NODES} if "height" in target.names else {})
-        names = [name for name in target.names if name in known]
-        units = np.array([np.log2(rows) if name == "class_entropy" else 1.0 for name in names])
-        self._features = np.array([target.names.index(name) for name in names], dtype=int)
-        self._quantities = np.array([known[name] for name in names], dtype=int)
-        self._sigmas = target.sigmas[self._features] * units
-        self._ranged = self._quantities[(target.low < target.high)[self._features]]
-        self._ratios = [
-            (target.names.index(name), offset) for name, offset in _RATIOS.items() if name in target.names
-        ]
-        self._explained = target.weights * [name in known or name in _RATIOS for name in target.names]
-        self.goal[self._quantities] = (target.low + target.high)[self._features] / 2 * units
-        self.weight[self._quantities] = target.weights[self._features] / self._sigmas**2
+        self._roles = np.array([known.get(name, _RATIOS.get(name, OTHER)) for name in target.names])
+        units = np.array([np.log2(rows) if name == "class_entropy" else 1.0 for name in target.names])
+        self._scales = np.array([target.sigmas * units, target.weights, target.low < target.high])
+        direct = (self._roles >= 0) & (self._roles < OTHER)
+        self.goal[self._roles[direct]] = ((target.low + target.high) / 2 * units)[direct]
+        self.weight[self._roles[direct]] = (target.weights / (target.sigmas * units) ** 2)[direct]
         if "kurtosis_mean" in target.names:
             self.goal[KURTOSIS] -= 3
         if np.isnan(self.goal[INFORMATION]) and target.values.get("eq_num_attr", 0) > 0:
@@ -123,32 +116,52 @@ class Aims:
         """What a scored table lacks, if the fitness gave residuals of this target."""
         if self._target is None or score is None or score.residuals is None or score.features is None:
             return UNKNOWN
-        if len(score.residuals) != len(self._explained):
+        if not len(score.residuals) == len(score.features) == len(self._roles):
             return UNKNOWN
-        change, weight = np.zeros(COUNT), self.weight.copy()
-        change[self._quantities] = -score.residuals[self._features] * self._sigmas
-        if len(self._ranged) > 0:
-            weight[self._ranged[change[self._ranged] == 0]] *= _INSIDE_RANGE
-        if self._ratios and hasattr(score.details, "information"):
-            information = max(
-                score.details.information.sum() / len(score.details.information), _LEAST_INFORMATION
-            )
-            pull = weight[INFORMATION] * change[INFORMATION]
-            for stiffness, step in self._pulls_of_ratios(
-                self._target, score.features, score.residuals, information
-            ):
-                weight[INFORMATION] += stiffness
-                pull += stiffness * step
-            change[INFORMATION] = pull / (weight[INFORMATION] or 1)
-        return Needs(change, weight, max(score.cost - float(score.residuals**2 @ self._explained), 0.0))
+        information = getattr(score.details, "information", _NO_INFORMATION)
+        features, residuals = np.asarray(score.features, float), np.asarray(score.residuals, float)
+        return Needs._make(_needs(self._roles, self._scales, features, residuals, information, score.cost))
 
-    def _pulls_of_ratios(
-        self, target: Target, features: Floats, residuals: Floats, information: float
-    ) -> Iterator[tuple[float, float]]:
-        """For each ratio, a weight on the mean information and the change of it that would meet the ratio."""
-        for index, offset in self._ratios:
-            now = features[index] + offset
-            wanted = now - residuals[index] * target.sigmas[index]
-            if now > 0 and wanted > 0:
-                stiffness = target.weights[index] * (wanted / information / target.sigmas[index]) ** 2
-                yield stiffness, information * (now / wanted - 1)
+
+@kernel
+def _needs(
+    roles: Ints, scales: Floats, features: Floats, residuals: Floats, information: Floats, cost: float
+) -> tuple[Floats, Floats, Floats, float]:
+    """`roles` is each feature's quantity. `scales` holds its sigma, its weight, and whether it has a range."""
+    pull, weight, costs = np.zeros(COUNT), np.zeros(COUNT), np.zeros(COUNT + 1)
+    mean_information = 0.0
+    for value in information:
+        mean_information += value / len(information)
+    for index in range(len(roles)):
+        quantity, sigma, residual = roles[index], scales[0, index], residuals[index]
+        step, stiffness = -residual * sigma, scales[1, index] / sigma**2
+        if quantity < 0:
+            now = features[index] + (quantity == _INVERSE_PLUS_ONE)
+            quantity, step, stiffness = _as_information(now, now + step, stiffness, mean_information)
+        if quantity != OTHER:
+            stiffness *= _INSIDE_RANGE if scales[2, index] and residual == 0 else 1.0
+            pull[quantity] += stiffness * step
+            weight[quantity] += stiffness
+            cost -= scales[1, index] * residual**2
+    tree_cost = 0.0
+    for quantity in range(COUNT):
+        if weight[quantity] > 0:
+            pull[quantity] /= weight[quantity]
+        costs[quantity] = weight[quantity] * pull[quantity] ** 2
+        tree_cost += costs[quantity] * (quantity >= LEAVES)
+    costs[OTHER] = max(cost, 0.0)
+    return pull, weight, costs, tree_cost
+
+
+@lean_kernel
+def _as_information(
+    now: float, wanted: float, stiffness: float, information: float
+) -> tuple[int, float, float]:
+    """A ratio that is inversely proportional to the mean information, as a step in that and its stiffness."""
+    if now <= 0 or wanted <= 0 or information <= 0:
+        return OTHER, 0.0, 0.0
+    return (
+        INFORMATION,
+        information * (now / wanted - 1),
+        stiffness * (wanted / max(information, _LEAST_INFORMATION)) ** 2,
+    )

@@ -1,14 +1,15 @@
 """The settings of the generator that makes starting points, and how they are guessed and corrected."""
 
-from dataclasses import dataclass, replace
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ndse.core.dataset import Ints
+from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided import quantities as q
 from ndse.methods.guided.table import Parent
 
+RANK, DIRECTION, QUEUE, SIDE, GROUPING, DISORDER, ROLES = range(7)
 _STRONGEST = 20.0
 
 
@@ -34,8 +35,7 @@ class Style(NamedTuple):
     ungrouped_columns: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Recipe:
+class Recipe(NamedTuple):
     """Everything but the noise.
 
     Attributes
@@ -47,8 +47,9 @@ class Recipe:
     loading, linked : float
         The correlation that a shared factor gives two columns, and the share of the columns that it reaches.
     style : Style
-    layout : int
-        The seed of each column's role.
+    layout : ndarray
+        Random numbers, (ROLES + classes, columns), that give each column its role.
+        The rows `RANK` and `GROUPING` are permutations, and the others uniform.
     """
 
     shapes: Ints
@@ -57,7 +58,7 @@ class Recipe:
     loading: float
     linked: float
     style: Style
-    layout: int
+    layout: Floats
 
 
 class Correction(NamedTuple):
@@ -81,7 +82,8 @@ def first_recipe(aims: q.Aims, shapes: Ints, class_counts: Ints, rng: np.random.
     loading, linked = _factor_for(mean, aims.goal_or(q.COR_SD, 0.1))
     style = Style(*rng.random(len(Style._fields)).tolist())
     lead, signal = _strength_for(top, class_entropy), _strength_for(information, class_entropy)
-    return _bounded(Recipe(shapes, lead, signal, loading, linked, style, int(rng.integers(2**32))))
+    layout = _layout((ROLES + len(class_counts), len(shapes)), rng)
+    return _bounded(shapes, lead, signal, loading, linked, style, layout)
 
 
 def _strength_for(information: float, class_entropy: float) -> float:
@@ -126,21 +128,35 @@ def _ratio(wanted: float, now: float) -> float:
 
 def corrected(recipe: Recipe, correction: Correction, rng: np.random.Generator) -> Recipe:
     """The recipe with a random part of the correction applied, and a little jitter."""
-    factors = np.array(correction) ** rng.random() * np.exp(rng.normal(0, 0.1, 4) * (rng.random(4) < 0.3))
+    boldness, *draws = rng.random(5).tolist()
     lead, signal, loading, linked = (
-        factors * (recipe.lead, recipe.signal, recipe.loading, recipe.linked)
-    ).tolist()
-    return _bounded(Recipe(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout))
+        strength * factor**boldness * (math.exp(draw - 0.15) if draw < 0.3 else 1)
+        for strength, factor, draw in zip(recipe[1:5], correction, draws, strict=True)
+    )
+    return _bounded(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout)
 
 
 def restyled(recipe: Recipe, rng: np.random.Generator) -> Recipe:
     """The recipe with a few of its style's settings changed, and sometimes with new roles for the columns."""
-    steps = rng.normal(0, 0.3, len(recipe.style)) * (rng.random(len(recipe.style)) < 0.25)
-    layout = int(rng.integers(2**32)) if rng.random() < 0.3 else recipe.layout
-    return replace(recipe, style=Style(*(steps + recipe.style).clip(0, 1).tolist()), layout=layout)
+    draws = rng.random(len(recipe.style)).tolist()
+    # A quarter of the settings move, by up to a half either way.
+    style = Style._make(
+        min(max(setting + 4 * draw - 0.5, 0.0), 1.0) if draw < 0.25 else setting
+        for setting, draw in zip(recipe.style, draws, strict=True)
+    )
+    return recipe._replace(
+        style=style, layout=_layout(recipe.layout.shape, rng) if rng.random() < 0.3 else recipe.layout
+    )
 
 
-def _bounded(recipe: Recipe) -> Recipe:
-    lead, signal = min(recipe.lead, _STRONGEST), min(recipe.signal, _STRONGEST)
-    loading, linked = min(recipe.loading, 0.998), min(recipe.linked, 1.0)
-    return Recipe(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout)
+def _layout(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    layout = rng.random(shape)
+    layout[[RANK, GROUPING]] = layout[[RANK, GROUPING]].argsort()
+    return layout
+
+
+def _bounded(
+    shapes: Ints, lead: float, signal: float, loading: float, linked: float, style: Style, layout: Floats
+) -> Recipe:
+    strengths = min(lead, _STRONGEST), min(signal, _STRONGEST), min(loading, 0.998), min(linked, 1.0)
+    return Recipe(shapes, *strengths, style, layout)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ndse.core.dataset import Floats
 from ndse.methods.guided.quantities import COR_MEAN, COR_SD, KURTOSIS, SIGNED_COR, SKEWNESS
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 
 SMOOTH = 5
 """The quantities below this number vary smoothly with the values."""
@@ -27,7 +27,7 @@ def slopes(unit: Floats, correlation: Floats, column: int) -> Floats:
     return result
 
 
-@subkernel
+@lean_kernel
 def _add_correlation_slopes(unit: Floats, correlation: Floats, column: int, result: Floats) -> None:
     width, rows = unit.shape
     pairs = width * (width - 1) / 2
@@ -45,7 +45,7 @@ def _add_correlation_slopes(unit: Floats, correlation: Floats, column: int, resu
             result[SIGNED_COR, row] += slope * (1 / pairs)
 
 
-@subkernel
+@lean_kernel
 def _mean_and_sd(correlation: Floats) -> tuple[float, float]:
     count, total, squares = 0, 0.0, 0.0
     for column in range(len(correlation)):

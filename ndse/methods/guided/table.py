@@ -1,18 +1,17 @@
 """The guided method's genome, and what its operators may know about one."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from metafeatures.arrays import Indices
+from metafeatures.kernels.tree import SIZE, START, Tree
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided.quantities import Needs
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Table:
+class Table(NamedTuple):
     """A dataset, stored as (columns, rows). `origin` is what made it, which learns from its score."""
 
     columns: Floats
@@ -28,7 +27,7 @@ class Parent:
         self.columns, self.y = table.columns, table.y
         self.width, self.rows = table.columns.shape
         self._details = details
-        self.tree: Any = getattr(details, "tree", None)
+        self.tree: Any = _as_core_tree(getattr(details, "tree", None))
         self.information: Floats | None = getattr(details, "information", None)
 
     def with_columns(self, columns: Floats) -> Table:
@@ -75,17 +74,19 @@ class Parent:
     def class_counts(self) -> Ints:
         return np.bincount(self.y)
 
-    @cached_property
-    def nodes(self) -> Ints:
-        """The tree's column, parent, right, depth, label, size and start, as (7, nodes), for kernels."""
-        tree = self.tree
-        return np.array(
-            [tree.column, tree.parent, tree.right, tree.depth, tree.label, tree.size, tree.start], np.int64
-        )
-
     def rows_of(self, node: int) -> Ints:
-        start = self.tree.start[node]
-        return np.asarray(self.tree.rows[start : start + self.tree.size[node]], np.int64)
+        start = self.tree.nodes[START, node]
+        return np.asarray(self.tree.rows[start : start + self.tree.nodes[SIZE, node]], np.int64)
+
+
+def _as_core_tree(tree: Any) -> Any:
+    """Another feature set's tree has the same properties, but kernels read them from one array."""
+    if tree is None or isinstance(tree, Tree):
+        return tree
+    nodes = np.array(
+        [tree.column, tree.parent, tree.right, tree.depth, tree.label, tree.size, tree.start], np.int64
+    )
+    return Tree(nodes, np.array(tree.rows, np.uint32), np.zeros(nodes.shape[1]))
 
 
 def decimals(rows: int) -> int:

@@ -6,7 +6,6 @@ from ndse.core.dataset import Ints
 from ndse.methods.guided import outline
 from ndse.methods.guided.draws import pick, pick_weighted, picks, sign
 from ndse.methods.guided.outline import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
-from ndse.methods.guided.quantities import LEAVES
 from ndse.methods.guided.table import Parent, Table, deal_by, decimals
 
 _FOLLOWERS = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 2
@@ -22,7 +21,7 @@ def edit_tree(
     leads, needs = 2 + pick(rng, 14), parent.needs
     kinds = np.array([kind] * leads + (_FOLLOWERS if rng.random() < _PAIR_CHANCE else []))
     edits, first, second, promised = outline.plan(
-        parent.nodes,
+        parent.tree.nodes,
         parent.y.take(parent.tree.rows),
         len(parent.class_counts),
         kinds,
@@ -32,7 +31,7 @@ def edit_tree(
         needs.change,
         needs.weight,
     )
-    if first < 0 or promised > needs.cost[LEAVES:].sum() * (1 + _TOLERATED_LOSS * rng.exponential()):
+    if first < 0 or promised > needs.tree_cost * (1 + _TOLERATED_LOSS * rng.exponential()):
         return None
     editor = Editor(parent, rng)
     for index in (first,) if second < 0 else (first, second):
