@@ -21,6 +21,8 @@ from ndse.methods.resizing import conform
 _RACE_SHARE, _LONGEST_RACE = 0.2, 1500
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
+# Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
+_CROWDED, _CROWDING_MEMORY = 0.15, 0.02
 # Crossover breaks up the structure that the tree edits have built, so most pairs pass through.
 _CROSSOVER_CHANCE = 0.1
 
@@ -67,6 +69,7 @@ class Guided:
             operators(shape, shelf, free_rows=free_rows, free_columns=free_columns), without - {"race"}
         )
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
+        self._crowding = 0.0
         self._study: _Study | None = None
         self._latest: tuple[Floats, Flaws] | None = None
 
@@ -131,13 +134,14 @@ class Guided:
         if mutant.columns is parent.columns or mutant.columns.tobytes() == parent.columns.tobytes():
             return not same_labels
         after = self._flaws(mutant)
-        # Only a table that is too coarse to be rid of repeated rows may gain some.
-        leeway = before.repeated_rows / 10 * (rng.random() < before.repeated_rows / parent.rows)
-        return (
-            after.constant_columns == 0
-            and after.repeated_columns <= before.repeated_columns
-            and after.repeated_rows <= before.repeated_rows + leeway
-        )
+        if after.constant_columns > 0 or after.repeated_columns > before.repeated_columns:
+            return False
+        return self._tolerates_repeats(after.repeated_rows > before.repeated_rows, rng)
+
+    def _tolerates_repeats(self, added: bool, rng: np.random.Generator) -> bool:
+        """New repeated rows are refused, unless the target is so coarse that many mutants have them."""
+        self._crowding += _CROWDING_MEMORY * (added - self._crowding)
+        return not added or rng.random() < (self._crowding - _CROWDED) / _CROWDED
 
     def _keeps_classes(self, counts: np.ndarray, parent: Parent) -> bool:
         if self._shape.fixed_class_counts:

@@ -19,7 +19,7 @@ from ndse.methods.guided.table import Parent, Table
 # In the first part of the race, new styles enter, and each gets a few trials to correct its strengths.
 _ENTRY_SHARE, _TRIALS_ON_ENTRY = 0.3, 4
 _SURVIVING_SHARE = 0.4
-_REPEAT_PENALTY = 5.0
+_REPEAT_PENALTY = 1.5
 
 
 @dataclass(slots=True)
