@@ -1,7 +1,39 @@
 """Synthesise classification datasets to order."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ndse.core.dataset import Column as Column
+    from ndse.core.dataset import Dataset as Dataset
+    from ndse.core.dataset import Schema as Schema
+    from ndse.core.errors import InputError as InputError
+    from ndse.core.errors import NdseError as NdseError
+    from ndse.core.loop import Search as Search
+    from ndse.core.loop import run as run
+    from ndse.core.protocols import Extractor as Extractor
+    from ndse.core.protocols import Fitness as Fitness
+    from ndse.core.protocols import Method as Method
+    from ndse.core.protocols import Optimizer as Optimizer
+    from ndse.core.protocols import Score as Score
+    from ndse.core.protocols import Trial as Trial
+    from ndse.core.protocols import VectorMethod as VectorMethod
+    from ndse.core.registry import plugins as plugins
+    from ndse.core.registry import register as register
+    from ndse.core.shape import Shape as Shape
+    from ndse.core.target import Target as Target
+    from ndse.methods.resizing import conform as conform
+    from ndse.workflows.describe import describe as describe
+    from ndse.workflows.describe import load as load
+    from ndse.workflows.distill import distill as distill
+    from ndse.workflows.estimator import InstanceOptimizationClassifier as InstanceOptimizationClassifier
+    from ndse.workflows.features import extractor as extractor
+    from ndse.workflows.generate import generate as generate
+    from ndse.workflows.result import Result as Result
+    from ndse.workflows.suites.filling import fill as fill
+    from ndse.workflows.suites.reading import load_suite as load_suite
+    from ndse.workflows.suites.twins import suite as suite
+    from ndse.workflows.suites.verification import verify as verify
 
 # Public names are imported on first use, so that `ndse --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -31,6 +63,10 @@ _HOMES = {
     "extractor": "workflows.features",
     "generate": "workflows.generate",
     "Result": "workflows.result",
+    "fill": "workflows.suites.filling",
+    "load_suite": "workflows.suites.reading",
+    "suite": "workflows.suites.twins",
+    "verify": "workflows.suites.verification",
 }
 
 __all__ = sorted(_HOMES)

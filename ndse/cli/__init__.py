@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 import ndse
-from ndse.cli import datasets, describe, distill, features, generate, plugins
+from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, suite, verify
 from ndse.cli.parsing import Command
 from ndse.cli.terminal import INTERRUPTED, notices, tell
 from ndse.core.errors import InputError, NdseError
@@ -19,6 +19,9 @@ _COMMANDS: list[Callable[..., None]] = [
     generate.generate,
     describe.describe,
     distill.distill,
+    suite.suite,
+    fill.fill,
+    verify.verify,
     datasets.datasets,
     features.features,
     plugins.plugins,

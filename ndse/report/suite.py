@@ -1,0 +1,169 @@
+"""The report of `suite` and `fill`. It is made from the manifest alone."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup
+
+from ndse.core.dataset import Floats
+from ndse.report import space, text
+from ndse.report.page import render
+
+Record = Mapping[str, Any]
+
+_MOST_CELLS_LISTED = 300
+_MOST_FEATURE_COLUMNS = 4
+
+
+@dataclass(frozen=True)
+class Point:
+    """A dataset on a map, with the lines of its tooltip. A twin has its target's index among the points."""
+
+    is_real: bool
+    lines: list[str]
+    values: Mapping[str, float]
+    target: int | None = None
+
+
+def render_suite(manifest: Record) -> str:
+    """One self-contained page. Without its script, the tooltips are the browser's and nothing sorts."""
+    script = files("ndse.report").joinpath("templates/suite.js").read_text(encoding="utf-8")
+    page = render("suite.html", script=Markup(script), **_page_values(manifest))
+    # Every report's policy forbids scripts. This one allows its own, by hash, and still no other.
+    allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return page.replace("default-src 'none';", f"default-src 'none'; script-src 'sha256-{allowed}';", 1)
+
+
+def _page_values(manifest: Record) -> dict[str, Any]:
+    entries, coverage = manifest["datasets"], manifest.get("coverage", {})
+    is_fill, axes = manifest["command"] == "fill", coverage.get("axes", [])
+    points = _fill_points(manifest, axes) if is_fill else _twin_points(entries)
+    names = [name for name in (points[0].values if points else ()) if _all_have(points, name)]
+    vectors = np.array([[point.values[name] for name in names] for point in points], dtype=float)
+    real = sum(point.is_real for point in points)
+    maps, pairs = [], None
+    if names:
+        units = np.array([(manifest.get("units") or entries[0]["sigmas"])[name] for name in names])
+        maps = (
+            space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, units, names)]
+        )
+        pairs = [space.pair_coverage(vectors[:real], part) for part in (vectors[:real], vectors)]
+    shown = axes or [
+        name for name in names if name not in ("nr_inst", "nr_attr", "nr_bin", "instances", "features")
+    ]
+    shown = shown[:_MOST_FEATURE_COLUMNS]
+    if is_fill:
+        headings, extra = (
+            ["nearest real dataset", "distance to it"],
+            _nearest(manifest, vectors / units, real),
+        )
+    else:
+        headings, extra = ["target", "error", "other tree seeds"], list(map(_match, entries))
+    return {
+        "manifest": manifest,
+        "is_fill": is_fill,
+        "coverage": coverage,
+        "pairs": pairs if pairs and pairs[0] is not None else None,
+        "errors": _summary([entry["error"] for entry in entries]),
+        "points": points,
+        "real": real,
+        "features": len(names),
+        "maps": maps,
+        "unreached": [
+            _unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]
+        ],
+        "headings": ["dataset", *headings, "rows", "columns", "classes", *shown],
+        "rows": [
+            [
+                entry["name"],
+                *cells,
+                entry["rows"],
+                entry["columns"],
+                entry["classes"],
+                *map(entry["achieved"].get, shown),
+            ]
+            for entry, cells in zip(entries, extra, strict=True)
+        ],
+        "settings": {
+            key: value
+            for key, value in manifest["settings"].items()
+            if key not in ("targets", "collection", "init")
+        },
+        "parents": sorted({parent["name"] for entry in entries for parent in entry["parents"]}),
+    }
+
+
+def _all_have(points: Sequence[Point], name: str) -> bool:
+    return all(point.values.get(name) is not None for point in points)
+
+
+def _fill_points(manifest: Record, axes: Sequence[str]) -> list[Point]:
+    def on_axes(values: Record) -> list[str]:
+        return [f"{name} {text.number(values[name])}" for name in axes]
+
+    return [
+        *(
+            Point(True, [one["name"], "real", *on_axes(one["values"])], one["values"])
+            for one in manifest["real"]
+        ),
+        *(
+            Point(False, [one["name"], text.size(one), *on_axes(one["achieved"])], one["achieved"])
+            for one in manifest["datasets"]
+        ),
+    ]
+
+
+def _twin_points(entries: Sequence[Record]) -> list[Point]:
+    targets: dict[tuple[str, str], tuple[int, Point]] = {}
+    twins = []
+    for entry in entries:
+        source = entry["source"]
+        middle = {name: float(np.mean(wanted)) for name, wanted in entry["target"].items()}
+        sample = source.get("sample")
+        kind = f"real, {sample['rows']:,} of its {sample['of']:,} rows" if sample else "real"
+        target = Point(
+            True, [source["name"], "a target vector" if source["kind"] == "vector" else kind], middle
+        )
+        index, _ = targets.setdefault((source["name"], entry["fingerprint"]), (len(targets), target))
+        lines = [
+            entry["name"],
+            f"twin of {source['name']}, error {text.number(entry['error'])}",
+            text.size(entry),
+        ]
+        twins.append(Point(False, lines, entry["achieved"], index))
+    return [*(target for _, target in targets.values()), *twins]
+
+
+def _match(entry: Record) -> list[Any]:
+    others = [error for error in entry.get("other_seed_errors", {}).values() if error is not None]
+    return [entry["source"]["name"], entry["error"], max(others, default=None)]
+
+
+def _nearest(manifest: Record, scaled: Floats, real: int) -> list[list[Any]]:
+    distances = (np.linalg.norm(scaled[:real] - point, axis=1) for point in scaled[real:])
+    return [[manifest["real"][row.argmin()]["name"], float(row.min())] for row in distances]
+
+
+def _summary(errors: Sequence[float]) -> dict[str, float] | None:
+    return (
+        {"mean": float(np.mean(errors)), "median": float(np.median(errors)), "worst": max(errors)}
+        if errors
+        else None
+    )
+
+
+def _unreached(cell: Record, coverage: Record) -> list[str]:
+    ranges = [
+        text.wanted(edges[at : at + 2]) for at, edges in zip(cell["cell"], coverage["edges"], strict=True)
+    ]
+    if cell["impossible"]:
+        return [*ranges, "ruled out by the features' definitions"]
+    return [
+        *ranges,
+        f"missed by {text.counted(cell['tries'], 'search', 'searches')}" if cell["tries"] else "not tried",
+    ]

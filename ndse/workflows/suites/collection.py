@@ -1,0 +1,95 @@
+"""The real datasets among which `fill` looks for gaps, as points in meta-feature space."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ndse.core.dataset import Floats, Ints
+from ndse.core.errors import InputError, NdseError
+from ndse.core.protocols import Extractor
+from ndse.data import reference
+from ndse.workflows import wishes
+from ndse.workflows.features import real_values
+from ndse.workflows.suites.manifest import Record
+from ndse.workflows.suites.members import Member
+from ndse.workflows.suites.request import Request
+from ndse.workflows.targets import Source
+
+_log = logging.getLogger(__name__)
+
+# Two ways of computing a feature differ by rounding, so a range is wider by this many units.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """`vectors` is (datasets, features), and `units` is each feature's spread over them."""
+
+    features: tuple[str, ...]
+    vectors: Floats
+    classes: Ints
+    units: Floats
+    records: list[Record]
+    skipped: list[Record]
+
+    @cached_property
+    def ranges(self) -> tuple[Floats, Floats]:
+        """Each feature's lowest and highest value."""
+        slack = _ROUNDING * self.units
+        return self.vectors.min(axis=0) - slack, self.vectors.max(axis=0) + slack
+
+    def cells(self, vectors: Floats) -> Floats:
+        """The rows times the columns that vectors ask for, as far as their features tell."""
+        sizes = [name in ("nr_inst", "nr_attr", "instances", "features") for name in self.features]
+        return np.asarray(vectors[..., sizes].prod(axis=-1))
+
+
+def measure_collection(members: Sequence[Member], request: Request) -> Collection:
+    """Load and measure each member. One that cannot be is skipped, with a warning."""
+    extract, target = request.job.extractor, request.job.target
+    assert extract is not None and target is not None
+    records: list[Record] = []
+    skipped: list[Record] = []
+    for member in members:
+        known = {"name": member.name, "given": member.written}
+        try:
+            source = request.load(member)
+            values, classes = _measure(source, extract)
+        except (NdseError, OSError) as error:
+            if isinstance(member.given, reference.Entry):
+                raise
+            _log.warning("%s is left out of the collection. %s", member.name, error)
+            skipped.append({**known, "reason": str(error)})
+            continue
+        origin = {**source.origin, "name": source.name}
+        records.append({**known, "source": origin, "classes": classes, "values": values})
+    if len(records) < 2:
+        raise InputError(
+            f"Gaps lie between datasets, and --from has {len(records)} that can be used. Give two or more."
+        )
+    vectors = np.array([list(record["values"].values()) for record in records])
+    spread = np.array([reference.SCALES[request.job.settings["scale"]](column) for column in vectors.T])
+    units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
+    counts = np.array([record["classes"] for record in records])
+    return Collection(tuple(extract.names), vectors, counts, units, records, skipped)
+
+
+def _measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
+    if source.data is not None:
+        found = dict(zip(extract.names, extract(source.data.X, source.data.y), strict=True))
+        classes = len(source.data.class_counts)
+    elif source.entry is not None:
+        row = reference.entries().index(source.entry)
+        found, classes = {name: values[row] for name, values in real_values(extract).items()}, 2
+    else:
+        wanted, stated = wishes.parse(source.written or {})
+        found, classes = {name: (wish.low + wish.high) / 2 for name, wish in wanted.items()}, stated or 2
+    if missing := [name for name in extract.names if not np.isfinite(found.get(name, np.nan))]:
+        raise InputError(
+            f"{source.name} has no value for {', '.join(missing)}. "
+            "Choose other features, or give --from datasets on which they can be measured."
+        )
+    return {name: float(found[name]) for name in extract.names}, classes

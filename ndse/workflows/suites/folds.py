@@ -1,0 +1,52 @@
+"""Fixed cross-validation folds."""
+
+import numpy as np
+
+from ndse.core.dataset import Dataset, Ints
+
+FOLDS = 5
+
+
+def assign_folds(dataset: Dataset, seed: int) -> Ints:
+    """Each row's fold. Rows with equal attributes share one, and classes spread as evenly as that allows.
+
+    Examples
+    --------
+    >>> folds = assign_folds(Dataset([[row // 2] for row in range(10)], [0, 1] * 5), seed=0)
+    >>> sorted(folds[::2].tolist()), bool((folds[::2] == folds[1::2]).all())
+    ([0, 1, 2, 3, 4], True)
+    """
+    rng = np.random.default_rng(seed)
+    totals = np.maximum(dataset.class_counts, 1)
+    # Adding zero turns -0.0 into 0.0.
+    _, groups, sizes = np.unique(dataset.X + 0.0, axis=0, return_inverse=True, return_counts=True)
+    groups = groups.ravel()
+    members = np.zeros((len(sizes), len(totals)), dtype=np.int64)
+    np.add.at(members, (groups, dataset.y), 1)
+
+    held = np.zeros((FOLDS, len(totals)), dtype=np.int64)
+    fold_of_group = np.zeros(len(sizes), dtype=np.int64)
+    repeated = rng.permutation(np.flatnonzero(sizes > 1))
+    for group in repeated[np.argsort(-sizes[repeated], kind="stable")]:
+        crowding = (held * (members[group] / totals)).sum(axis=1)
+        fold = np.lexsort((held.sum(axis=1), crowding))[0]
+        fold_of_group[group] = fold
+        held[fold] += members[group]
+
+    folds = fold_of_group[groups]
+    for code in range(len(totals)):
+        single = rng.permutation(np.flatnonzero((dataset.y == code) & (sizes[groups] == 1)))
+        folds[single] = _top_up(held[:, code], held.sum(axis=1), len(single))
+        held[:, code] += np.bincount(folds[single], minlength=FOLDS)
+    return folds
+
+
+def _top_up(held: Ints, fold_sizes: Ints, rows: int) -> Ints:
+    """Folds for more rows of a class: each goes where the class is rarest, and then to the smallest fold."""
+    places = (held + np.arange(rows)[:, None]).ravel()
+    return np.lexsort((np.tile(fold_sizes - held, rows), places))[:rows] % FOLDS
+
+
+def folds_file(folds: Ints) -> bytes:
+    """A CSV file with one column, whose rows are those of the dataset."""
+    return "".join(f"{line}\n" for line in ["fold", *folds.tolist()]).encode()
