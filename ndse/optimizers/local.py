@@ -11,6 +11,12 @@ from ndse.core.protocols import Genome, Method, Trial
 _LONGEST_ROUND = 2500
 # The end of each round accepts nothing worse, and so polishes the best genome.
 _WARM_SHARE = 0.85
+# A round that gains less than this share of the cost has stalled.
+_STALLED = 0.25
+# A kick is a walk of this many steps that may reach a random multiple of the best cost, up to the limit.
+_KICK_STEPS, _KICK_LIMIT = 200, 300
+# A kick starts from the best genome with this chance, and its round is up to this many times as warm.
+_RETURN, _HOTTEST = 0.5, 10
 
 
 class LocalSearch:
@@ -18,42 +24,73 @@ class LocalSearch:
 
     The budget is spent in equal rounds that each cool down, so a search that is cut short has still been polished.
 
+    After a round that stalls, the next starts with a kick, and runs warmer.
+
     Parameters
     ----------
     budget : int
     temperature : float
-        The mean loss that is accepted at the start of a round, as a share of the best cost. 0 accepts none.
+        The mean loss that is accepted at the start of a round, as a share of the cost. 0 accepts none.
     """
 
     def __init__(self, budget: int = 10_000, *, temperature: float = 0.1) -> None:
         if not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
             raise InputError(f"temperature must be a number, 0 or more, not {temperature!r}.")
-        self._round = budget / math.ceil(budget / _LONGEST_ROUND)
+        self._round = math.ceil(budget / math.ceil(budget / _LONGEST_ROUND))
         self._temperature = temperature
 
     def start(self, method: Method, initial: Sequence[Genome], rng: np.random.Generator) -> None:
         self._method, self._initial, self._rng = method, list(initial), rng
-        self._current: Trial | None = None
-        self._best: Trial | None = None
-        self._told = 0
+        self._told, self._heat = 0, 1.0
+        self._cost_before_round = math.inf
+        self._kick_ceiling: float | None = None
 
     def ask(self) -> Sequence[Genome]:
-        if self._current is None:
-            initial, self._initial = self._initial, []
-            return initial or [self._method.sample(self._rng)]
+        if self._told == 0:
+            return self._initial or [self._method.sample(self._rng)]
         return [self._method.mutate(self._current.genome, self._current.score, self._rng)]
 
     def tell(self, trials: Sequence[Trial]) -> None:
+        trial = trials[0] if len(trials) == 1 else min(trials, key=lambda each: each.score.cost)
+        if self._told == 0:
+            # The leader is the best since the last kick.
+            self._current = self._leader = self._best = trial
         self._told += len(trials)
-        trial = min(trials, key=lambda each: each.score.cost)
-        if self._current is None or self._best is None:
-            self._current = self._best = trial
-            return
         if trial.score.cost <= self._best.score.cost:
             self._best = trial
-        warmth = 1 - self._told % self._round / (self._round * _WARM_SHARE)
-        tolerance = self._temperature * warmth * abs(self._best.score.cost) * self._rng.exponential()
-        if warmth <= 0 or trial is self._best:
-            self._current = self._best
-        elif trial.score.cost <= self._current.score.cost + tolerance:
-            self._current = trial
+        step = self._told % self._round
+        if self._kick_ceiling is None or step > _KICK_STEPS:
+            self._anneal(trial, 1 - step / (self._round * _WARM_SHARE))
+        elif trial.score.cost <= self._kick_ceiling:
+            self._current = self._leader = trial
+        if step == 0:
+            self._end_round()
+
+    def _anneal(self, trial: Trial, warmth: float) -> None:
+        if trial.score.cost <= self._leader.score.cost:
+            self._current = self._leader = trial
+        elif warmth <= 0:
+            self._current = self._leader
+        else:
+            tolerance = (
+                self._temperature
+                * self._heat
+                * warmth
+                * abs(self._leader.score.cost)
+                * self._rng.exponential()
+            )
+            if trial.score.cost <= self._current.score.cost + tolerance:
+                self._current = trial
+
+    def _end_round(self) -> None:
+        cost, best = self._leader.score.cost, self._best.score.cost
+        if self._temperature > 0 and self._cost_before_round - cost <= _STALLED * abs(cost):
+            self._current = self._leader = self._best if self._rng.random() < _RETURN else self._leader
+            self._heat = _HOTTEST ** self._rng.random()
+            self._cost_before_round, self._kick_ceiling = (
+                math.inf,
+                best + abs(best) * _KICK_LIMIT ** self._rng.random(),
+            )
+        else:
+            self._current = self._leader
+            self._cost_before_round, self._kick_ceiling, self._heat = cost, None, 1.0

@@ -50,7 +50,11 @@ class Dealer:
             y[_response(scores, strength, recipe.layout, noise[-1], style).argsort()] = self._labels
             y = _with_label_noise(y, style, rng)
         scores.setflags(write=False)
-        columns = _hand_out(self._shelf, recipe.shapes, rough_order(scores), recipe.layout, style.agreement)
+        order = rough_order(scores)
+        columns = _hand_out(self._shelf, recipe.shapes, order, recipe.layout, style.agreement)
+        if style.shared_tails > 0.7:
+            extreme = rng.permutation(len(y))[: int(len(y) ** (2 * (style.shared_tails - 0.7)))]
+            _gather_tails(columns, order, queue[: round(recipe.linked * len(queue))], extreme)
         if len(grouped) > 0:
             shared = columns[grouped].take(leader, axis=1)
             varying = shared.min(axis=1) < shared.max(axis=1)
@@ -193,3 +197,16 @@ def _hand_out(shelf: Floats, shapes: Ints, order: Indices, layout: Floats, agree
                 shapes[column], place if rising else rows - 1 - place
             ]
     return columns
+
+
+@kernel
+def _gather_tails(columns: Floats, order: Indices, chosen: Ints, extreme: Ints) -> None:
+    """In the chosen columns, swap the far end of the longer tail into the `extreme` rows."""
+    rows = order.shape[1]
+    for column in chosen:
+        values, ranked = columns[column], order[column]
+        middle = values[ranked[rows // 2]]
+        at_start = abs(values[ranked[0]] - middle) > abs(values[ranked[rows - 1]] - middle)
+        for place in range(len(extreme)):
+            one, other = extreme[place], ranked[place if at_start else rows - 1 - place]
+            values[one], values[other] = values[other], values[one]

@@ -8,24 +8,25 @@ import numpy as np
 from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from ndse.core.dataset import Floats, Ints
-from ndse.methods.guided.draws import pick
+from ndse.methods.guided.draws import pick, some
 from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Aims
 from ndse.methods.guided.table import Parent, Table, decimals
 
 _SETTLED = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
-_SHELF_SIZE, _SHELF_CELLS = 400, 4_000_000
+_SHELF_SIZE, _SHELF_CELLS = 720, 4_000_000
 
 
 class Shelf:
-    """Sorted columns of many shapes: continuous, binary, continuous with one common value, and a few levels."""
+    """Sorted columns of many shapes: continuous, binary, with one common value, with few levels, with outliers."""
 
     def __init__(self, rows: int, rng: np.random.Generator) -> None:
         count = int(np.clip(_SHELF_CELLS // rows, 12, _SHELF_SIZE))
-        makers = (_continuous, _binary, _inflated, _few_levels)
+        makers = (_continuous, _binary, _inflated, _few_levels, _outlying, _few_levels)
         shapes = [makers[number % len(makers)](rows, rng) for number in range(count)]
         self.columns = np.array([shape for shape in shapes if shape[0] < shape[-1]])
         self._traits = traits(self.columns)
-        self._tied = (self.columns[:, 1:] == self.columns[:, :-1]).mean(axis=1)
+        levels = 1 + np.count_nonzero(self.columns[:, 1:] > self.columns[:, :-1], axis=1)
+        self._coarseness = 1 - np.log(levels) / np.log(rows)
 
     def choose(self, aims: Aims, width: int, rng: np.random.Generator) -> Ints:
         """`width` shapes whose mean traits meet the goal, found by replacing one at a time with the best there is.
@@ -51,7 +52,7 @@ class Shelf:
     def _taste(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
         """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
         tails = np.log1p(np.abs(self._traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)
-        ties = self._tied * (rng.uniform(-2, 3) if entropy_matters else 10)
+        ties = self._coarseness * (rng.uniform(-4, 4) if entropy_matters else 10)
         return tails + ties + distances * rng.exponential(2) + rng.gumbel(size=len(ties)) * rng.random()
 
     def reshape(self, parent: Parent, rng: np.random.Generator) -> Table:
@@ -132,15 +133,24 @@ def _inflated(rows: int, rng: np.random.Generator) -> Floats:
     return np.round(np.repeat(rest - rest[repeated], repeats), decimals(rows))
 
 
+def _outlying(rows: int, rng: np.random.Generator) -> Floats:
+    """A few values lie far out at one end, as with errors and codes for "unknown"."""
+    values, far = np.sort(rng.standard_normal(rows)), some(rng, rows / 40)
+    values[-far:] += 10 ** rng.uniform(0.5, 2.3)
+    return np.round((values if rng.random() < 0.6 else -values[::-1]) / values.std(), decimals(rows))
+
+
 def _binary(rows: int, rng: np.random.Generator) -> Floats:
-    share = 1 / (1 + np.exp(rng.normal(0.5, 1) * rng.uniform(0, 3.5)))
-    return (np.arange(rows) >= rows - np.clip(round(share * rows), 1, rows - 1)).astype(float)
+    rare = some(rng, rows / 2) if rng.random() < 0.5 else 1 + pick(rng, rows // 2)
+    return (np.arange(rows) >= (rows - rare if rng.random() < 0.65 else rare)).astype(float)
 
 
 def _few_levels(rows: int, rng: np.random.Generator) -> Floats:
-    levels = 3 + int(rng.exponential(3))
+    levels = 3 + int(rng.exponential(1 if rng.random() < 0.5 else 4))
     shares = np.exp(
         rng.random() ** 2 * 1.5 * (rng.normal(size=levels) - rng.uniform(-1, 5) * np.linspace(0, 1, levels))
     )
+    if rng.random() < 0.4:
+        shares[pick(rng, levels)] = shares.sum() * (rows / 4) ** (rng.random() ** 2)
     ends = np.cumsum(shares) / shares.sum() * rows
     return np.searchsorted(ends, np.arange(rows) + 0.5).astype(float)

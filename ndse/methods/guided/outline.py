@@ -20,7 +20,7 @@ SPLIT: `count` rows of the leaf `node`, at one end of `column`, take the class `
 COLLAPSE: every row of the inner `node` takes its majority class.
 REMOVE: the rows of the leaf `node` join the leaves of its sibling, which takes its parent's place.
 REASSIGN: `column` takes over the split of the inner `node`.
-TRANSFER: `count` rows of the leaf `node` move to the leaf `other`, which has the same class.
+TRANSFER: `count` rows of the leaf `node` move to the leaf `other`, and take its class.
 """
 KIND, NODE, COLUMN, LABEL, COUNT, OTHER = range(6)
 """The fields of an edit."""
@@ -141,7 +141,7 @@ def _draw_edit(
         return edit[COLUMN] != nodes[SPLIT_COLUMN, node]
     if kind == TRANSFER:
         edit[OTHER] = _find_node(nodes, draws[index, 1], True)
-        return size > 1 and edit[OTHER] != node and nodes[MAJORITY, edit[OTHER]] == label
+        return size > 1 and edit[OTHER] != node
     if parent < 0:
         return False
     sibling = _sibling(nodes, node)

@@ -33,6 +33,8 @@ class Style(NamedTuple):
     """High where rows come in groups that share most of their values, as in panels and designed experiments."""
     groups: float
     ungrouped_columns: float
+    shared_tails: float
+    """High where the same rows are extreme in every column that the shared factor reaches."""
 
 
 class Recipe(NamedTuple):

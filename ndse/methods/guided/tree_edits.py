@@ -57,7 +57,9 @@ class Editor:
             deal_by(self.columns[column], rows, self._parent.columns[old, rows] * sign(self._rng))
             deal_by(self.columns[old], rows, self._parent.columns[column, rows])
         elif kind == TRANSFER:
-            self._move_into(self._rng.permutation(rows)[:count], other)
+            rows = self._rng.permutation(rows)[:count]
+            self.y[rows] = self._tree.label[other]
+            self._move_into(rows, other)
         elif self._rng.random() < _EVICT_CHANCE:
             self._evict(rows if kind == REMOVE else rows[self.y[rows] != self._tree.label[node]], node)
         elif kind == COLLAPSE:

@@ -1,0 +1,147 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ndse
+from metafeatures.core import CoreExtractor
+from ndse.methods.guided import cells, outline, quantities, warps
+from ndse.methods.guided.hygiene import flaws, freshened
+from ndse.methods.guided.slopes import SMOOTH, slopes
+from ndse.methods.guided.table import Parent
+from ndse.workflows.job import prepare
+
+TREE_FEATURES = slice(CoreExtractor.groups.index("tree"), None)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    """A job, and a table from early in its search."""
+    job = prepare("37", budget=60)
+    best = job.search(job.create(job.fitness), 0).best
+    needs = quantities.Aims(job.target, job.shape.rows).needs(best.score)
+    return job, best.score, Parent(best.genome, needs, best.score.details)
+
+
+@pytest.mark.parametrize(("target", "features"), [("labor", "core"), ("glass", "core"), ("1473", "paper")])
+def test_it_comes_far_closer_than_ndse(target, features):
+    guided, blind = (
+        ndse.generate(target, method=method, features=features, budget=800) for method in ("guided", "ndse")
+    )
+    assert guided.error < min(0.3, blind.error / 3)
+
+
+def test_its_data_is_worth_using():
+    X, y = ndse.generate("glass", budget=500).dataset
+    assert len(np.unique(X, axis=0)) == len(X)
+    assert np.abs(np.corrcoef(X.T) - np.eye(X.shape[1])).max() < 0.9999
+    assert np.abs(X).max() < 100
+    assert (X == X.round(4)).all()
+    assert np.bincount(y).min() >= 5
+    assert np.count_nonzero(np.diff(y)) > len(y) / 2
+
+
+@pytest.mark.parametrize("optimizer", ["local", "nsga2"])
+def test_constraints_hold_for_every_candidate(optimizer):
+    job = prepare("iris", rows=90, columns=6, class_weights=[0.1, 0.2, 0.7], budget=500, optimizer=optimizer)
+    distance, seen = job.create(job.fitness), set()
+
+    def fitness(dataset):
+        seen.add((dataset.X.shape, tuple(dataset.class_counts)))
+        return distance(dataset)
+
+    job.search(fitness, 0)
+    assert seen == {((90, 6), (9, 18, 63))}
+
+
+def test_a_partial_target_with_ranges_and_twenty_classes_is_met():
+    result = ndse.generate(
+        {"nr_class": 20, "nr_inst": 300, "cor.mean": [0.5, 0.6], "mut_inf.mean": [0.5, 0.7]}, budget=300
+    )
+    assert result.error == 0
+    assert len(result.record["class_counts"]) == 20
+
+
+@given(
+    st.integers(2, 12), st.integers(1, 4), st.sampled_from(["56", "13", "1473", "1564"]), st.integers(0, 100)
+)
+@settings(max_examples=25)
+def test_tiny_tables_stay_valid(rows, columns, target, seed):
+    result = ndse.generate(target, rows=rows, columns=columns, budget=80, seed=seed)
+    assert result.X.shape == (rows, columns)
+    assert set(result.y) == {0, 1}
+    assert np.ptp(result.X, axis=0).all()
+
+
+def test_general_operators_serve_a_fitness_that_it_knows_nothing_about():
+    def fitness(dataset):
+        X, y = dataset
+        return abs(X[:, 0].mean() - 4) + abs(X[:, 0].std() - 2) + abs(np.corrcoef(X[:, 1], y)[0, 1] + 0.7)
+
+    result = ndse.generate(fitness=fitness, rows=80, columns=2, budget=1500)
+    assert result.error < 0.1 < result.history[299] / 10
+
+
+def test_it_improves_features_that_it_has_no_operators_for():
+    class Spread:
+        names = ("widest", "ties")
+
+        def __call__(self, X, y):
+            return np.array([np.log(np.ptp(X, axis=0).max()), 1 - len(np.unique(X)) / X.size])
+
+    result = ndse.generate({"widest": 5, "ties": 0.5}, features=Spread(), rows=50, columns=3, budget=800)
+    assert result.error < result.history[159] / 100
+
+
+@pytest.mark.parametrize("operator", [warps.warp, cells.swap_in_leaves])
+def test_warps_and_swaps_in_leaves_help_and_leave_the_tree_alone(fitted, operator):
+    job, score, parent = fitted
+    rng, distance = np.random.default_rng(0), job.create(job.fitness)
+    mutants = [mutant for _ in range(30) if (mutant := operator(parent, rng)) is not None]
+    scores = [distance(ndse.Dataset(mutant.columns.T, mutant.y)) for mutant in mutants]
+    assert len(scores) > 10
+    assert all((new.features[TREE_FEATURES] == score.features[TREE_FEATURES]).all() for new in scores)
+    assert np.mean([new.cost < score.cost for new in scores]) > 0.6
+
+
+def test_slopes_are_the_derivatives_of_the_features():
+    rng, extract = np.random.default_rng(0), ndse.extractor("cor.mean,cor.sd,skewness.mean,kurtosis.mean")
+    X, y = rng.exponential(size=(400, 4)), np.arange(400) % 2
+    measured, nudge = CoreExtractor().measure(X, y), rng.standard_normal(400) * 1e-7
+    moved = X.copy()
+    moved[:, 1] += nudge * np.linalg.norm(X[:, 1] - X[:, 1].mean())
+    predicted = slopes(measured.unit, measured.correlation, 1) @ nudge
+    kept = [quantity for quantity in range(SMOOTH) if quantity != quantities.SIGNED_COR]
+    np.testing.assert_allclose(predicted[kept], extract(moved, y) - extract(X, y), rtol=0.01)
+
+
+def test_a_plan_promises_what_the_edit_would_give():
+    X, y = np.arange(40.0)[:, None], np.repeat([0, 1, 0, 1], [20, 10, 2, 8])
+    after = CoreExtractor()(X, np.repeat([0, 1], 20))
+    job = prepare(dict(zip(CoreExtractor.names, after, strict=True)))
+    score = job.create(job.fitness)(ndse.Dataset(X, y))
+    needs, tree = quantities.Aims(job.target, 40).needs(score), score.details.tree
+    kinds, draws = np.full(10, outline.COLLAPSE), np.random.default_rng(0).random((10, 4))
+    edits, first, _, promised = outline.plan(
+        tree.nodes, y[tree.rows], 2, kinds, 10, draws, 1, needs.change, needs.weight
+    )
+    assert needs.tree_cost > 1
+    assert edits[first, outline.NODE] == tree.right[0]
+    assert promised == pytest.approx(0, abs=1e-12)
+
+
+def test_flaws_are_found_and_repeats_are_parted():
+    rng = np.random.default_rng(0)
+    columns = rng.integers(6, size=(5, 60)).astype(float)
+    columns[3], columns[:, 50:] = 7 - 2 * columns[0], columns[:, :10]
+    columns[3, 50:] = columns[3, :10]
+    y, repeats = np.arange(60) % 2, 60 - len(np.unique(columns.T, axis=0))
+    assert flaws(np.vstack([columns, np.ones(60)])) == (1, 1, repeats)
+    mended = freshened(columns.copy(), y, rng)
+    assert flaws(mended) == (0, 0, 0)
+    assert (np.sort(mended) == np.sort(columns)).all()
+
+
+def test_an_unknown_operator_is_refused():
+    with pytest.raises(ndse.InputError, match="no operator 'wrap'"):
+        ndse.generate("iris", budget=1, without=["wrap"])
