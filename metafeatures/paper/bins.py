@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 
 # Of cuts that differ only by rounding, the first wins.
 _ROUNDING = 1e-9
@@ -37,7 +37,7 @@ def update_information(
         entropy[column], information[column] = _bin_column(below, levels, n_log_n, waiting)
 
 
-@subkernel
+@lean_kernel
 def _count_below(values: Floats, order: Indices, y: Indices, below: Indices) -> int:
     """Row k of `below` counts each class, and last all rows, over the k lowest distinct values."""
     classes, levels = below.shape[1] - 1, 0
@@ -62,7 +62,7 @@ def _count_below(values: Floats, order: Indices, y: Indices, below: Indices) -> 
     return levels
 
 
-@subkernel
+@lean_kernel
 def _bin_column(below: Indices, levels: int, n_log_n: Floats, waiting: Ints) -> tuple[float, float]:
     """Each accepted cut adds to both totals. A stretch is the levels after `first`, up to `last`."""
     rows = below[levels, -1]
@@ -87,7 +87,7 @@ def _bin_column(below: Indices, levels: int, n_log_n: Floats, waiting: Ints) -> 
     return entropy / rows, information / rows
 
 
-@subkernel
+@lean_kernel
 def _best_cut(below: Indices, first: int, last: int, n_log_n: Floats) -> int:
     """The level after which a cut leaves the least class entropy, or -1 if there is one level."""
     classes = below.shape[1] - 1
@@ -101,7 +101,7 @@ def _best_cut(below: Indices, first: int, last: int, n_log_n: Floats) -> int:
     return best
 
 
-@subkernel
+@lean_kernel
 def _both_sides(below: Indices, first: int, cut: int, last: int, label: int, n_log_n: Floats) -> float:
     column = np.uint64(label)
     middle = below[np.uint64(cut), column]
@@ -110,7 +110,7 @@ def _both_sides(below: Indices, first: int, cut: int, last: int, label: int, n_l
     )
 
 
-@subkernel
+@lean_kernel
 def _gain_and_class_cost(
     below: Indices, first: int, cut: int, last: int, n_log_n: Floats
 ) -> tuple[float, float]:
@@ -123,7 +123,7 @@ def _gain_and_class_cost(
     return whole - left - right, subsets - whole_code + left_code + right_code
 
 
-@subkernel
+@lean_kernel
 def _class_entropy(below: Indices, first: int, last: int, n_log_n: Floats) -> tuple[float, float, int]:
     """A stretch's class entropy, the bits of its code book, and the number of classes in it."""
     rows = below[last, -1] - below[first, -1]

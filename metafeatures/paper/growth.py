@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafeatures.arrays import Flags, Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel, subkernel
 
 MIN_LEAF = 2
 # Each side of a cut needs a tenth of the node's rows per class, but never more than this.
@@ -137,7 +137,7 @@ def _grow(
     return count
 
 
-@subkernel
+@lean_kernel
 def _wait(waiting: Ints, place: int, parent: int, start: int, end: int, twin: int, complete: int) -> None:
     waiting[place, 0], waiting[place, 1], waiting[place, 2] = parent, start, end
     waiting[place, 3], waiting[place, 4] = twin, complete
@@ -156,7 +156,7 @@ def _count_classes(
     return totals[y[rows[start]]] < end - start, not touched
 
 
-@subkernel
+@lean_kernel
 def _copy_offers(source: Floats, twin: int, offers: Floats, node: int) -> None:
     for column in range(offers.shape[1]):
         for field in range(3):
@@ -180,7 +180,7 @@ def _complete_stretches(
             stretches[column, np.uint64(start) + np.uint64(offset)] = spare[offset]
 
 
-@subkernel
+@lean_kernel
 def _make_offers(
     columns: Floats,
     stretches: Indices,
@@ -246,7 +246,7 @@ def _scan_classes(
     return least, best, cuts
 
 
-@subkernel
+@lean_kernel
 def _scan_two_classes(
     values: Floats,
     rows: Indices,
@@ -280,7 +280,7 @@ def _scan_two_classes(
     return least, best, cuts
 
 
-@subkernel
+@lean_kernel
 def _choose(offers: Floats) -> int:
     """The first column with the highest gain ratio among those of at least average gain, or -1."""
     total, made = 0.0, 0
@@ -295,7 +295,7 @@ def _choose(offers: Floats) -> int:
     return best
 
 
-@subkernel
+@lean_kernel
 def _highest_up_to(values: Floats, order: Indices, limit: float) -> float:
     """C4.5's thresholds are values of the whole table, which matters when pruning moves rows."""
     low, high = 0, len(order)
@@ -309,7 +309,7 @@ def _highest_up_to(values: Floats, order: Indices, limit: float) -> float:
     return values[order[low]] + 0.0
 
 
-@subkernel
+@lean_kernel
 def _divide(
     values: Floats,
     threshold: float,
@@ -329,7 +329,7 @@ def _divide(
     return start + _left_first(rows[start:end], goes_left, spare)
 
 
-@subkernel
+@lean_kernel
 def _left_first(rows: Indices, goes_left: Flags, spare: Indices) -> int:
     # Writing each row to both sides, to keep it on one, avoids a branch that cannot be predicted.
     kept, moved = np.uint64(0), np.uint64(0)
@@ -344,7 +344,7 @@ def _left_first(rows: Indices, goes_left: Flags, spare: Indices) -> int:
     return int(np.int64(kept))
 
 
-@subkernel
+@lean_kernel
 def _child_twins(nodes: Ints, rows: Indices, twin: int, left_size: int, goes_left: Flags) -> tuple[int, int]:
     """The twin's children, if it divided the same rows in the same way."""
     if twin < 0 or nodes[twin, _COLUMN] < 0 or nodes[twin + 1, _SIZE] != left_size:

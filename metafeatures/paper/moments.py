@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel, summing_kernel
+from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
 
 # What the paper's program gives a column that does not vary.
 CONSTANT_SKEWNESS, CONSTANT_KURTOSIS = math.sqrt(0.5), 1.5
@@ -41,7 +41,7 @@ def update_moments(
     return _mean_correlation(unit, sd)
 
 
-@subkernel
+@lean_kernel
 def _standardise(values: Floats, low: float, high: float, unit: Floats) -> float:
     """Fill `unit`, and return the population sd."""
     # A power of two rescales exactly, and keeps squares from overflowing or vanishing.

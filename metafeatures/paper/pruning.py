@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 from metafeatures.paper.growth import Grown
 
 CONFIDENCE = 0.25
@@ -109,7 +109,7 @@ def _prune(
     return _list_in_preorder(nodes, threshold, waiting, kept, kept_threshold)
 
 
-@subkernel
+@lean_kernel
 def _collapse(
     nodes: Ints, rows: Indices, y: Indices, preference: Ints, counts: Ints, mistakes: Floats
 ) -> None:
@@ -125,7 +125,7 @@ def _collapse(
             nodes[node, _COLUMN] = -1
 
 
-@subkernel
+@lean_kernel
 def _count_classes(nodes: Ints, node: int, rows: Indices, y: Indices, preference: Ints, counts: Ints) -> None:
     for label in range(len(preference)):
         counts[node, label] = 0
@@ -137,7 +137,7 @@ def _count_classes(nodes: Ints, node: int, rows: Indices, y: Indices, preference
             nodes[node, _LABEL] = label
 
 
-@subkernel
+@lean_kernel
 def _estimate(size: int, correct: int) -> float:
     """A leaf's errors at the upper limit: exact for none seen, else Wilson's with a continuity correction."""
     if correct == size:
@@ -147,7 +147,7 @@ def _estimate(size: int, correct: int) -> float:
     return size * (rate + _Z * _Z / (2 * size) + spread) / (1 + _Z * _Z / size)
 
 
-@subkernel
+@lean_kernel
 def _added_errors(
     nodes: Ints,
     threshold: Floats,
@@ -183,7 +183,7 @@ def _added_errors(
     return added
 
 
-@subkernel
+@lean_kernel
 def _deal_again(
     nodes: Ints,
     threshold: Floats,
@@ -220,7 +220,7 @@ def _deal_again(
         pending += 2
 
 
-@subkernel
+@lean_kernel
 def _list_in_preorder(
     nodes: Ints, threshold: Floats, waiting: Ints, kept: Ints, kept_threshold: Floats
 ) -> int:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.jit import kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 
 GROUPS = {
     "general": "instances features",
@@ -74,7 +74,7 @@ def tree_features(column: Ints, depth: Ints, label: Ints, width: int, classes: i
     )  # fmt: skip
 
 
-@subkernel
+@lean_kernel
 def _mean(values: Floats) -> float:
     total = 0.0
     for value in values:
@@ -82,7 +82,7 @@ def _mean(values: Floats) -> float:
     return total / len(values)
 
 
-@subkernel
+@lean_kernel
 def _summarise(counts: Floats) -> tuple[float, float, float, float]:
     """The paper's "dev", which divides outside the root, then the maximum, the minimum and the mean."""
     mean, squares, highest, lowest = _mean(counts), 0.0, counts[0], counts[0]
