@@ -18,6 +18,8 @@ OTHER_TREE_SEEDS = (1, 2, 3)
 # In sigmas. Breaking the tree's ties another way moves a real dataset's features by less.
 MISS = 0.25
 FAR_OUTSIDE = 1.0
+# A shorter search may just have been unlucky.
+_LONG_ENOUGH_TO_STALL = 1000
 
 
 def assess_rows(job: Job, dataset: Dataset) -> dict[str, float]:
@@ -97,4 +99,8 @@ def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
 def _stalled(search: Search) -> bool:
     """Whether the second half of the search took less than a tenth off the error."""
     halfway = [cost for evaluation, cost in search.history if evaluation <= search.evaluations / 2]
-    return bool(halfway) and search.history[-1][1] > 0.9 * halfway[-1]
+    return (
+        search.evaluations >= _LONG_ENOUGH_TO_STALL
+        and bool(halfway)
+        and search.history[-1][1] > 0.9 * halfway[-1]
+    )

@@ -148,7 +148,7 @@ def _warn_of_misses(result: Result, subject: str) -> None:
         advice = (
             "The search had stalled, so these values may contradict each other or the constraints."
             if result.record["stalled"]
-            else "The search was still improving, so a larger budget may help."
+            else "A larger budget may help."
         )
         _log.warning("%s misses its target, in sigmas: %s. %s", subject, _listed(misses), advice)
 

@@ -13,10 +13,10 @@ def duplicate_share(dataset: Dataset) -> float:
     return 1 - len(set(_row_keys(dataset.X))) / len(dataset.y)
 
 
-def shared_row_share(dataset: Dataset, other: Dataset) -> float:
-    """The share of `dataset`'s rows whose values, in any order of columns, are those of a row of `other`."""
-    theirs = set(_row_keys(np.sort(other.X, axis=1)))
-    return float(np.mean([key in theirs for key in _row_keys(np.sort(dataset.X, axis=1))]))
+def shared_rows(X: Floats, other: Floats) -> NDArray[np.bool_]:
+    """For each row of `X`, whether `other` has it too."""
+    theirs = set(_row_keys(other))
+    return np.array([key in theirs for key in _row_keys(X)])
 
 
 def copied_share(dataset: Dataset, starts: Sequence[Dataset], target_data: Dataset | None) -> float:
@@ -25,8 +25,7 @@ def copied_share(dataset: Dataset, starts: Sequence[Dataset], target_data: Datas
     Operators drop, add and move columns, so a starting row is recognised by its values in any order.
     Coarse data also agrees by chance, which makes this an upper bound.
     """
-    theirs = set() if target_data is None else set(_row_keys(target_data.X))
-    copied = np.array([key in theirs for key in _row_keys(dataset.X)])
+    copied = np.zeros(len(dataset.y), bool) if target_data is None else shared_rows(dataset.X, target_data.X)
     for start in starts:
         copied |= _most_values_shared(dataset.X, start.X) > dataset.X.shape[1] / 2
     return float(copied.mean())

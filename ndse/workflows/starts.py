@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from metafeatures.core import CoreExtractor
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.core.target import Target
 from ndse.data import bundled, reference
 from ndse.data.sources import Loaded, expand, load_data
-from ndse.workflows.overlap import shared_row_share
+from ndse.workflows.overlap import shared_rows
 from ndse.workflows.targets import Source
 
 _log = logging.getLogger(__name__)
@@ -63,11 +63,10 @@ def _leave_out(starts: list[Loaded], unwanted: list[bool]) -> list[Loaded]:
 def _is_copy(start: Dataset, source: Source | None, target: Target | None) -> bool:
     """Whether it shares most of its rows with the target's data, or has the target's whole vector."""
     if source is not None and source.data is not None:
-        real = source.data
-        # Few coarse columns allow few different rows, and unrelated tables then share them all.
-        telling = len(np.unique(real.X, axis=0)) > len(real.y) / 3
-        mostly_shared = telling and max(shared_row_share(start, real), shared_row_share(real, start)) > 0.5
-        return mostly_shared or _sorted_rows(start) == _sorted_rows(real)
+        # Sorting each row's values finds a copy whose columns are in another order.
+        theirs, real = np.sort(start.X), np.sort(source.data.X)
+        is_whole_copy = theirs.shape == real.shape and sorted(theirs.tolist()) == sorted(real.tolist())
+        return is_whole_copy or _mostly_shared(start.X, source.data.X) or _mostly_shared(theirs, real)
     wanted = _core_values(source, target)
     # The tree depends on the order of the columns, and the other features do not.
     names = [
@@ -80,8 +79,11 @@ def _is_copy(start: Dataset, source: Source | None, target: Target | None) -> bo
     )
 
 
-def _sorted_rows(dataset: Dataset) -> list[list[float]]:
-    return sorted(np.sort(dataset.X, axis=1).tolist())
+def _mostly_shared(X: Floats, real: Floats) -> bool:
+    # Coarse columns allow few different rows, and unrelated tables then share them all.
+    if X.shape[1] != real.shape[1] or len(np.unique(real, axis=0)) <= len(real) / 3:
+        return False
+    return max(shared_rows(X, real).mean(), shared_rows(real, X).mean()) > 0.5
 
 
 def _core_values(source: Source | None, target: Target | None) -> dict[str, float]:

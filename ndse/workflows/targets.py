@@ -37,7 +37,9 @@ class Source:
     written: Mapping[Any, Any] | None = None
 
 
-def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False) -> Source:
+def find_source(
+    target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False
+) -> Source:
     """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
     if isinstance(target, int | np.integer):
         target = str(target)

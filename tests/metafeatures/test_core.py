@@ -1,0 +1,171 @@
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.tree import DecisionTreeClassifier
+
+import metafeatures
+import ndse
+from metafeatures.core import CoreExtractor
+from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
+
+
+@st.composite
+def tables(draw):
+    """Tables with ties, repeated rows and columns, close values and 2 to 10 classes."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    classes, rows, width = draw(st.integers(2, 10)), draw(st.integers(10, 130)), draw(st.integers(1, 6))
+    X = rng.standard_normal((rows, width))
+    for column in range(width):
+        kind = draw(st.sampled_from(["fine", "coarse", "binary", "copy", "close"]))
+        if kind == "coarse":
+            X[:, column] = np.round(X[:, column] * rng.uniform(0.7, 3))
+        elif kind == "binary":
+            X[:, column] = rng.permutation(rows) < rng.integers(1, rows)
+        elif kind == "copy":
+            X[:, column] = X[:, 0]
+        elif kind == "close":
+            X[:, column] = np.round(X[:, column]) + rng.integers(4, size=rows) * 7e-8
+    if draw(st.booleans()):
+        X[rows // 2 :] = X[rng.integers(rows // 2, size=rows - rows // 2)]
+    X[0] = np.where(np.ptp(X, axis=0) < 0.1, X[0] + 1, X[0])
+    return X, rng.permutation(np.arange(rows) % classes)
+
+
+@given(tables(), st.integers(0, 3))
+@settings(max_examples=60)
+def test_the_kernels_equal_pymfe(table, tree_seed):
+    kernels = CoreExtractor(tree_seed=tree_seed)
+    values, expected = kernels(*table), PymfeExtractor(kernels.names, tree_seed=tree_seed)(*table)
+    # The two ratios divide by an information that can be all but 0, so they agree only relatively.
+    np.testing.assert_allclose(values, expected, rtol=1e-7, atol=1e-7)
+
+
+@given(tables(), st.integers(0, 1000))
+@settings(max_examples=300)
+def test_the_tree_is_scikit_learns_node_for_node(table, seed):
+    ours = CoreExtractor(tree_seed=seed).measure(*table).tree
+    theirs = DecisionTreeClassifier(random_state=seed).fit(*table).tree_
+    assert ours.column.tolist() == np.maximum(theirs.feature, -1).tolist()
+    assert ours.size.tolist() == theirs.n_node_samples.tolist()
+
+
+@given(tables(), st.integers(0, 2**32))
+@settings(max_examples=60)
+def test_measuring_only_the_changes_gives_the_same_bits(table, seed):
+    rng, extract = np.random.default_rng(seed), CoreExtractor()
+    track, parent = extract.tracker(), table
+    for _ in range(25):
+        X, y = parent[0].copy(), parent[1].copy()
+        column, rows = rng.integers(X.shape[1]), rng.permutation(len(y))[: rng.integers(2, 8)]
+        change = rng.integers(6)
+        if change == 0:
+            X[:, column] = np.arcsinh(X[:, column]) * 2
+        elif change == 1:
+            X[rows] = X[rows[::-1]]
+        elif change == 2:
+            y[rows] = y[rows[::-1]]
+        elif change == 3:
+            X[:, column] = rng.permutation(X[:, column])
+        elif change == 4:
+            X[:, column] *= 1e-6
+        np.testing.assert_array_equal(track(X, y).values, extract(X, y))
+        if rng.random() < 0.5 and change != 4:
+            parent = X, y
+
+
+def test_all_298_real_datasets_give_the_judges_vectors(shared):
+    index = pd.read_csv(shared / "data/corpus/index.csv", dtype=str, index_col="key")
+    expected = pd.read_csv(shared / "reference/core.csv", dtype={"key": str}).set_index("key")
+    extract = ndse.extractor("core")
+    found = [
+        extract(*ndse.load(shared / f"data/corpus/{key}.arff", label=label))
+        for key, label in index["label"].items()
+    ]
+    assert len(found) == 298
+    np.testing.assert_allclose(found, expected.loc[index.index, list(extract.names)], rtol=0, atol=1e-7)
+
+
+def test_labels_of_any_kind_give_the_same_vector():
+    X, y = ndse.load("iris")
+    for labels in np.array(["a", "b", "c"])[y], y * 1000 - 5, y.astype(np.uint8), y.tolist():
+        np.testing.assert_array_equal(CoreExtractor()(X, labels), CoreExtractor()(X, y))
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_a_value_that_is_not_finite_leaves_the_features_undefined(value):
+    X, y = map(np.array, ndse.load("iris"))
+    X[3, 1] = value
+    assert np.isnan(CoreExtractor()(X, y)[2:]).all()
+
+
+def test_mismatched_arrays_never_reach_a_kernel():
+    with pytest.raises(ValueError, match="rows"):
+        CoreExtractor()(np.zeros((5, 2)), np.zeros(9))
+
+
+def test_a_mixed_list_keeps_its_order_and_sends_only_the_rest_to_pymfe():
+    names = ["sd.mean", "leaves", "nr_outliers", "cor.mean", "max.median"]
+    X, y = ndse.load("iris")
+    extract = ndse.extractor(names)
+    assert [part.names for part in extract.parts if isinstance(part, PymfeExtractor)] == [
+        ("sd.mean", "nr_outliers", "max.median")
+    ]
+    values = extract(X, y)
+    np.testing.assert_allclose(values, PymfeExtractor(names)(X, y))
+    assert values[[0, 4]] == pytest.approx([X.std(axis=0, ddof=1).mean(), np.median(X.max(axis=0))])
+
+
+def test_the_valid_names_are_those_that_pymfe_gives():
+    from pymfe.mfe import MFE
+
+    X, y = ndse.load("iris")
+    given_names = (
+        MFE(groups="all", summary=["mean"], random_state=0)
+        .fit(X[::3, :2], y[::3])
+        .extract(suppress_warnings=True)[0]
+    )
+    ours = {
+        name for name in pymfe_names() if name.removesuffix(".relative").partition(".")[2] in ("", "mean")
+    }
+    assert ours == set(given_names)
+
+
+def test_pymfe_leaves_the_global_generators_alone():
+    python_state, numpy_state = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
+    PymfeExtractor(["random_node.mean"])(*ndse.load("iris"))
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == (python_state, numpy_state)  # noqa: NPY002
+
+
+def test_kernels_are_cached_when_their_folder_cannot_be_written(tmp_path):
+    package = tmp_path / "metafeatures"
+    shutil.copytree(Path(metafeatures.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    # A file in the folder's place stops even root from writing there.
+    (package / "kernels/__pycache__").touch()
+    program = (
+        "import logging, numpy; logging.basicConfig(level='INFO');"
+        "from metafeatures.kernels.sorting import count_classes; count_classes(numpy.arange(2))"
+    )
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache"), "HOME": str(tmp_path)}
+    environment.pop("NUMBA_CACHE_DIR", None)
+    first, second = (
+        subprocess.run(
+            [sys.executable, "-c", program],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        for _ in range(2)
+    )
+    assert "Compiling" in first.stderr
+    assert "Compiling" not in second.stderr
