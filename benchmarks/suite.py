@@ -59,7 +59,7 @@ def workers(budget: int) -> str:
 
 
 def memory(budget: int) -> str:
-    """The same 30 targets, once and ten times, in one process, so that only the number of datasets differs."""
+    """The same 30 targets, once and ten times, so that only the number of datasets differs."""
     runs = [
         run(f"suite --from {keys(10)} --budget {budget // 20 or 1} --per-target {count}") for count in (1, 10)
     ]

@@ -17,7 +17,6 @@ from ndse.report.page import render
 Record = Mapping[str, Any]
 
 _MOST_CELLS_LISTED = 300
-_MOST_FEATURE_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -53,10 +52,6 @@ def _page_values(manifest: Record) -> dict[str, Any]:
             space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, units, names)]
         )
         pairs = [space.pair_coverage(vectors[:real], part) for part in (vectors[:real], vectors)]
-    shown = axes or [
-        name for name in names if name not in ("nr_inst", "nr_attr", "nr_bin", "instances", "features")
-    ]
-    shown = shown[:_MOST_FEATURE_COLUMNS]
     if is_fill:
         headings, extra = (
             ["nearest real dataset", "distance to it"],
@@ -77,7 +72,7 @@ def _page_values(manifest: Record) -> dict[str, Any]:
         "unreached": [
             _unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]
         ],
-        "headings": ["dataset", *headings, "rows", "columns", "classes", *shown],
+        "headings": ["dataset", *headings, "rows", "columns", "classes", *axes],
         "rows": [
             [
                 entry["name"],
@@ -85,7 +80,7 @@ def _page_values(manifest: Record) -> dict[str, Any]:
                 entry["rows"],
                 entry["columns"],
                 entry["classes"],
-                *map(entry["achieved"].get, shown),
+                *map(entry["achieved"].get, axes),
             ]
             for entry, cells in zip(entries, extra, strict=True)
         ],

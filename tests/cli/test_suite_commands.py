@@ -34,7 +34,7 @@ def test_bad_input_is_one_message(cli):
         "suite --from missing/ --out s",
         "suite --from , --out s",
         "suite --from iris",
-        "suite --from iris --option source=x --out s",
+        "suite --from iris --option progress=x --out s",
         "fill --axes leaves --out s",
         "verify s",
     ):

@@ -11,13 +11,12 @@ from ndse.workflows.suites.gaps import Aim, is_possible
 from ndse.workflows.suites.landing import Zone
 from ndse.workflows.suites.manifest import Record
 
-_TRIES = 3
 # A search aims at the middle of a cell, less this share of it on each side.
 _MARGIN = 0.2
 _AXIS_WEIGHT = 10.0
 # The other features follow a real dataset near the cell, this many units either way, but yield to the axes.
 _LEEWAY, _OTHER_WEIGHT = 0.5, 0.1
-_NEAR_DATASETS = 12
+_NEAR, _NEAR_ON_AXIS = 12, 4
 
 
 class Grid:
@@ -117,7 +116,7 @@ class Grid:
         return None
 
     def _open(self) -> np.ndarray:
-        return ~self._occupied & ~self._impossible & (self._tries < _TRIES)
+        return ~self._occupied & ~self._impossible & (self._tries <= len(self._axes))
 
     def _cell_of(self, vector: Floats) -> int:
         """A cell includes its lower edge, and the last one its upper edge too."""
@@ -150,10 +149,14 @@ class Grid:
         return Aim(low, high, weights, int(collection.classes[model]), zone)
 
     def _model_for(self, centre: Floats, tries: int, rng: np.random.Generator) -> int:
-        """A real dataset near a cell, from a wider circle at each try. Small, fast ones are likelier."""
+        """A real dataset near a cell, and likelier a small, fast one.
+
+        After a miss, nearness is judged on each axis in turn: many leaves, say, need many rows.
+        """
         collection = self._collection
-        distances = np.linalg.norm((collection.vectors[:, self._axes] - centre) / self._width, axis=1)
-        near = np.argsort(distances, kind="stable")[: _NEAR_DATASETS * (tries + 1)]
+        steps = (collection.vectors[:, self._axes] - centre) / self._width
+        distances = abs(steps[:, tries - 1]) if tries else np.linalg.norm(steps, axis=1)
+        near = np.lexsort((np.linalg.norm(steps, axis=1), distances))[: _NEAR_ON_AXIS if tries else _NEAR]
         sizes = collection.cells(collection.vectors)
         chances = 1 / (sizes[near] + np.median(sizes))
         return int(rng.choice(near, p=chances / chances.sum()))
