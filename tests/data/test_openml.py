@@ -3,8 +3,10 @@
 import hashlib
 import logging
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -259,3 +261,9 @@ def test_the_clients_settings_give_the_server_but_never_the_key(server, monkeypa
     assert (run.returncode, run.stderr.count("\n")) == (1, 1)
     assert "cut its reply short" in run.stderr
     assert "5ecret" not in run.stderr + "".join(server.requests)
+
+
+def test_a_cache_of_format_1_opens_offline():
+    shutil.copytree(Path(__file__).parent.parent / "fixtures/openml-cache-format-1", cache.folder())
+    loaded = load_data("openml:heart-clinic")
+    assert (loaded.origin["id"], loaded.dataset.X.tolist()) == (7, [[70], [200], [82], [64]])
