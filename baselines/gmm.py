@@ -54,9 +54,7 @@ class GMM(BoundedGenes):
             for rows in shape.class_counts
         ]
         self._own = [
-            self._gain * rng.standard_normal((shape.columns, rows))
-            for rows in shape.class_counts
-            if self._wide
+            self._gain * rng.standard_normal((shape.columns, rows)) for rows in shape.class_counts if self._wide
         ]
 
     def decode(self, genome: Floats) -> Dataset:
@@ -76,9 +74,7 @@ class GMM(BoundedGenes):
         centre, scale = columns.mean(axis=1, keepdims=True), columns.std(axis=1, keepdims=True)
         genes = np.array([self._moments((block - centre) / scale) for block in blocks])
         # Shrinking a column in every class at once keeps its shape, which clipping would not.
-        return self.repair(
-            (genes / np.maximum(np.abs(genes).max(axis=(0, 2), keepdims=True) / LIMIT, 1)).ravel()
-        )
+        return self.repair((genes / np.maximum(np.abs(genes).max(axis=(0, 2), keepdims=True) / LIMIT, 1)).ravel())
 
     def _regress(self, label: int, block: Floats) -> Floats:
         """The genes whose rows come closest to these very rows, by least squares on the draws."""

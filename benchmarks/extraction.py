@@ -53,23 +53,15 @@ def compare_on_corpus(corpus: Path, every: int, kernels: Callable, pymfe: Callab
         largest_difference = float(np.max([largest_difference, *np.abs(values - expected)]))
         runs.append((slow / fast, slow, fast, row["key"], X.shape))
     runs.sort()
-    print(
-        f"| Of {len(runs)} datasets | Key | Shape | pymfe, ms | Kernels, ms | Ratio |\n|---|---|---|---|---|---|"
-    )
+    print(f"| Of {len(runs)} datasets | Key | Shape | pymfe, ms | Kernels, ms | Ratio |\n|---|---|---|---|---|---|")
     for title, (ratio, slow, fast, key, shape) in (
         ("Worst", runs[0]),
         ("Median", runs[len(runs) // 2]),
         ("Best", runs[-1]),
     ):
-        print(
-            f"| {title} | {key} | {shape[0]} x {shape[1]} | {slow * 1e3:.0f} | {fast * 1e3:.3f} | {ratio:.0f} |"
-        )
+        print(f"| {title} | {key} | {shape[0]} x {shape[1]} | {slow * 1e3:.0f} | {fast * 1e3:.3f} | {ratio:.0f} |")
     print(f"\nLargest difference from pymfe: {largest_difference:.1e}\n")
-    return (
-        runs[len(runs) // 2][0] >= MEDIAN_GOAL
-        and runs[0][0] >= WORST_GOAL
-        and largest_difference <= TOLERANCE
-    )
+    return runs[len(runs) // 2][0] >= MEDIAN_GOAL and runs[0][0] >= WORST_GOAL and largest_difference <= TOLERANCE
 
 
 def show_scaling(kernels: Callable, pymfe: Callable) -> None:

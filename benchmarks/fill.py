@@ -57,15 +57,11 @@ def occupied(points: np.ndarray, real: np.ndarray) -> int:
 def cells(judge: Any, pairs: list[str], folder: Path, options: list[str]) -> None:
     reference = judge.reference()
     real = reference.to_numpy()
-    print(
-        "| axes | before | after | new datasets | within the real ranges | seconds |\n" + "| --- " * 6 + "|"
-    )
+    print("| axes | before | after | new datasets | within the real ranges | seconds |\n" + "| --- " * 6 + "|")
     for pair in pairs:
         new, seconds = fill(judge, folder / pair, "--axes", pair, "--count", "100", *options)
         axes = reference.columns.get_indexer(pair.split(","))
-        before, after = (
-            occupied(points[:, axes], real[:, axes]) for points in (real, np.vstack([real, new]))
-        )
+        before, after = (occupied(points[:, axes], real[:, axes]) for points in (real, np.vstack([real, new])))
         print(
             f"| {pair} | {before} | {after} | {len(new)} | {within(new, real).sum()} | {seconds:.0f} |",
             flush=True,

@@ -101,9 +101,7 @@ def evolve(training: ndse.Dataset, fitness: Any, optimizer: Any, seed: int = 0, 
 def judged(scores: np.ndarray, y: np.ndarray) -> float:
     """The test AUROC as scikit-learn computes it."""
     labels = [1] if len(scores) == 1 else range(len(scores))
-    return float(
-        np.mean([roc_auc_score(y == label, line) for label, line in zip(labels, scores, strict=True)])
-    )
+    return float(np.mean([roc_auc_score(y == label, line) for label, line in zip(labels, scores, strict=True)]))
 
 
 def table_trial(folder: Path, name: str, classifier: str, seed: int) -> dict[str, float]:
@@ -182,9 +180,7 @@ def tables(arguments: argparse.Namespace) -> None:
         for (first, second), record_in_paper in [*PAPER_RECORDS.items(), (("io", "unlimited"), {})]:
             verdicts = list(map(verdict, ours[first], ours[second]))
             record = "/".join(str(verdicts.count(sign)) for sign in ("+", "-", ""))
-            records.append(
-                [f"{names[first]} against {names[second]}", record, record_in_paper.get(classifier, "")]
-            )
+            records.append([f"{names[first]} against {names[second]}", record, record_in_paper.get(classifier, "")])
     show("Wins/losses/draws", ["comparison", "ndse, 14 datasets", "paper, 16 datasets"], records)
 
 
@@ -224,9 +220,7 @@ def speed(arguments: argparse.Namespace) -> None:
     for name, classifier in itertools.product(("magic4", "covtype"), CLASSIFIERS):
         training, _ = split(load(arguments.datasets, name), 0, arguments.share)
         plain, fast = timed_side_by_side(training, classifier, arguments.evaluations)
-        rows.append(
-            [name, classifier, f"{len(training.y):,}", f"{plain:.1f}", f"{fast:.3f}", f"{plain / fast:.0f}"]
-        )
+        rows.append([name, classifier, f"{len(training.y):,}", f"{plain:.1f}", f"{fast:.3f}", f"{plain / fast:.0f}"])
     title = f"CPU seconds for {BUDGET:,} evaluations, the plain loop's from {arguments.evaluations:,} of them"
     show(title, ["dataset", "classifier", "rows", "scikit-learn loop", "ndse", "ratio"], rows)
 

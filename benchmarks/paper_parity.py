@@ -102,9 +102,7 @@ def run_weka(jar: Path, command: str, X: Floats, y: Ints) -> str:
     rows = [",".join(map(str, [*row, label])) for row, label in zip(X.tolist(), y.tolist(), strict=True)]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.arff"
-        path.write_text(
-            "\n".join(["@relation table", *header, f"@attribute y {{{classes}}}", "@data", *rows])
-        )
+        path.write_text("\n".join(["@relation table", *header, f"@attribute y {{{classes}}}", "@data", *rows]))
         arguments = ["java", "-cp", str(jar), *command.split(), str(path)]
         return subprocess.run(arguments, capture_output=True, text=True, check=True).stdout
 

@@ -36,8 +36,7 @@ def main() -> None:
         result = ndse.generate(arguments.target, fitness="ranking", order=order, seed=seed)
         seconds = time.process_time() - started
         found = [
-            cross_val_score(JUDGES[name], result.X, result.y, cv=FOLDS, scoring="roc_auc").mean()
-            for name in order
+            cross_val_score(JUDGES[name], result.X, result.y, cv=FOLDS, scoring="roc_auc").mean() for name in order
         ]
         cells = [
             ",".join(order),

@@ -80,9 +80,7 @@ def main() -> None:
     ):
         path, warm_up = Path(folder, "table.csv"), Path(folder, "small.csv")
         write_csv(warm_up, 0.01)
-        print(
-            "\n| CSV | Seconds | Memory, MB | Seconds per MB | Memory per MB | Result |\n" + "|---" * 6 + "|"
-        )
+        print("\n| CSV | Seconds | Memory, MB | Seconds per MB | Memory per MB | Result |\n" + "|---" * 6 + "|")
         for size in sizes:
             write_csv(path, size)
             seconds, memory, outcome = pool.submit(measure, path, warm_up, None).result()

@@ -8,7 +8,7 @@ timings, and need a quiet machine and one job.
 """
 
 import argparse
-import importlib.util
+import importlib
 import json
 import logging
 import resource
@@ -19,7 +19,6 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -36,10 +35,9 @@ from ndse.workflows.job import prepare
 BUDGET, LONG_BUDGET = 2000, 100_000
 LONG_TARGETS = {"vote": "56", "fertility": "1473", "Australian": "40981"}
 RIVALS = ("ndse", "ndse-seeded", "vect", "vect-seeded", "gmm", "make_classification")
-GUIDED_PARTS = (
-    "race warp reshape relevel swap_values swap_in_leaves split collapse remove reassign transfer sharpen blur"
-).split()
-GENERAL_PARTS = "race reshape reorder mix bend coarsen swap_labels".split()
+GUIDED_PARTS = ("race", "warp", "reshape", "relevel", "swap_values", "edit_tree", "shake_node")
+GENERAL_PARTS = ("race", "reshape", "reorder", "mix", "bend", "coarsen", "swap_labels")
+GROUPS = ("statistical", "information", "tree")
 KEYS = [entry.key for entry in reference.entries()]
 
 
@@ -75,21 +73,17 @@ class Bench:
         return [judge.error(vector(dataset, tree_seed), wanted) for tree_seed in tree_seeds]
 
 
-@cache
 def load_judge(path: Path) -> ModuleType:
-    specification = importlib.util.spec_from_file_location("judge", path)
-    judge = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(judge)
-    return judge
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    return importlib.import_module(path.stem)
 
 
 def generate(target: str, **settings: Any) -> ndse.Result:
     """A run with a seed of the target's own. Keys are looked up as vectors, never as bundled names."""
     if target in KEYS:
         entry = reference.entries()[KEYS.index(target)]
-        return ndse.generate(
-            reference.table("core").vector(entry), seed=zlib.crc32(target.encode()), **settings
-        )
+        return ndse.generate(reference.table("core").vector(entry), seed=zlib.crc32(target.encode()), **settings)
     return ndse.generate(target, seed=zlib.crc32(target.encode()), **settings)
 
 
@@ -162,7 +156,8 @@ def ablated(bench: Bench, without: str, key: str, blind: bool) -> dict:
     )
     fitness = (lambda dataset: distance(dataset).cost) if blind else distance
     found = ndse.run(method, job.create(job.optimizer), fitness, budget=BUDGET, seed=zlib.crc32(key.encode()))
-    return {"error": found.best.score.cost}
+    squares, groups = distance(found.best.dataset).residuals ** 2, np.array(job.extractor.groups)
+    return {"all": found.best.score.cost, **{group: squares[groups == group].sum() for group in GROUPS}}
 
 
 def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -172,9 +167,7 @@ def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def corpus(bench: Bench) -> None:
-    guided, blind = (
-        bench.results(search, [(method, key, BUDGET) for key in KEYS]) for method in ("guided", "ndse")
-    )
+    guided, blind = (bench.results(search, [(method, key, BUDGET) for key in KEYS]) for method in ("guided", "ndse"))
     errors, others = np.array([run["error"] for run in guided]), np.array([run["others"] for run in guided])
     published, repeats = (
         np.array([run["error"] for run in blind]),
@@ -217,10 +210,7 @@ def equal_time(bench: Bench) -> None:
     runs = bench.results(against_the_clock, [(key,) for key in KEYS[1::10]])
     show(
         [f"At equal CPU time, {len(runs)} targets", "Mean", "Median"],
-        [
-            [name, np.mean([run[name] for run in runs]), np.median([run[name] for run in runs])]
-            for name in runs[0]
-        ],
+        [[name, np.mean([run[name] for run in runs]), np.median([run[name] for run in runs])] for name in runs[0]],
     )
 
 
@@ -240,17 +230,17 @@ def multiclass(bench: Bench) -> None:
 
 
 def ablation(bench: Bench) -> None:
-    for blind, parts, keys in (False, GUIDED_PARTS, KEYS[::6]), (True, GENERAL_PARTS, KEYS[::16]):
+    """Small targets from even rows, so that many runs are affordable."""
+    table = reference.table("core")
+    small = np.array(KEYS[::2])[(table.column("nr_inst") * table.column("nr_attr"))[::2] <= 4000].tolist()
+    for blind, parts, keys in (False, GUIDED_PARTS, small[::2]), (True, GENERAL_PARTS, small[::5]):
         rows = []
         for without in "nothing", *parts:
-            errors = np.array(
-                [run["error"] for run in bench.results(ablated, [(without, key, blind) for key in keys])]
-            )
-            rows.append([without, errors.mean(), np.median(errors), np.exp(np.log(errors + 1e-4).mean())])
-        show(
-            [f"Without ({'no ' * blind}residuals, {len(keys)} targets)", "Mean", "Median", "Geometric mean"],
-            rows,
-        )
+            runs = bench.results(ablated, [(without, key, blind) for key in keys])
+            errors = np.array([[run[part] for part in ("all", *GROUPS)] for run in runs])
+            rows.append([without, errors[:, 0].mean(), *np.exp(np.log(errors + 1e-4).mean(axis=0))])
+        title = f"Without ({'no ' * blind}residuals, {len(keys)} targets)"
+        show([title, "Mean", "Geometric mean", *(f"Its {group} part" for group in GROUPS)], rows)
 
 
 def speed(bench: Bench) -> None:
@@ -276,9 +266,7 @@ def scale(bench: Bench) -> None:
     rows = []
     for size in 1000, 10_000:
         command = [sys.executable, __file__, str(bench.judge_path), "--one-size", str(size)]
-        rows.append(
-            [f"{size:,} x 50", *json.loads(subprocess.run(command, check=True, capture_output=True).stdout)]
-        )
+        rows.append([f"{size:,} x 50", *json.loads(subprocess.run(command, check=True, capture_output=True).stdout)])
     show(["Target", "Whole evaluation, ms", "Peak memory, MB", "Error"], rows)
     print(f"An evaluation costs {rows[1][1] / rows[0][1]:.1f} times as much.\n")
 

@@ -72,9 +72,7 @@ def main() -> int:
         first = summarise("generate, first run", [measure(generate, folder)])
         later = summarise("generate, compiled", [measure(generate, folder) for _ in range(options.repeats)])
         result = json.loads((folder / "out" / "result.json").read_bytes())
-    print(
-        f"Error {result['error']:.4g} after {result['evaluations']} evaluations, with {result['versions']}\n"
-    )
+    print(f"Error {result['error']:.4g} after {result['evaluations']} evaluations, with {result['versions']}\n")
 
     goals = {
         f"--help answers in {HELP_SECONDS} s": helped.wall <= HELP_SECONDS,

@@ -53,16 +53,12 @@ def workers(budget: int) -> str:
     one, two = (run(f"suite --from {keys(3)} --budget {budget} --jobs {jobs}") for jobs in (1, 2))
     if one.manifest != two.manifest:
         raise SystemExit("One worker and two made different suites.")
-    return (
-        f"{one.seconds:.0f} s with one, {two.seconds:.0f} s with two: {one.seconds / two.seconds:.2f} times"
-    )
+    return f"{one.seconds:.0f} s with one, {two.seconds:.0f} s with two: {one.seconds / two.seconds:.2f} times"
 
 
 def memory(budget: int) -> str:
     """The same 30 targets, once and ten times, so that only the number of datasets differs."""
-    runs = [
-        run(f"suite --from {keys(10)} --budget {budget // 20 or 1} --per-target {count}") for count in (1, 10)
-    ]
+    runs = [run(f"suite --from {keys(10)} --budget {budget // 20 or 1} --per-target {count}") for count in (1, 10)]
     return ", ".join(f"{one.peak_megabytes:.0f} MB for {len(one.manifest['datasets'])}" for one in runs)
 
 
@@ -75,9 +71,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (corpus, workers, memory, fill)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument(
-        "--budget", type=int, default=2000, help="fill gets a half of it, and memory a twentieth"
-    )
+    parser.add_argument("--budget", type=int, default=2000, help="fill gets a half of it, and memory a twentieth")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - parts.keys():
         parser.error(f"there is no part {unknown.pop()!r}")

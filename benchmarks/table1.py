@@ -138,9 +138,7 @@ def perform(run: Run, experiment: Experiment) -> None:
     """Search, measure the best dataset afresh, and save the result."""
     wanted = dict(zip(reference.table("paper").names, reference_vectors()[run.key].tolist(), strict=True))
     seed = zlib.crc32(f"{experiment.seed} {run.method} {run.optimizer} {run.key}".encode())
-    job = prepare(
-        wanted, method="ndse", optimizer=run.optimizer, features="paper", budget=run.budget, seed=seed
-    )
+    job = prepare(wanted, method="ndse", optimizer=run.optimizer, features="paper", budget=run.budget, seed=seed)
     # The method is put in afterwards, so that a seeded one does not load the bundled datasets.
     job = replace(job, method=Plugin.of("method", run.method))
     if job.method.trait("seeded"):
@@ -190,9 +188,7 @@ def tables(experiment: Experiment, methods: Sequence[str]) -> str:
         short_figures, long_figures = PUBLISHED.get(method, ((), (None,) * len(LONG_TARGETS)))
         if short_figures:
             row = [
-                "-"
-                if theirs is None
-                else beside(experiment.errors(experiment.cell(method, name)), sample, theirs)
+                "-" if theirs is None else beside(experiment.errors(experiment.cell(method, name)), sample, theirs)
                 for name, theirs in zip(OPTIMIZERS, short_figures, strict=True)
             ]
             cells.append([method, *row])
@@ -244,14 +240,10 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = parse(argv)
     name = f"{'quick-' * arguments.quick}seed-{arguments.seed}"
-    experiment = Experiment(
-        arguments.corpus, arguments.out / name, arguments.seed, tuple(reference_vectors())
-    )
+    experiment = Experiment(arguments.corpus, arguments.out / name, arguments.seed, tuple(reference_vectors()))
     if arguments.quick:
         left_out = experiment.left_out if arguments.corpus else 3
-        experiment = replace(
-            experiment, keys=experiment.keys[:2], short_budget=50, long_budget=80, left_out=left_out
-        )
+        experiment = replace(experiment, keys=experiment.keys[:2], short_budget=50, long_budget=80, left_out=left_out)
     for method in arguments.methods if arguments.again else ():
         shutil.rmtree(experiment.folder / method, ignore_errors=True)
     for stage in (stage for stage in STAGES if stage in arguments.stages):

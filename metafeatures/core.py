@@ -96,9 +96,7 @@ def _kernel_inputs(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Indices, Ints]:
     """One layout and type for every input, so that each kernel is compiled once. Kernels check no bounds."""
     columns, labels = np.ascontiguousarray(np.asarray(X, dtype=np.float64).T).view(), np.asarray(y)
     if columns.ndim != 2 or columns.size == 0 or labels.shape != columns.shape[1:]:
-        raise ValueError(
-            f"X must be (rows, columns) and y (rows,), not {columns.T.shape} and {labels.shape}."
-        )
+        raise ValueError(f"X must be (rows, columns) and y (rows,), not {columns.T.shape} and {labels.shape}.")
     columns.setflags(write=False)
     if labels.dtype == np.int64:
         # The copy gives read-only and strided labels the one type that is compiled.
@@ -137,9 +135,7 @@ def _measure(
         entropy, information = base.entropy.copy(), base.information.copy()
 
     update_statistics(columns, changed, unit, skewness, kurtosis, correlation)
-    update_information(
-        columns, order, y, class_counts, bin_count(rows), relabelled, entropy, information, binary
-    )
+    update_information(columns, order, y, class_counts, bin_count(rows), relabelled, entropy, information, binary)
     if tree is None:
         tree = grow_tree(columns, order, y, len(class_counts), tree_seed)
     values = np.array(

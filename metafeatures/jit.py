@@ -1,6 +1,7 @@
 """How every kernel is compiled.
 
 Numba's cache does not notice a change in another file, so a kernel calls only functions of its own module.
+After changing a constant that another module's kernels read, delete the `__pycache__` folders.
 """
 
 import logging
@@ -13,7 +14,6 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger(__name__)
-_COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _ours: set[Any] = set()
 
 
@@ -21,27 +21,32 @@ def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Division by zero gives inf or NaN, as in NumPy."""
     try:
         # Numba caches beside the source or, where that is read-only, in the user's cache folder.
-        compiled = numba.njit(cache=True, **_COMMON)(function)
+        compiled = _compile(function, cache=True)
     except RuntimeError:
         # Neither can be written, so this process compiles for itself.
-        compiled = numba.njit(**_COMMON)(function)
+        compiled = _compile(function)
     _ours.add(compiled)
-    return cast(Function, compiled)
+    return compiled
 
 
 def subkernel(function: Function) -> Function:
-    """A part of a kernel. Python cannot call it, which halves the time that it takes to compile."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_COMMON)(function))
+    """A part of a kernel. Python must not call it: it has no wrapper for that, and so compiles much faster."""
+    return _compile(function, no_cpython_wrapper=True)
 
 
 def lean_kernel(function: Function) -> Function:
-    """A `subkernel` that makes no arrays. It counts no references, which would cost more than a short loop does."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, _nrt=False, **_COMMON)(function))
+    """A `subkernel` that makes no arrays. It counts no references, which costs more than a short loop."""
+    return _compile(function, no_cpython_wrapper=True, _nrt=False)
 
 
 def summing_kernel(function: Function) -> Function:
     """A `subkernel` whose sums may be reordered, which lets them use vector instructions."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath={"reassoc"}, **_COMMON)(function))
+    return _compile(function, no_cpython_wrapper=True, fastmath={"reassoc"})
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    options.update(error_model="numpy", no_cfunc_wrapper=True)
+    return cast(Function, numba.njit(**options)(function))
 
 
 class _CompileNotice(event.Listener):

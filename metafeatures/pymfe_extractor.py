@@ -101,9 +101,7 @@ def pymfe_names() -> dict[str, str]:
     summaries = [
         suffix
         for summary in MFE.valid_summary()
-        for suffix in (
-            [f"{summary}.{part}" for part in range(_PARTS[summary])] if summary in _PARTS else [summary]
-        )
+        for suffix in ([f"{summary}.{part}" for part in range(_PARTS[summary])] if summary in _PARTS else [summary])
     ]
     names = {}
     for feature, group in _pymfe_groups().items():
@@ -119,8 +117,6 @@ def _is_summarised(feature: str) -> bool:
     from pymfe import _internal
 
     method = next(
-        getattr(group, f"ft_{feature}")
-        for group in _internal.VALID_MFECLASSES
-        if hasattr(group, f"ft_{feature}")
+        getattr(group, f"ft_{feature}") for group in _internal.VALID_MFECLASSES if hasattr(group, f"ft_{feature}")
     )
     return "ndarray" in str(method.__annotations__["return"])

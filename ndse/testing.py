@@ -90,9 +90,7 @@ def _check_pair(method: Plugin, optimizer: Plugin, options: dict[str, Any]) -> N
         states = _global_states()
         initial = _accepted(job, offered)
         first = _search(job, initial)
-        _require(
-            states == _global_states(), "The state of `random` or `numpy.random` changed. Draw from `rng`."
-        )
+        _require(states == _global_states(), "The state of `random` or `numpy.random` changed. Draw from `rng`.")
         _require(first == _search(job, initial), "The same seed gave different datasets.")
         if not initial:
             _require(first != _search(replace(job, seed=1), initial), "Another seed gave the same datasets.")
@@ -122,9 +120,7 @@ def _search(job: Job, initial: Sequence[Dataset]) -> list[bytes]:
         watched.append((dataset, scored[-1]))
         return Score(np.nan) if len(scored) % 13 == 2 else distance(dataset)
 
-    search = run(
-        method, job.create(job.optimizer), fitness, budget=job.budget, seed=job.seed, initial=initial
-    )
+    search = run(method, job.create(job.optimizer), fitness, budget=job.budget, seed=job.seed, initial=initial)
     _require(
         len(scored) == search.evaluations == job.budget,
         f"{len(scored)} datasets were scored on a budget of {job.budget}.",
@@ -134,8 +130,7 @@ def _search(job: Job, initial: Sequence[Dataset]) -> list[bytes]:
         "A dataset changed after it was scored or given as a start. Leave parents unchanged.",
     )
     _require(
-        search.best is not None
-        and _content(method.decode(search.best.genome)) == _content(search.best.dataset),
+        search.best is not None and _content(method.decode(search.best.genome)) == _content(search.best.dataset),
         "The best genome no longer decodes to the dataset that was scored.",
     )
     return scored
@@ -174,26 +169,18 @@ def _check_operators(job: Job) -> None:
 
 
 def _check_dataset(dataset: Dataset, shape: Shape) -> None:
-    _require(
-        isinstance(dataset, Dataset), f"`decode` gave a {type(dataset).__name__}, and must give a Dataset."
-    )
+    _require(isinstance(dataset, Dataset), f"`decode` gave a {type(dataset).__name__}, and must give a Dataset.")
     X, y = dataset
     _require(X.size > 0, "A dataset is empty.")
-    _require(
-        (np.abs(X) <= np.finfo(np.float32).max).all(), "A dataset has values that are not finite in float32."
-    )
-    _require(
-        set(y.tolist()) == set(range(shape.classes)), f"A dataset lacks one of its {shape.classes} classes."
-    )
+    _require((np.abs(X) <= np.finfo(np.float32).max).all(), "A dataset has values that are not finite in float32.")
+    _require(set(y.tolist()) == set(range(shape.classes)), f"A dataset lacks one of its {shape.classes} classes.")
     counts = tuple(dataset.class_counts.tolist())
     for name, fixed, found, wanted in (
         ("rows", shape.fixed_rows, len(y), shape.rows),
         ("columns", shape.fixed_columns, X.shape[1], shape.columns),
         ("class counts", shape.fixed_class_counts, counts, shape.class_counts),
     ):
-        _require(
-            not fixed or found == wanted, f"The {name} are fixed at {wanted}, and a dataset has {found}."
-        )
+        _require(not fixed or found == wanted, f"The {name} are fixed at {wanted}, and a dataset has {found}.")
 
 
 def _example(rows: int, columns: int, classes: int) -> Dataset:

@@ -96,9 +96,7 @@ def arff(name: str, table: Table) -> bytes:
     lines, texts = [f"@relation {name}"], []
     for title, values, levels in columns:
         words = levels and [arff_word(level) for level in levels]
-        lines.append(
-            f"@attribute {arff_word(title)} " + ("{" + ",".join(words) + "}" if words else "numeric")
-        )
+        lines.append(f"@attribute {arff_word(title)} " + ("{" + ",".join(words) + "}" if words else "numeric"))
         texts.append(["?" if np.isnan(v) else words[int(v)] if words else spell(v) for v in values.tolist()])
     return "\n".join([*lines, "@data", *map(",".join, zip(*texts, strict=True)), ""]).encode()
 

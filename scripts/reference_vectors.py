@@ -21,8 +21,7 @@ def write_core_vectors(corpus: Path) -> None:
     index[["openml_id", "name"]].to_csv(FOLDER / "index.csv")
     extract = CoreExtractor()
     vectors = [
-        extract(*load_data(corpus / f"{key}.arff", label=label).dataset)
-        for key, label in index["label"].items()
+        extract(*load_data(corpus / f"{key}.arff", label=label).dataset) for key, label in index["label"].items()
     ]
     pd.DataFrame(vectors, index=index.index, columns=extract.names).to_csv(FOLDER / "core.csv")
 

@@ -131,9 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         status, body = fault if isinstance(fault, tuple) else server.reply(self.path.partition("?")[0])
         self.send_response(status)
-        self.send_header(
-            "Content-Type", "text/plain" if "/download/" in self.path else "text/xml; charset=utf-8"
-        )
+        self.send_header("Content-Type", "text/plain" if "/download/" in self.path else "text/xml; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault in ("cut", "stall-body") else body)

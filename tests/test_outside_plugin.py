@@ -46,9 +46,7 @@ def test_an_installed_fitness_is_listed_and_drives_a_run(site, tmp_path):
     def ndse(line):
         path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
         command = [sys.executable, "-m", "ndse", *line.split()]
-        return subprocess.check_output(
-            command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": path}, text=True
-        )
+        return subprocess.check_output(command, cwd=tmp_path, env={**os.environ, "PYTHONPATH": path}, text=True)
 
     assert "centred" in ndse("plugins")
     printed = ndse("generate --fitness centred --option centre=3 --rows 20 --columns 3 --budget 300 --out o")

@@ -101,9 +101,7 @@ def _entropy(counts: Ints, rows: int) -> float:
 
 
 @kernel
-def information_features(
-    class_counts: Ints, rows: int, entropy: Floats, information: Floats
-) -> tuple[float, ...]:
+def information_features(class_counts: Ints, rows: int, entropy: Floats, information: Floats) -> tuple[float, ...]:
     """class_ent, attr_ent.mean, mut_inf.mean, mut_inf.max, eq_num_attr and ns_ratio."""
     width = len(entropy)
     class_entropy = _entropy(class_counts, rows)

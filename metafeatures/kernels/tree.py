@@ -37,13 +37,33 @@ class Tree(NamedTuple):
     rows: Indices
     gain: Floats
 
-    column = property(lambda self: self.nodes[COLUMN])
-    parent = property(lambda self: self.nodes[PARENT])
-    right = property(lambda self: self.nodes[RIGHT])
-    depth = property(lambda self: self.nodes[DEPTH])
-    label = property(lambda self: self.nodes[LABEL])
-    size = property(lambda self: self.nodes[SIZE])
-    start = property(lambda self: self.nodes[START])
+    @property
+    def column(self) -> Ints:
+        return self.nodes[COLUMN]
+
+    @property
+    def parent(self) -> Ints:
+        return self.nodes[PARENT]
+
+    @property
+    def right(self) -> Ints:
+        return self.nodes[RIGHT]
+
+    @property
+    def depth(self) -> Ints:
+        return self.nodes[DEPTH]
+
+    @property
+    def label(self) -> Ints:
+        return self.nodes[LABEL]
+
+    @property
+    def size(self) -> Ints:
+        return self.nodes[SIZE]
+
+    @property
+    def start(self) -> Ints:
+        return self.nodes[START]
 
 
 def grow_tree(columns: Floats, order: Indices, y: Indices, classes: int, seed: int) -> Tree:
@@ -57,9 +77,7 @@ def _stream_start(seed: int) -> int:
 
 
 @kernel
-def _grow(
-    columns: Floats, sorted_rows: Indices, y: Indices, classes: int, stream: int
-) -> tuple[Ints, Indices, Floats]:
+def _grow(columns: Floats, sorted_rows: Indices, y: Indices, classes: int, stream: int) -> tuple[Ints, Indices, Floats]:
     """Grow depth first, left child first, as the order of the random draws requires."""
     width, length = columns.shape
     nodes, gain = np.empty((2 * length, 7), np.int64), np.empty(2 * length)
@@ -67,9 +85,11 @@ def _grow(
     values, orders = np.empty((width, length), np.float32), np.empty((2, width, length), np.uint32)
     pool, drawn = np.empty(width, np.int64), np.empty(width, np.int64)
     totals, left = np.empty(classes, np.int64), np.empty(classes, np.int64)
+    # Each waiting node has its parent, its start and end, and the number of columns known to be constant.
     waiting, goes_left = np.empty((length + 1, 4), np.int64), np.empty(length, np.uint8)
     _prepare(columns, values, pool, rows)
-    pending, count = _push(waiting, np.int64(0), np.int64(-1), np.int64(0), length, np.int64(0)), 0
+    waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = -1, 0, length, 0
+    pending, count = 1, 0
     while pending > 0:
         pending -= 1
         parent, start, end = waiting[pending, 0], waiting[pending, 1], waiting[pending, 2]
@@ -293,9 +313,7 @@ def _assign_sides(
 
 
 @lean_kernel
-def _divide(
-    order: Indices, divided: Indices, column: int, start: int, cut: int, end: int, goes_left: Sides
-) -> None:
+def _divide(order: Indices, divided: Indices, column: int, start: int, cut: int, end: int, goes_left: Sides) -> None:
     """Copy a node's stretch of one column's order, with the left child's rows first."""
     left, right = np.uint64(start), np.uint64(cut)
     for position in range(np.uint64(start), np.uint64(end)):

@@ -105,15 +105,11 @@ def _best_cut(below: Indices, first: int, last: int, n_log_n: Floats) -> int:
 def _both_sides(below: Indices, first: int, cut: int, last: int, label: int, n_log_n: Floats) -> float:
     column = np.uint64(label)
     middle = below[np.uint64(cut), column]
-    return (
-        n_log_n[middle - below[np.uint64(first), column]] + n_log_n[below[np.uint64(last), column] - middle]
-    )
+    return n_log_n[middle - below[np.uint64(first), column]] + n_log_n[below[np.uint64(last), column] - middle]
 
 
 @lean_kernel
-def _gain_and_class_cost(
-    below: Indices, first: int, cut: int, last: int, n_log_n: Floats
-) -> tuple[float, float]:
+def _gain_and_class_cost(below: Indices, first: int, cut: int, last: int, n_log_n: Floats) -> tuple[float, float]:
     """The bits that a cut saves, and the paper's delta: the bits that its two class codes cost."""
     whole, whole_code, present = _class_entropy(below, first, last, n_log_n)
     left, left_code, _ = _class_entropy(below, first, cut, n_log_n)

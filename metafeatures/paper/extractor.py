@@ -157,9 +157,7 @@ def _measure(
     )
     if class_names is not None:
         tree = tree._replace(label=class_names[tree.label])
-    return Measurement(
-        values, columns, y, order, unit, sd, skewness, kurtosis, entropy, information, grown, tree
-    )
+    return Measurement(values, columns, y, order, unit, sd, skewness, kurtosis, entropy, information, grown, tree)
 
 
 def _sort_again(columns: Floats, before: Indices, changed: Ints) -> Indices:

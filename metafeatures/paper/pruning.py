@@ -110,9 +110,7 @@ def _prune(
 
 
 @lean_kernel
-def _collapse(
-    nodes: Ints, rows: Indices, y: Indices, preference: Ints, counts: Ints, mistakes: Floats
-) -> None:
+def _collapse(nodes: Ints, rows: Indices, y: Indices, preference: Ints, counts: Ints, mistakes: Floats) -> None:
     """Count each node's classes, and make a leaf of each subtree that gets no more rows right than one."""
     for node in range(len(nodes) - 1, -1, -1):
         left, right = node + 1, nodes[node, _RIGHT]
@@ -221,9 +219,7 @@ def _deal_again(
 
 
 @lean_kernel
-def _list_in_preorder(
-    nodes: Ints, threshold: Floats, waiting: Ints, kept: Ints, kept_threshold: Floats
-) -> int:
+def _list_in_preorder(nodes: Ints, threshold: Floats, waiting: Ints, kept: Ints, kept_threshold: Floats) -> int:
     nodes[0, _PARENT], nodes[0, _DEPTH] = -1, 0
     waiting[0], pending, count = 0, 1, 0
     while pending > 0:

@@ -82,9 +82,7 @@ def overall_progress(*, quiet: bool) -> Iterator[Callable[[int, int], None] | No
     if quiet or not sys.stderr.isatty():
         yield None if quiet else log
         return
-    with Live(
-        tally, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False
-    ):
+    with Live(tally, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False):
         yield tally
 
 

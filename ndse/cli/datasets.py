@@ -8,9 +8,7 @@ from ndse.cli.terminal import show_table, tell
 
 
 def datasets(
-    reference: Annotated[
-        bool, typer.Option("--reference", help="List the 298 reference vectors instead.")
-    ] = False,
+    reference: Annotated[bool, typer.Option("--reference", help="List the 298 reference vectors instead.")] = False,
 ) -> None:
     """List the bundled datasets, which need no network."""
     if reference:

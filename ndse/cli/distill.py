@@ -31,9 +31,7 @@ Optimizer = Annotated[
 ]
 Holdout = Annotated[
     float,
-    typer.Option(
-        metavar="SHARE", rich_help_panel="Target and data", help="Rows kept from the search, to judge it on."
-    ),
+    typer.Option(metavar="SHARE", rich_help_panel="Target and data", help="Rows kept from the search, to judge it on."),
 ]
 
 

@@ -43,7 +43,5 @@ def _rows(set_name: str) -> Iterator[tuple[str, ...]]:
     extract, table = extractor(set_name), reference.table(set_name)
     for name, group in zip(extract.names, groups_of(extract), strict=True):
         bundled = table is not None and name in table.names
-        sigmas = (
-            number(table.sigmas[scale][name]) if table and bundled else "" for scale in ("std", "robust")
-        )
+        sigmas = (number(table.sigmas[scale][name]) if table and bundled else "" for scale in ("std", "robust"))
         yield set_name, name, group, *sigmas

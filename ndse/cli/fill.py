@@ -18,9 +18,7 @@ Axes = Annotated[
     ),
 ]
 Bins = Annotated[int, _option("--bins", "N", _DATA, "Equal cells on each axis.")]
-Budget = Annotated[
-    int | None, _option("--budget", "N", _SEARCH, "Evaluations for each search. By default 1,000.")
-]
+Budget = Annotated[int | None, _option("--budget", "N", _SEARCH, "Evaluations for each search. By default 1,000.")]
 Count = Annotated[int, _option("--count", "N", _OUTPUT, "The most datasets to add.")]
 
 

@@ -44,6 +44,4 @@ def _claim(name: str) -> Path:
                 return folder
             number += 1
     except OSError as error:
-        raise InputError(
-            f"Cannot make a folder in {_HOME}: {error.strerror}. Choose one with --out."
-        ) from error
+        raise InputError(f"Cannot make a folder in {_HOME}: {error.strerror}. Choose one with --out.") from error

@@ -19,39 +19,29 @@ def _option(flag: str, metavar: str | None, panel: str, text: str, **more: Any) 
     return typer.Option(flag, metavar=metavar, rich_help_panel=panel, help=text, **more)
 
 
-Data = Annotated[
-    str, typer.Argument(metavar="DATA", help="A file, a bundled dataset, openml:ID or openml:NAME.")
-]
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a bundled dataset, openml:ID or openml:NAME.")]
 Target = Annotated[
     str | None,
     _option("--target", "T", _DATA, "A data file or name, a reference vector, openml:ID or a JSON file."),
 ]
 Label = Annotated[str | None, _option("--label", "COLUMN", _DATA, "The class column.")]
 Drop = Annotated[list[str] | None, _option("--drop", "COLUMN...", _DATA, "Columns to leave out.")]
-Features = Annotated[
-    str, _option("--features", "SET", _DATA, "A feature set, or pymfe names joined by commas.")
-]
+Features = Annotated[str, _option("--features", "SET", _DATA, "A feature set, or pymfe names joined by commas.")]
 Scale = Annotated[str, _option("--scale", "std|robust", _DATA, "How each feature's sigma is taken.")]
 Weight = Annotated[
     list[str] | None, _option("--weight", "NAME=W", _DATA, "A feature's factor in the error. Repeatable.")
 ]
 
-Method = Annotated[
-    str | None, _option("--method", "NAME", _SEARCH, "How candidates are made. By default guided.")
-]
+Method = Annotated[str | None, _option("--method", "NAME", _SEARCH, "How candidates are made. By default guided.")]
 Optimizer = Annotated[
     str | None, _option("--optimizer", "NAME", _SEARCH, "What picks them. Each method has a default.")
 ]
 Fitness = Annotated[str, _option("--fitness", "NAME", _SEARCH, "What scores them.")]
-Budget = Annotated[
-    int | None, _option("--budget", "N", _SEARCH, "Evaluations for each dataset. Usually 10,000.")
-]
+Budget = Annotated[int | None, _option("--budget", "N", _SEARCH, "Evaluations for each dataset. Usually 10,000.")]
 Time = Annotated[float | None, _option("--time", "SECONDS", _SEARCH, "Stop searching after this long.")]
 Seed = Annotated[int, _option("--seed", "N", _SEARCH, "The same seed gives the same bytes.")]
 Init = Annotated[list[str] | None, _option("--init", "FILE...", _SEARCH, "Datasets to start from.")]
-Order = Annotated[
-    str | None, _option("--order", "A,B,C", _SEARCH, "For the ranking fitness: classifiers, best first.")
-]
+Order = Annotated[str | None, _option("--order", "A,B,C", _SEARCH, "For the ranking fitness: classifiers, best first.")]
 PluginOption = Annotated[
     list[str] | None,
     _option("--option", "NAME=VALUE", _SEARCH, "A plugin's option, as JSON or text. Repeatable."),
@@ -65,15 +55,11 @@ ClassWeights = Annotated[
 ]
 
 Count = Annotated[int, _option("--count", "N", _OUTPUT, "How many different datasets to make.")]
-Out = Annotated[
-    Path | None, _option("--out", "DIR", _OUTPUT, "Where to write. By default a new folder in ndse-out.")
-]
+Out = Annotated[Path | None, _option("--out", "DIR", _OUTPUT, "Where to write. By default a new folder in ndse-out.")]
 Format = Annotated[str, _option("--format", "FORMAT", _OUTPUT, "csv, arff or parquet.")]
 Force = Annotated[bool, _option("--force", None, _OUTPUT, "Replace an earlier result in --out.")]
 Json = Annotated[bool, _option("--json", None, _OUTPUT, "Print one JSON object.")]
-Quiet = Annotated[
-    bool, _option("--quiet", None, _OUTPUT, "No progress or notices, only warnings.", callback=hush)
-]
+Quiet = Annotated[bool, _option("--quiet", None, _OUTPUT, "No progress or notices, only warnings.", callback=hush)]
 
 
 def _search_keywords(
@@ -127,14 +113,15 @@ def with_search_options(command: Callable[..., None]) -> Callable[..., None]:
     """
     own = inspect.signature(command).parameters
     shared = {
-        name: parameter
-        for name, parameter in inspect.signature(_search_keywords).parameters.items()
-        if name not in own
+        name: parameter for name, parameter in inspect.signature(_search_keywords).parameters.items() if name not in own
     }
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
+        written = given.get("option")
         search = _search_keywords(**{name: given.pop(name) for name in shared})
+        if clashes := [name for name in plugin_options(written) if name in own]:
+            raise _not_an_option(clashes[0])
         command(search={name: value for name, value in search.items() if name not in own}, **given)
 
     merged = [one for name in own for one in (shared.values() if name == "search" else [own[name]])]
@@ -151,10 +138,12 @@ def plugin_options(written: Sequence[str] | None) -> dict[str, Any]:
     options = {name.replace("-", "_"): _json_or_text(value) for name, value in pairs.items()}
     for name in options:
         if name in inspect.signature(generate).parameters:
-            raise InputError(
-                f"{name!r} is not a plugin's option. Give it by its own flag, which --help lists."
-            )
+            raise _not_an_option(name)
     return options
+
+
+def _not_an_option(name: str) -> InputError:
+    return InputError(f"{name!r} is not a plugin's option. Give it by its own flag, which --help lists.")
 
 
 def _pairs(flag: str, written: Sequence[str] | None) -> dict[str, str]:

@@ -65,8 +65,7 @@ def _show_residuals(record: Mapping[str, Any]) -> None:
 def _show_several(records: Sequence[Mapping[str, Any]]) -> None:
     headings = ["file", "error", "evaluations", "rows", "columns", "status"]
     rows = [
-        (record["file"], *(text.number(record[key]) for key in headings[1:-1]), record["status"])
-        for record in records
+        (record["file"], *(text.number(record[key]) for key in headings[1:-1]), record["status"]) for record in records
     ]
     show_table(headings, rows, numeric=headings[1:-1])
 

@@ -15,9 +15,7 @@ class Command(TyperCommand):
         # In `describe --drop id name data.csv`, the last value is the command's own argument.
         for _ in range(min(needed - positional, len(further))):
             further.popitem()
-        repeated = [
-            f"{further[index]}={word}" if index in further else word for index, word in enumerate(args)
-        ]
+        repeated = [f"{further[index]}={word}" if index in further else word for index, word in enumerate(args)]
         return super().parse_args(ctx, repeated)
 
 

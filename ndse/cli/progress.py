@@ -46,9 +46,7 @@ class SearchProgress:
         if search is None:
             return None, f"working for {_duration(elapsed)}"
         done = (self._finished + search.evaluations / search.budget) / self._count
-        left = min(
-            elapsed * (1 - done) / done, math.inf if self._time is None else max(self._time - elapsed, 0)
-        )
+        left = min(elapsed * (1 - done) / done, math.inf if self._time is None else max(self._time - elapsed, 0))
         words = [
             f"{self._finished + 1} of {self._count}" if self._count > 1 else "",
             f"{search.evaluations:,}/{search.budget:,}",
@@ -77,7 +75,5 @@ def search_progress(*, count: int = 1, time: float | None = None, quiet: bool) -
         yield []
         return
     progress = SearchProgress(count, time)
-    with Live(
-        progress, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False
-    ):
+    with Live(progress, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False):
         yield [progress]

@@ -35,9 +35,7 @@ def show(line: str = "", *, style: str = "") -> None:
     console(sys.stdout).print(Text(printable(line), style), soft_wrap=True)
 
 
-def show_table(
-    headings: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: Collection[str] = ()
-) -> None:
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, numeric: Collection[str] = ()) -> None:
     """Print a table of results. The columns named in `numeric` align to the right."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, border_style="dim")
     for heading in headings:

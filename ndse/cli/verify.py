@@ -27,9 +27,5 @@ def verify(folder: Folder, *, jobs: options.Jobs = 1, quiet: options.Quiet = Fal
         files = counted(len({file for file, _ in found.problems}), "file")
         tell(f"{files} in {folder} did not pass.", label="Error", style="bold red")
         raise typer.Exit(1)
-    checks = [
-        f"{counted(tools.count(tool), 'feature')} by {tool}" for tool in ("pymfe", "ndse") if tool in tools
-    ]
-    show(
-        f"Verified {counted(found.datasets, 'dataset')}: {', '.join(['the hashes', *checks])}.", style="bold"
-    )
+    checks = [f"{counted(tools.count(tool), 'feature')} by {tool}" for tool in ("pymfe", "ndse") if tool in tools]
+    show(f"Verified {counted(found.datasets, 'dataset')}: {', '.join(['the hashes', *checks])}.", style="bold")

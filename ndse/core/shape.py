@@ -10,6 +10,7 @@ from ndse.core.dataset import Floats, Ints
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 5_000_000
+MAX_CLASSES = 1_000
 
 
 @dataclass(frozen=True)

@@ -96,9 +96,7 @@ def _read_header(lines: Iterator[tuple[int, str]], source: str) -> tuple[_Header
             elif keyword in ("output", "outputs"):
                 header.outputs = _names(rest)
             elif keyword != "relation":
-                raise _Malformed(
-                    f"expected @attribute lines and then @data, not {listing([line])}. Correct it"
-                )
+                raise _Malformed(f"expected @attribute lines and then @data, not {listing([line])}. Correct it")
         except _Malformed as fault:
             raise InputError(f"{source}, line {number}: {fault}.") from None
         if len(header.attributes) > MAX_COLUMNS:
@@ -121,9 +119,7 @@ def _declaration(text: str) -> _Declared:
             f"{name!r} is relational, and relational attributes are not supported. "
             "Flatten the data to one row for each instance"
         )
-    raise _Malformed(
-        f"the type of attribute {name!r} is {listing([kind])}. Make it numeric, string, date or {{a,b}}"
-    )
+    raise _Malformed(f"the type of attribute {name!r} is {listing([kind])}. Make it numeric, string, date or {{a,b}}")
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -19,9 +19,7 @@ from ndse.data.table import Attribute, Table
 logger = logging.getLogger(__name__)
 
 
-def clean(
-    raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), log: logging.Logger = logger
-) -> Table:
+def clean(raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), log: logging.Logger = logger) -> Table:
     """Keep the labelled rows and the wanted columns, each as numbers or as levels."""
     if not raw.columns or len(raw.columns[0].cells) == 0:
         raise InputError(f"{raw.source} has no rows of data. Give a table with one row for each instance.")
@@ -176,9 +174,7 @@ def classes_of(raw: RawTable, column: RawColumn) -> tuple[Ints, tuple[Any, ...]]
     return y, tuple(labels[first] for first in firsts)
 
 
-def _check_classes(
-    raw: RawTable, column: RawColumn, y: Ints, classes: tuple[Any, ...], log: logging.Logger
-) -> None:
+def _check_classes(raw: RawTable, column: RawColumn, y: Ints, classes: tuple[Any, ...], log: logging.Logger) -> None:
     subject = f"The class column {column.name!r} of {raw.source}"
     fix = "Choose the class column with --label"
     count = len(classes)

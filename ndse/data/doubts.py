@@ -40,18 +40,14 @@ def warn_of_attribute(attribute: Attribute, log: logging.Logger) -> None:
             name,
             levels[0],
         )
-    elif (
-        len(levels) > 10 and all(map(_DECORATED_NUMBER.fullmatch, levels)) and None in map(number_of, levels)
-    ):
+    elif len(levels) > 10 and all(map(_DECORATED_NUMBER.fullmatch, levels)) and None in map(number_of, levels):
         log.warning(
             "Column %r is read as nominal, with values like %s. If they are measures, keep only numbers.",
             name,
             listing([levels[0], levels[-1]]),
         )
     elif twins := _twins(levels, lambda word: unicodedata.normalize("NFKC", fold(word)).rstrip(".,;")):
-        log.warning(
-            "Column %r has the separate levels %s. Spell them alike if they are one.", name, listing(twins)
-        )
+        log.warning("Column %r has the separate levels %s. Spell them alike if they are one.", name, listing(twins))
 
 
 def _twins(words: Iterable[str], key: Callable[[str], str]) -> list[str]:

@@ -44,9 +44,7 @@ def read_file(path: Path, source: str) -> RawTable:
             return read_workbook(path, source)
         text = scan(path, source)
         if text.encoding in ("cp1252", "latin-1"):
-            logger.info(
-                "%s is not UTF-8, so it is read as Western European text (%s).", source, text.encoding
-            )
+            logger.info("%s is not UTF-8, so it is read as Western European text (%s).", source, text.encoding)
         return read_arff(text) if is_arff(text.head()) else read_delimited(text)
     except OSError as error:
         raise InputError(f"{source} cannot be read: {error.strerror or error}. Check the path.") from error

@@ -50,9 +50,7 @@ def from_arrays(X: Any, y: Any) -> RawTable:
     if not isinstance(X, pd.DataFrame):
         X = _array(X.toarray() if hasattr(X, "toarray") else X)
         if X.ndim != 2:
-            raise InputError(
-                f"X must have rows of equal length, but its shape is {X.shape}. Give a 2-D array."
-            )
+            raise InputError(f"X must have rows of equal length, but its shape is {X.shape}. Give a 2-D array.")
         X = pd.DataFrame(X, columns=[f"x{number}" for number in range(1, X.shape[1] + 1)], copy=False)
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         y = y.iloc[:, 0]
@@ -139,9 +137,7 @@ def _column(source: str, name: str, values: pd.Series) -> RawColumn:
         return _column(source, name, values.dt.total_seconds())
     declared = isinstance(values.dtype, pd.CategoricalDtype)
     try:
-        codes, distinct = (
-            (values.cat.codes.to_numpy(), values.cat.categories) if declared else values.factorize()
-        )
+        codes, distinct = (values.cat.codes.to_numpy(), values.cat.categories) if declared else values.factorize()
     except TypeError:
         raise _nested(source, name) from None
     words = [text_of(value) for value in distinct]

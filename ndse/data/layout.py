@@ -59,9 +59,7 @@ def from_rows(source: str, rows: Iterable[Numbered], *, unit: str, expected: int
         titles = listing((" ".join(row).strip() for _, row in sample[:start]), 3)
         logger.info("Skipped %s above the table in %s: %s.", counted(start, unit), source, titles)
     if header is None:
-        logger.warning(
-            "%s seems to have no header, so its first row is data and its columns x1, x2, ...", source
-        )
+        logger.warning("%s seems to have no header, so its first row is data and its columns x1, x2, ...", source)
     body = _body(chain(sample[start + (header is not None) :], rows), grid, header, f"{source}, {unit}")
     texts, lines = transpose(source, body, grid.width)
     names = [plain_text(name.strip()) for name in header] if header else [""] * grid.width
@@ -153,9 +151,7 @@ def _known(cells: Iterable[str]) -> list[str]:
 
 def _compare(cell: str, column: list[str]) -> str:
     if sum(map(number_like, column)) <= len(column) / 2:
-        return (
-            "alike" if cell in column else "new word" if len(set(column)) <= len(column) / 2 else "no telling"
-        )
+        return "alike" if cell in column else "new word" if len(set(column)) <= len(column) / 2 else "no telling"
     if not number_like(cell):
         return "alike" if column.count(cell) > 2 else "word above numbers"
     number, others = number_of(cell), [n for word in column if (n := number_of(word)) is not None]
@@ -173,9 +169,7 @@ def _body(rows: Iterable[Numbered], grid: _Grid, header: Row | None, place: str)
         fits = grid.fits(row)
         if row == header or (not fits and row[0].startswith("#")):
             skipped.append(number)
-        elif (
-            not (fits and row[0] and row[grid.width - 1]) and _is_footnote(row) and len(remarks) < _MAX_TITLES
-        ):
+        elif not (fits and row[0] and row[grid.width - 1]) and _is_footnote(row) and len(remarks) < _MAX_TITLES:
             remarks.append((number, row))
         elif fits and not remarks:
             yield number, row if len(row) == grid.width else row[: grid.width]
@@ -205,9 +199,7 @@ def _is_footnote(row: Row) -> bool:
 
 def _without_filler(columns: list[RawColumn], *, named: bool) -> list[RawColumn]:
     """Drop unnamed empty columns and a saved index. Name the rest if there was no header."""
-    kept = [
-        c for c in columns if c.name or pc.any(pc.not_equal(pc.utf8_trim_whitespace(c.cells), "")).as_py()
-    ]
+    kept = [c for c in columns if c.name or pc.any(pc.not_equal(pc.utf8_trim_whitespace(c.cells), "")).as_py()]
     if not named:
         return [RawColumn(f"x{number}", column.cells) for number, column in enumerate(kept, 1)]
     while len(kept) > 1 and is_saved_index(kept[0]):

@@ -18,8 +18,7 @@ def check_shape(source: str, rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise InputError(
-                f"{source} has {count:,} {unit}, and the limit is {limit:,}. "
-                "Use a sample of its rows or columns."
+                f"{source} has {count:,} {unit}, and the limit is {limit:,}. Use a sample of its rows or columns."
             )
 
 
@@ -27,6 +26,5 @@ def check_bytes(source: str, size: int, limit: int = MAX_BYTES) -> None:
     """Refuse a file whose content, once unpacked, is too large."""
     if size > limit:
         raise InputError(
-            f"{source} holds more than the limit of {limit:,} bytes when unpacked. "
-            "Use a sample of its rows or columns."
+            f"{source} holds more than the limit of {limit:,} bytes when unpacked. Use a sample of its rows or columns."
         )

@@ -56,9 +56,7 @@ class RawTable:
         return f"{self.source}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
 
 
-def transpose(
-    source: str, rows: Iterable[tuple[int, Sequence[str | None]]], width: int
-) -> tuple[list[pa.Array], Ints]:
+def transpose(source: str, rows: Iterable[tuple[int, Sequence[str | None]]], width: int) -> tuple[list[pa.Array], Ints]:
     """Numbered rows of `width` cells as text columns, and the numbers. Python holds one batch at a time."""
     rows = iter(rows)
     batch_rows = max(1, _CELLS_PER_BATCH // width)

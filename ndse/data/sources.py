@@ -121,9 +121,7 @@ def _data_files(folder: Path) -> list[str]:
         paths = [path for path in paths if path.name not in (*_RESULT_FILES, "report.html", "metadata.csv")]
     data = [p for p in paths if _DATA_SUFFIX.search(p.name) and _stem(p).lower() not in ("readme", "license")]
     if not data:
-        raise InputError(
-            f"The folder {folder} has no data files. Give one with CSV, ARFF, Parquet or xlsx files."
-        )
+        raise InputError(f"The folder {folder} has no data files. Give one with CSV, ARFF, Parquet or xlsx files.")
     if skipped := [path.name for path in paths if path not in data]:
         logger.info("Skipped in %s, as not data: %s.", folder, ", ".join(map(repr, skipped[:8])))
     return [str(path) for path in data]

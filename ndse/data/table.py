@@ -84,9 +84,7 @@ def prepare(table: Table, log: logging.Logger = logger, *, verbatim: bool = Fals
         columns.append(Column(attribute.name, levels))
     if len(constant) == len(table.attributes):
         cause = f"{listing(constant)} never varies" if constant else "there is only the class column"
-        raise InputError(
-            f"{table.source} has no usable attribute: {cause}. Add a column whose values differ."
-        )
+        raise InputError(f"{table.source} has no usable attribute: {cause}. Add a column whose values differ.")
 
     shape = counted(len(X), "row"), counted(len(columns), "attribute"), counted(len(table.classes), "class")
     log.info("%s: %s, %s, %s.", table.source, *shape)

@@ -94,9 +94,7 @@ def _count_lines(path: Path, source: str, encoding: str) -> int:
             feeds += text.count("\n")
             returns += text.count("\r") if "\r" in text else 0
             if max(feeds, returns) > 1.01 * MAX_ROWS:
-                raise InputError(
-                    f"{source} has more than the limit of {MAX_ROWS:,} rows. Use a sample of them."
-                )
+                raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows. Use a sample of them.")
     decoder.decode(b"", final=True)
     if blank:
         raise InputError(f"{source} is empty. Give a table with one row for each instance.")

@@ -38,18 +38,14 @@ def read_workbook(path: Path, source: str) -> RawTable:
         raise
     except Exception as error:
         # The errors of zipfile, the XML parser and openpyxl have no base class in common.
-        raise InputError(
-            f"{source} is a damaged workbook ({error}). Save it again as xlsx or CSV."
-        ) from error
+        raise InputError(f"{source} is a damaged workbook ({error}). Save it again as xlsx or CSV.") from error
 
 
 def _inspect(file: IO[bytes], source: str) -> bool:
     """Check that the archive is a workbook within the limit, and tell whether it has formulas."""
     with zipfile.ZipFile(file) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(
-                f"{source} is a zip archive, but no xlsx workbook. Unpack it, or save it as xlsx or CSV."
-            )
+            raise InputError(f"{source} is a zip archive, but no xlsx workbook. Unpack it, or save it as xlsx or CSV.")
         check_bytes(source, sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES)
         sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/"))
         return any(b"</f>" in xml or b":f>" in xml for xml in sheets)

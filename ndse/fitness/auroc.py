@@ -71,9 +71,7 @@ class Auroc:
         if max(data.X.max(), -data.X.min()) > _LARGEST_VALUE:
             raise InputError(f"The data has values beyond {_LARGEST_VALUE:g}. Give them in a larger unit.")
         rng = np.random.default_rng(seed)
-        held_out = _drawn(
-            data.y, np.minimum(np.ceil(holdout * data.class_counts), data.class_counts - 1), rng
-        )
+        held_out = _drawn(data.y, np.minimum(np.ceil(holdout * data.class_counts), data.class_counts - 1), rng)
         self.training = _rows(data, ~held_out) if held_out.any() else data
         self._held_out = np.flatnonzero(held_out)
         scored = _drawn(self.training.y, np.ceil(validation * self.training.class_counts), rng)

@@ -36,11 +36,7 @@ def make_classifier(choice: Any, seed: int | None = 0) -> Any:
     from sklearn.base import clone, is_classifier
 
     classifier = _named(choice) if isinstance(choice, str) else choice
-    if (
-        isinstance(classifier, type)
-        or not hasattr(classifier, "__sklearn_tags__")
-        or not is_classifier(classifier)
-    ):
+    if isinstance(classifier, type) or not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
         raise InputError(
             f"{choice!r} is not a classifier. Give one of {', '.join(NAMES)}, "
             "or a scikit-learn classifier such as DecisionTreeClassifier()."
@@ -73,8 +69,7 @@ def scores_of(fitted: Any, X: Any) -> Floats:
     classes = len(fitted.classes_)
     if classes > 2 and len(scores) != classes:
         raise InputError(
-            f"{name_of(fitted)} gives {len(scores)} scores for {classes} classes. "
-            "Set it to give one for each class."
+            f"{name_of(fitted)} gives {len(scores)} scores for {classes} classes. Set it to give one for each class."
         )
     return scores[-1:] if classes == 2 else scores
 

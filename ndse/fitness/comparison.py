@@ -16,9 +16,7 @@ _ENTROPY_BINS = 10
 _MOST_CLUSTERED_ROWS = 5_000
 
 
-def compare(
-    learner: Learner, evolved: Dataset, training: Dataset, held_out: Dataset, seed: int
-) -> dict[str, Any]:
+def compare(learner: Learner, evolved: Dataset, training: Dataset, held_out: Dataset, seed: int) -> dict[str, Any]:
     """Facts for JSON. Those under "details" are for the report."""
     rng = np.random.default_rng(seed)
     model = learner.fit(evolved)
@@ -116,10 +114,7 @@ def _recall(model: Model, dataset: Dataset) -> float:
 
 def _random_rows(data: Dataset, counts: Any, rng: np.random.Generator) -> Dataset:
     rows = np.concatenate(
-        [
-            rng.choice(np.flatnonzero(data.y == label), count, replace=False)
-            for label, count in enumerate(counts)
-        ]
+        [rng.choice(np.flatnonzero(data.y == label), count, replace=False) for label, count in enumerate(counts)]
     )
     return Dataset(data.X[rows], data.y[rows], data.schema)
 
@@ -141,10 +136,7 @@ def _centres(data: Dataset, counts: Any, rng: np.random.Generator) -> Dataset:
         for cluster in np.unique(clusters):
             columns = zip(sample.X[own][clusters == cluster].T, levels, strict=True)
             centres.append(
-                [
-                    np.bincount(values.astype(int)).argmax() if nominal else values.mean()
-                    for values, nominal in columns
-                ]
+                [np.bincount(values.astype(int)).argmax() if nominal else values.mean() for values, nominal in columns]
             )
             labels.append(label)
     return Dataset(np.array(centres), np.array(labels), data.schema)

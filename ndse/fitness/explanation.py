@@ -29,9 +29,7 @@ def explain(model: Model, evolved: Dataset, training: Dataset) -> dict[str, Any]
     if hasattr(classifier, "tree_"):
         from sklearn.tree import export_text
 
-        text = export_text(
-            classifier, feature_names=_term_names(schema.columns), class_names=classes, decimals=4
-        )
+        text = export_text(classifier, feature_names=_term_names(schema.columns), class_names=classes, decimals=4)
         return {"kind": "tree", "text": text.splitlines()}
     if linear := _linear_parts(classifier):
         return _linear("linear", *linear, schema.columns, classes)
@@ -67,9 +65,7 @@ def _term_names(columns: tuple[Column, ...]) -> list[str]:
     return [
         name
         for column in columns
-        for name in (
-            [f"{column.name} = {level}" for level in column.levels] if column.levels else [column.name]
-        )
+        for name in ([f"{column.name} = {level}" for level in column.levels] if column.levels else [column.name])
     ]
 
 
@@ -83,9 +79,7 @@ def _bayes_rows(evolved: Dataset, columns: tuple[Column, ...]) -> list[list[Any]
             span = np.ptp(values) or 1.0
             spreads = [span * np.sqrt(max((group / span).var(), VARIANCE_FLOOR)) for group in groups]
             spreads = spreads if np.ptp(values) else [0.0] * len(groups)
-            rows.append(
-                [column.name, *([float(g.mean()), float(s)] for g, s in zip(groups, spreads, strict=True))]
-            )
+            rows.append([column.name, *([float(g.mean()), float(s)] for g, s in zip(groups, spreads, strict=True))])
             continue
         size, used = len(column.levels), np.unique(values).astype(int).tolist()
         for code in used:

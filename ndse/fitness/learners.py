@@ -202,8 +202,5 @@ def with_indicators(X: Floats, levels: Ints) -> Floats:
     if not levels.any():
         return X
     return np.column_stack(
-        [
-            values[:, None] == np.arange(count) if count else values
-            for values, count in zip(X.T, levels, strict=True)
-        ]
+        [values[:, None] == np.arange(count) if count else values for values, count in zip(X.T, levels, strict=True)]
     ).astype(np.float64)

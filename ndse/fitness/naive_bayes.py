@@ -33,9 +33,7 @@ def bayes_weights(tables: Floats, y: Ints, classes: int, levels: Ints, starts: I
 
 
 @subkernel
-def _add_levels(
-    weights: Floats, start: int, levels: int, codes: Floats, y: Ints, counts: Floats, logs: Floats
-) -> None:
+def _add_levels(weights: Floats, start: int, levels: int, codes: Floats, y: Ints, counts: Floats, logs: Floats) -> None:
     for row in range(len(y)):
         weights[y[row], start + int(codes[row])] += 1
     for label in range(len(counts)):

@@ -69,9 +69,7 @@ class Ranking:
         widest = _MOST_IN_GAPS / gaps
         gap = min(_USUAL_GAP, 0.75 * widest) if gap is None else gap
         if not isinstance(gap, int | float | np.number) or not 0 < gap <= widest:
-            raise InputError(
-                f"For {gaps + 1} classifiers, gap must be above 0 and at most {widest:.2g}, not {gap!r}."
-            )
+            raise InputError(f"For {gaps + 1} classifiers, gap must be above 0 and at most {widest:.2g}, not {gap!r}.")
         if not isinstance(repeats, int | np.integer) or repeats < 1:
             raise InputError(f"repeats must be a whole number, 1 or more, not {repeats!r}.")
         if shape is not None and min(shape.class_counts) < FOLDS:
@@ -101,9 +99,7 @@ class Ranking:
         fresh = cross_validate(dataset, predictors, orders, seed=FOLDS * self._repeats).mean(axis=0)
         gaps = dict(zip(map(" over ".join, pairwise(self._names)), (-np.diff(fresh)).tolist(), strict=True))
         if lost := [f"{pair} by {gap:+.3f}" for pair, gap in gaps.items() if gap <= 0]:
-            _log.warning(
-                "The order does not hold on fresh folds: %s. Try a larger --budget.", ", ".join(lost)
-            )
+            _log.warning("The order does not hold on fresh folds: %s. Try a larger --budget.", ", ".join(lost))
         return {
             "order": self._names,
             "order_confirmed": not lost,
@@ -126,9 +122,7 @@ class Ranking:
 def _choices(order: str | Sequence[Any] | None) -> list[Any]:
     choices = [name.strip() for name in order.split(",")] if isinstance(order, str) else order
     if not isinstance(choices, Sequence) or len(choices) < 2:
-        raise InputError(
-            "The ranking fitness needs two or more classifiers, best first, such as --order nb,knn,tree."
-        )
+        raise InputError("The ranking fitness needs two or more classifiers, best first, such as --order nb,knn,tree.")
     if twice := [choice for place, choice in enumerate(choices) if choice in choices[:place]]:
         raise InputError(f"--order has {name_of(twice[0])!r} twice. Give each classifier once.")
     return list(choices)

@@ -21,9 +21,7 @@ def add_columns(columns: Floats, y: Ints, count: int, rng: np.random.Generator, 
     return grown
 
 
-def replace_columns(
-    columns: Floats, y: Ints, places: Ints, rng: np.random.Generator, binary: float = 0
-) -> Floats:
+def replace_columns(columns: Floats, y: Ints, places: Ints, rng: np.random.Generator, binary: float = 0) -> Floats:
     """Put new attributes, functions of all the present ones, in the place of some."""
     changed = columns.copy()
     for place in places:

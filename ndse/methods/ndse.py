@@ -32,9 +32,7 @@ class NDSE:
 
     default_optimizer = "nsga2"
 
-    def __init__(
-        self, shape: Shape, *, crossover_probability: float = 0.25, binary_probability: float = 0.2
-    ) -> None:
+    def __init__(self, shape: Shape, *, crossover_probability: float = 0.25, binary_probability: float = 0.2) -> None:
         if shape.rows < 2:
             raise InputError("NDSE needs at least 2 rows, or every column would be constant.")
         self._shape = shape
@@ -43,9 +41,7 @@ class NDSE:
         growth = max(min(_SIZE_FACTOR, math.sqrt(MAX_CELLS / (shape.rows * shape.columns))), 1)
         fixed_rows = shape.fixed_rows or shape.fixed_class_counts
         self._rows = _sizes(shape.rows, fixed_rows, shape.classes, min(shape.rows * growth, MAX_ROWS))
-        self._columns = _sizes(
-            shape.columns, shape.fixed_columns, 1, min(shape.columns * growth, MAX_COLUMNS)
-        )
+        self._columns = _sizes(shape.columns, shape.fixed_columns, 1, min(shape.columns * growth, MAX_COLUMNS))
         self._starts: dict[int, Dataset] = {}
 
     def sample(self, rng: np.random.Generator) -> Dataset:

@@ -44,9 +44,7 @@ def paired_by_size(members: Sequence[Ints], counts: Ints) -> list[Ints]:
     return [by_size[rank] for rank in counts.argsort(kind="stable").argsort()]
 
 
-def resize_classes(
-    columns: Floats, members: Sequence[Ints], counts: Ints, rng: np.random.Generator
-) -> Floats:
+def resize_classes(columns: Floats, members: Sequence[Ints], counts: Ints, rng: np.random.Generator) -> Floats:
     """A (columns, rows) table sorted by class, in which the rows `members[c]` have become `counts[c]`."""
     blocks = []
     for rows, count in zip(members, counts.tolist(), strict=True):
@@ -89,9 +87,7 @@ def _usable_columns(columns: Floats) -> Floats:
     return columns
 
 
-def _largest_classes(
-    columns: Floats, members: list[Ints], classes: int, rng: np.random.Generator
-) -> list[Ints]:
+def _largest_classes(columns: Floats, members: list[Ints], classes: int, rng: np.random.Generator) -> list[Ints]:
     """The rows of the largest classes. While there are too few, the largest is halved along a column."""
     members = [rows for rows in members if len(rows)]
     while len(members) < classes:

@@ -52,9 +52,7 @@ class UnrolledTable:
                 f"{shape.columns}. Leave out --columns, and remove columns with --drop."
             )
         self._schema = data.schema
-        self._real_rows = (
-            [data.X[data.y == label] for label in range(shape.classes)] if start == "real" else []
-        )
+        self._real_rows = [data.X[data.y == label] for label in range(shape.classes)] if start == "real" else []
         self._class_counts = shape.class_counts
         self._labels = shape.labels()
         self._shape = shape.rows, shape.columns
@@ -85,9 +83,7 @@ class UnrolledTable:
     def sample(self, rng: np.random.Generator) -> Floats:
         if self._real_rows:
             pairs = zip(self._real_rows, self._class_counts, strict=True)
-            return np.vstack(
-                [rng.choice(rows, count, replace=count > len(rows)) for rows, count in pairs]
-            ).ravel()
+            return np.vstack([rng.choice(rows, count, replace=count > len(rows)) for rows, count in pairs]).ravel()
         return self.repair(self._lowest_draw + self._draw_span * rng.random(len(self._low)))
 
     def decode(self, genome: Floats) -> Dataset:
@@ -125,9 +121,7 @@ class UnrolledTable:
             if dataset.X.shape[1] == self._shape[1]:
                 return dataset.X, dataset.y
             raise InputError(f"A starting dataset must have the data's {self._shape[1]} columns.")
-        given = {
-            column.name: (column, values) for column, values in zip(theirs.columns, dataset.X.T, strict=True)
-        }
+        given = {column.name: (column, values) for column, values in zip(theirs.columns, dataset.X.T, strict=True)}
         X = np.full((len(dataset.y), self._shape[1]), np.nan)
         for position, column in enumerate(ours.columns):
             if column.name in given:

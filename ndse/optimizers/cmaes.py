@@ -62,9 +62,7 @@ class CMAES:
         if self._strategy is None:
             centre = (trials[order[0]].genome - self._low) / np.where(self._span > 0, self._span, 1)
             short = len(centre) <= _MOST_GENES_FOR_FULL_COVARIANCE
-            self._strategy = (FullCovariance if short else SeparableCovariance)(
-                centre, self._step_size, self._size
-            )
+            self._strategy = (FullCovariance if short else SeparableCovariance)(centre, self._step_size, self._size)
             return
         spreads = self._strategy.learn(order)
         if not _LEAST_SPREAD < spreads.max() < min(_GREATEST_SPREAD, spreads.min() * _GREATEST_RATIO):

@@ -28,9 +28,7 @@ class DifferentialEvolution:
         CR, the chance that a gene comes from the mutant and not from the parent.
     """
 
-    def __init__(
-        self, *, population_size: int = 20, amplification: float = 0.5, crossover_rate: float = 0.1
-    ) -> None:
+    def __init__(self, *, population_size: int = 20, amplification: float = 0.5, crossover_rate: float = 0.1) -> None:
         if not isinstance(population_size, int | np.integer) or population_size < 4:
             raise InputError(f"population_size must be a whole number, 4 or more, not {population_size!r}.")
         if not isinstance(amplification, int | float | np.number) or not 0 < amplification <= 2:
@@ -48,9 +46,7 @@ class DifferentialEvolution:
                 "Use --method vect, gmm or table, or another --optimizer."
             )
         self._method, self._rng = method, rng
-        self._population = np.array(
-            [*initial, *(method.sample(rng) for _ in range(self._size - len(initial)))]
-        )
+        self._population = np.array([*initial, *(method.sample(rng) for _ in range(self._size - len(initial)))])
         self._costs: Floats | None = None
 
     def ask(self) -> Sequence[Genome]:
@@ -62,9 +58,7 @@ class DifferentialEvolution:
         best = int(self._costs.argmin())
         partners = self._two_others(best)
         forced = (self._rng.random(size) * genes).astype(np.int64)
-        trials = _crossed(
-            self._population, best, partners, forced, lots, self._amplification, self._crossover_rate
-        )
+        trials = _crossed(self._population, best, partners, forced, lots, self._amplification, self._crossover_rate)
         if hasattr(self._method, "repair_all"):
             return list(self._method.repair_all(trials))
         return [self._method.repair(trial) for trial in trials]

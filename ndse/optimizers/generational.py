@@ -23,9 +23,7 @@ class NSGA2(Evolution):
 
     def tell(self, trials: Sequence[Trial]) -> None:
         thin = partial(pareto.select_with_deap, tools.selNSGA2, rng=self._rng)
-        self._population = pareto.survivors(
-            [*trials, *self._population], self._size, pareto.front_ranks, thin
-        )
+        self._population = pareto.survivors([*trials, *self._population], self._size, pareto.front_ranks, thin)
 
     def _offspring(self) -> list[Genome]:
         points = pareto.objectives_of(self._population)
@@ -44,9 +42,7 @@ class SPEA2(Evolution):
 
     def tell(self, trials: Sequence[Trial]) -> None:
         thin = partial(pareto.select_with_deap, tools.selSPEA2, rng=self._rng)
-        self._population = pareto.survivors(
-            [*trials, *self._population], self._size, pareto.raw_fitness, thin
-        )
+        self._population = pareto.survivors([*trials, *self._population], self._size, pareto.raw_fitness, thin)
 
     def _offspring(self) -> list[Genome]:
         points = pareto.objectives_of(self._population)

@@ -72,13 +72,7 @@ class LocalSearch:
         elif warmth <= 0:
             self._current = self._leader
         else:
-            tolerance = (
-                self._temperature
-                * self._heat
-                * warmth
-                * abs(self._leader.score.cost)
-                * self._rng.exponential()
-            )
+            tolerance = self._temperature * self._heat * warmth * abs(self._leader.score.cost) * self._rng.exponential()
             if trial.score.cost <= self._current.score.cost + tolerance:
                 self._current = trial
 

@@ -25,9 +25,7 @@ class MOCell(Evolution):
     def __init__(self, *, grid_size: int = 10) -> None:
         super().__init__(population_size=require_size("grid_size", grid_size) ** 2)
         grid = np.arange(self._size).reshape(grid_size, grid_size)
-        shifted = [
-            np.roll(grid, (down, right), (0, 1)).ravel() for down in (0, 1, -1) for right in (0, 1, -1)
-        ]
+        shifted = [np.roll(grid, (down, right), (0, 1)).ravel() for down in (0, 1, -1) for right in (0, 1, -1)]
         self._neighbourhoods = [list(dict.fromkeys(cells)) for cells in np.transpose(shifted).tolist()]
 
     def start(self, method: Method, initial: Sequence[Genome], rng: np.random.Generator) -> None:
@@ -72,9 +70,7 @@ class MOCell(Evolution):
         points = pareto.objectives_of(candidates)
         ranks = pareto.front_ranks(points)
         front = [trial for trial, best in zip(candidates, ranks == ranks.min(), strict=True) if best]
-        archive = pareto.survivors(
-            front, self._size if points.shape[1] > 1 else 1, pareto.front_ranks, _roomiest
-        )
+        archive = pareto.survivors(front, self._size if points.shape[1] > 1 else 1, pareto.front_ranks, _roomiest)
         if archive != self._archive:
             self._archive, self._archive_standing = archive, _standing(archive)
 

@@ -34,9 +34,7 @@ def render_distilled(entries: Sequence[Record], datasets: Sequence[Dataset]) -> 
         headings=[schema.label, *(column.name for column in schema.columns[:_MOST_COLUMNS])],
         rows=_written_rows(dataset, schema),
         model=model,
-        parameters=[
-            [name, *map(_parameter, values)] for name, *values in model.get("rows", [])[:_MOST_PARAMETERS]
-        ],
+        parameters=[[name, *map(_parameter, values)] for name, *values in model.get("rows", [])[:_MOST_PARAMETERS]],
         legend=[(_colour(code), label) for code, label in enumerate(schema.classes)],
         boundary=boundary and _boundary_chart(boundary, dataset, schema),
         convergence=convergence_chart([first], None, HALF if boundary else WIDE),

@@ -42,18 +42,14 @@ def residual_chart(figure: Figure, records: Sequence[Record], names: Sequence[st
 
 
 @chart
-def convergence_chart(
-    figure: Figure, records: Sequence[Record], benchmark: float | None, width: float
-) -> str:
+def convergence_chart(figure: Figure, records: Sequence[Record], benchmark: float | None, width: float) -> str:
     """The best error after each evaluation, with the nearest real dataset's as a line across."""
     set_frame(figure, width, _HEIGHT if width == HALF else 3.0, left=0.75, right=0.25)
     axes = figure.subplots()
     curves = [_steps(record) for record in records]
     for number, curve in reversed(list(enumerate(curves))):
         colour, thickness = (FAINT, 1.0) if number else (ACCENT, 1.8)
-        axes.plot(
-            *curve.T, drawstyle="steps-post", color=colour, lw=thickness, marker="o", ms=4, markevery=[-1]
-        )
+        axes.plot(*curve.T, drawstyle="steps-post", color=colour, lw=thickness, marker="o", ms=4, markevery=[-1])
     errors = np.concatenate([curve[:, 1] for curve in curves])
     if benchmark is not None:
         axes.axhline(benchmark, color=WARM, linestyle="--", linewidth=1, label="nearest real dataset")

@@ -90,11 +90,7 @@ def pair_coverage(real: Floats, points: Floats) -> float | None:
     inside = (points >= low - 1e-9 * (high - low)) & (points <= high + 1e-9 * (high - low))
     positions = _positions(points, low, high, _BINS)
     counts = [
-        len(
-            np.unique(
-                (positions[:, first] * _BINS + positions[:, second])[inside[:, first] & inside[:, second]]
-            )
-        )
+        len(np.unique((positions[:, first] * _BINS + positions[:, second])[inside[:, first] & inside[:, second]]))
         for first, second in itertools.combinations(range(len(low)), 2)
     ]
     return float(np.mean(counts)) / _BINS**2 if counts else None
@@ -116,10 +112,7 @@ class _Scale:
 
     def ticks(self, values: Sequence[Floats]) -> tuple[Ticks, Ticks]:
         across, up = (
-            [
-                (float(self.place(np.full(2, value))[axis]), number(float(f"{value:.3g}")))
-                for value in values[axis]
-            ]
+            [(float(self.place(np.full(2, value))[axis]), number(float(f"{value:.3g}"))) for value in values[axis]]
             for axis in (0, 1)
         )
         return across, up

@@ -48,9 +48,7 @@ def _page_values(manifest: Record) -> dict[str, Any]:
     maps, pairs = [], None
     if names:
         units = np.array([(manifest.get("units") or entries[0]["sigmas"])[name] for name in names])
-        maps = (
-            space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, units, names)]
-        )
+        maps = space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, units, names)]
         pairs = [space.pair_coverage(vectors[:real], part) for part in (vectors[:real], vectors)]
     if is_fill:
         headings, extra = (
@@ -69,9 +67,7 @@ def _page_values(manifest: Record) -> dict[str, Any]:
         "real": real,
         "features": len(names),
         "maps": maps,
-        "unreached": [
-            _unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]
-        ],
+        "unreached": [_unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]],
         "headings": ["dataset", *headings, "rows", "columns", "classes", *axes],
         "rows": [
             [
@@ -85,9 +81,7 @@ def _page_values(manifest: Record) -> dict[str, Any]:
             for entry, cells in zip(entries, extra, strict=True)
         ],
         "settings": {
-            key: value
-            for key, value in manifest["settings"].items()
-            if key not in ("targets", "collection", "init")
+            key: value for key, value in manifest["settings"].items() if key not in ("targets", "collection", "init")
         },
         "parents": sorted({parent["name"] for entry in entries for parent in entry["parents"]}),
     }
@@ -102,10 +96,7 @@ def _fill_points(manifest: Record, axes: Sequence[str]) -> list[Point]:
         return [f"{name} {text.number(values[name])}" for name in axes]
 
     return [
-        *(
-            Point(True, [one["name"], "real", *on_axes(one["values"])], one["values"])
-            for one in manifest["real"]
-        ),
+        *(Point(True, [one["name"], "real", *on_axes(one["values"])], one["values"]) for one in manifest["real"]),
         *(
             Point(False, [one["name"], text.size(one), *on_axes(one["achieved"])], one["achieved"])
             for one in manifest["datasets"]
@@ -121,9 +112,7 @@ def _twin_points(entries: Sequence[Record]) -> list[Point]:
         middle = {name: float(np.mean(wanted)) for name, wanted in entry["target"].items()}
         sample = source.get("sample")
         kind = f"real, {sample['rows']:,} of its {sample['of']:,} rows" if sample else "real"
-        target = Point(
-            True, [source["name"], "a target vector" if source["kind"] == "vector" else kind], middle
-        )
+        target = Point(True, [source["name"], "a target vector" if source["kind"] == "vector" else kind], middle)
         index, _ = targets.setdefault((source["name"], entry["fingerprint"]), (len(targets), target))
         lines = [
             entry["name"],
@@ -146,16 +135,12 @@ def _nearest(manifest: Record, scaled: Floats, real: int) -> list[list[Any]]:
 
 def _summary(errors: Sequence[float]) -> dict[str, float] | None:
     return (
-        {"mean": float(np.mean(errors)), "median": float(np.median(errors)), "worst": max(errors)}
-        if errors
-        else None
+        {"mean": float(np.mean(errors)), "median": float(np.median(errors)), "worst": max(errors)} if errors else None
     )
 
 
 def _unreached(cell: Record, coverage: Record) -> list[str]:
-    ranges = [
-        text.wanted(edges[at : at + 2]) for at, edges in zip(cell["cell"], coverage["edges"], strict=True)
-    ]
+    ranges = [text.wanted(edges[at : at + 2]) for at, edges in zip(cell["cell"], coverage["edges"], strict=True)]
     if cell["impossible"]:
         return [*ranges, "ruled out by the features' definitions"]
     return [

@@ -74,15 +74,9 @@ def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
     vectors = np.column_stack([columns[name] for name in target.names])
     errors = target.error(vectors)
     middle = (target.low + target.high) / 2
-    errors[replace(target, low=middle, high=middle, weights=np.ones_like(middle)).error(vectors) < 1e-9] = (
-        np.inf
-    )
+    errors[replace(target, low=middle, high=middle, weights=np.ones_like(middle)).error(vectors) < 1e-9] = np.inf
     entry = reference.entries()[np.argmin(errors)]
-    return (
-        {"key": entry.key, "name": entry.name, "error": float(errors.min())}
-        if np.isfinite(errors.min())
-        else None
-    )
+    return {"key": entry.key, "name": entry.name, "error": float(errors.min())} if np.isfinite(errors.min()) else None
 
 
 def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
@@ -99,8 +93,4 @@ def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
 def _stalled(search: Search) -> bool:
     """Whether the second half of the search took less than a tenth off the error."""
     halfway = [cost for evaluation, cost in search.history if evaluation <= search.evaluations / 2]
-    return (
-        search.evaluations >= _LONG_ENOUGH_TO_STALL
-        and bool(halfway)
-        and search.history[-1][1] > 0.9 * halfway[-1]
-    )
+    return search.evaluations >= _LONG_ENOUGH_TO_STALL and bool(halfway) and search.history[-1][1] > 0.9 * halfway[-1]

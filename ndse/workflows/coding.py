@@ -72,6 +72,4 @@ def _filler(known: Floats, is_nominal: bool) -> float:
     """A value that occurs, so that a column of whole numbers stays one."""
     if len(known) == 0:
         return 0.0
-    return float(
-        np.bincount(known.astype(int)).argmax() if is_nominal else np.quantile(known, 0.5, method="lower")
-    )
+    return float(np.bincount(known.astype(int)).argmax() if is_nominal else np.quantile(known, 0.5, method="lower"))

@@ -130,10 +130,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, self._coder, self._model = classes, coder, fitness.learner.fit(best.dataset)
         scores = self._model.scores(data.X)
         self._curves = np.array(
-            [
-                _rising_curve(line, data.y, code)
-                for code, line in enumerate(scores, len(classes) - len(scores))
-            ]
+            [_rising_curve(line, data.y, code) for code, line in enumerate(scores, len(classes) - len(scores))]
         )
         self.instances_ = coder.decode(best.dataset.X)
         self.instances_[label] = classes[best.dataset.y]

@@ -44,15 +44,11 @@ def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
     names = [name.strip() for name in (features.split(",") if isinstance(features, str) else features)]
     names = [name for name in names if name]
     if not names:
-        raise InputError(
-            "No features were named. Give a set such as 'core', or pymfe names such as 'cor.mean'."
-        )
+        raise InputError("No features were named. Give a set such as 'core', or pymfe names such as 'cor.mean'.")
     if names[0] not in registry.plugins("extractor"):
         return select(names, CoreExtractor(tree_seed=tree_seed), tree_seed=tree_seed)
     factory = registry.find("extractor", names[0])
-    named_set: Extractor = (
-        factory(tree_seed=tree_seed) if "tree_seed" in registry.parameters(factory) else factory()
-    )
+    named_set: Extractor = factory(tree_seed=tree_seed) if "tree_seed" in registry.parameters(factory) else factory()
     return select([*named_set.names, *names[1:]], named_set, tree_seed=tree_seed)
 
 
@@ -140,6 +136,4 @@ def _pymfe_over_bundled(names: tuple[str, ...]) -> Floats:
 
 
 def _measure_bundled(extract: Extractor) -> Floats:
-    return np.array(
-        [extract(*bundled.load_bundled(record.name)) for record in bundled.catalogue()], dtype=float
-    )
+    return np.array([extract(*bundled.load_bundled(record.name)) for record in bundled.catalogue()], dtype=float)

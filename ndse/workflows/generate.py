@@ -119,9 +119,7 @@ def generate(
         **options,
     )
     _warn_if_far_outside(job)
-    searches = Searches(
-        job, count, time, None if out is None else ResultFolder(Path(out), format=format, force=force)
-    )
+    searches = Searches(job, count, time, None if out is None else ResultFolder(Path(out), format=format, force=force))
     if jobs == 1 or count == 1:
         searches.run_in_turn(callbacks)
     else:
@@ -135,11 +133,7 @@ def generate(
 
 
 def _warn_if_far_outside(job: Job) -> None:
-    if (
-        job.target is not None
-        and job.extractor is not None
-        and (outside := outside_real(job.target, job.extractor))
-    ):
+    if job.target is not None and job.extractor is not None and (outside := outside_real(job.target, job.extractor)):
         _log.warning("The target lies far outside the 298 real datasets, in sigmas: %s.", _listed(outside))
 
 

@@ -53,9 +53,7 @@ class Plugin:
             return self.choice
         for name, required in self.parameters.items():
             if required and name not in offered:
-                raise InputError(
-                    f"The {self.kind} {self.name!r} needs {name!r}. Give it with --option {name}=VALUE."
-                )
+                raise InputError(f"The {self.kind} {self.name!r} needs {name!r}. Give it with --option {name}=VALUE.")
         return self.choice(**{name: offered[name] for name in self.parameters if name in offered})
 
 
@@ -121,9 +119,7 @@ def prepare(
     """Check a request and resolve it. The arguments are those of `ndse.generate`."""
     scorer = Plugin.of("fitness", fitness)
     maker = Plugin.of("method", scorer.trait("default_method", "guided") if method is None else method)
-    picker = Plugin.of(
-        "optimizer", maker.trait("default_optimizer", "local") if optimizer is None else optimizer
-    )
+    picker = Plugin.of("optimizer", maker.trait("default_optimizer", "local") if optimizer is None else optimizer)
     _refuse_unknown_options(options, (scorer, maker, picker))
     budget = scorer.trait("default_budget", DEFAULT_BUDGET) if budget is None else budget
     require_whole("budget", budget, minimum=1)
@@ -138,12 +134,8 @@ def prepare(
     source = None if target is None else find_source(target, label=label, drop=drop, verbatim=verbatim)
     _refuse_missing_target(scorer, source)
     vector, extract = None, None
-    if source is not None and (
-        source.data is None or any(p.takes("target", "extractor") for p in (scorer, maker))
-    ):
-        vector, extract = aim(
-            source, features, scale=scale, weights=weights or {}, classes=constraints.classes
-        )
+    if source is not None and (source.data is None or any(p.takes("target", "extractor") for p in (scorer, maker))):
+        vector, extract = aim(source, features, scale=scale, weights=weights or {}, classes=constraints.classes)
     elif source is None and scorer.takes("extractor"):
         extract = extractor(features)
     shape = _shape(source, vector, constraints)

@@ -34,13 +34,9 @@ class ResultFolder:
             write_atomically(path / ".writable", b"")
             (path / ".writable").unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(
-                f"Cannot write into the folder {path}: {error.strerror}. Choose another --out."
-            ) from error
+            raise InputError(f"Cannot write into the folder {path}: {error.strerror}. Choose another --out.") from error
         if self._earlier and not force:
-            raise InputError(
-                f"{self._earlier[0]} exists already. Choose another --out, or replace it with --force."
-            )
+            raise InputError(f"{self._earlier[0]} exists already. Choose another --out, or replace it with --force.")
         self.path = path
         self._format = format
         self._hashes: dict[int, tuple[Dataset, str]] = {}
@@ -60,18 +56,11 @@ class ResultFolder:
         while self._earlier:
             self._earlier.pop().unlink(missing_ok=True)
 
-    def write(
-        self, datasets: Sequence[Dataset], records: Sequence[Mapping[str, Any]], *, report: bool
-    ) -> None:
+    def write(self, datasets: Sequence[Dataset], records: Sequence[Mapping[str, Any]], *, report: bool) -> None:
         """Write the datasets, then the files that describe them."""
         self.clear_earlier()
-        files = {
-            self.file_name(number): self.write_dataset(number, one) for number, one in enumerate(datasets)
-        }
-        entries = [
-            {"file": name, "sha256": files[name], **record}
-            for name, record in zip(files, records, strict=True)
-        ]
+        files = {self.file_name(number): self.write_dataset(number, one) for number, one in enumerate(datasets)}
+        entries = [{"file": name, "sha256": files[name], **record} for name, record in zip(files, records, strict=True)]
         document = {
             "format": FORMAT,
             **entries[0],

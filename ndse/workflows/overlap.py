@@ -44,9 +44,7 @@ def _most_values_shared(X: Floats, other: Floats) -> NDArray[np.int64]:
 
     def incidence(tokens: NDArray[np.int64], width: int) -> "sparse.csr_array":
         starts = np.arange(0, len(tokens) + 1, width)
-        return sparse.csr_array(
-            (np.ones(len(tokens), np.int64), tokens, starts), (len(starts) - 1, codes.max() + 1)
-        )
+        return sparse.csr_array((np.ones(len(tokens), np.int64), tokens, starts), (len(starts) - 1, codes.max() + 1))
 
     ours, theirs = (
         incidence(codes[: X.size], X.shape[1]),
@@ -54,10 +52,7 @@ def _most_values_shared(X: Floats, other: Floats) -> NDArray[np.int64]:
     )
     # In blocks, since the product of two coarse tables is dense.
     step = max(1, 4_000_000 // len(other))
-    blocks = [
-        (ours[first : first + step] @ theirs).max(axis=1).toarray().ravel()
-        for first in range(0, len(X), step)
-    ]
+    blocks = [(ours[first : first + step] @ theirs).max(axis=1).toarray().ravel() for first in range(0, len(X), step)]
     return np.concatenate(blocks)
 
 

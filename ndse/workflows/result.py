@@ -82,9 +82,7 @@ class Result:
 
     def __repr__(self) -> str:
         rows, columns = self.X.shape
-        return (
-            f"Result({rows} rows, {columns} columns, error={self.error:.4g}, evaluations={self.evaluations})"
-        )
+        return f"Result({rows} rows, {columns} columns, error={self.error:.4g}, evaluations={self.evaluations})"
 
 
 def conclude(job: Job, fitness: Any, search: Search, *, status: str, time: float | None = None) -> Result:

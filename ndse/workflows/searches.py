@@ -111,9 +111,7 @@ class Searches:
         """Write the finished results, and any that is still `running`."""
         results = [*self.results, *running]
         if self._folder is not None and results:
-            self._folder.write(
-                [one.dataset for one in results], [one.record for one in results], report=report
-            )
+            self._folder.write([one.dataset for one in results], [one.record for one in results], report=report)
 
     def _time_each(self, workers: int) -> float | None:
         return None if self._time is None else self._time / math.ceil(self._count / workers)
@@ -134,7 +132,7 @@ def _search_in_worker(
         job,
         number,
         time=time,
-        callbacks=[Every(_POLL_SECONDS, lambda search: stop_file.exists() and stop.set())],
+        callbacks=[Every(_POLL_SECONDS, lambda search: stop.set() if stop_file.exists() else None)],
         checkpoint=None if folder is None else lambda result: folder.write_dataset(number, result.dataset),
         interrupted=stop.is_set,
     )

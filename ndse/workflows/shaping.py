@@ -9,7 +9,7 @@ import numpy as np
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError
-from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Shape, apportion
+from ndse.core.shape import MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Shape, apportion
 
 # About the median of the reference datasets, for targets that do not say.
 _USUAL_ROWS, _USUAL_COLUMNS, _USUAL_ROWS_PER_LEAF = 250, 10, 8
@@ -31,9 +31,7 @@ class Constraints:
                 require_whole(name, value, minimum=1)
         weights = self.class_weights
         if weights is not None and (len(weights) < 2 or not all(0 < weight < math.inf for weight in weights)):
-            raise InputError(
-                f"Class weights must be two or more positive numbers, such as 0.3,0.7, not {weights}."
-            )
+            raise InputError(f"Class weights must be two or more positive numbers, such as 0.3,0.7, not {weights}.")
 
     @property
     def classes(self) -> int | None:
@@ -53,6 +51,8 @@ def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints)
             f"There are {constraints.classes} class weights, but the target has {classes} classes. "
             "Give one weight a class, or set nr_class in a JSON target."
         )
+    if classes > MAX_CLASSES:
+        raise InputError(f"{classes:,} classes is past the limit of {MAX_CLASSES:,}. Ask for fewer.")
     rows = int(constraints.rows or _implied_rows(wanted, classes))
     columns = int(constraints.columns or _implied_columns(wanted, rows))
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
@@ -97,9 +97,7 @@ def _implied_counts(wanted: dict[str, float], rows: int, classes: int) -> Ints:
     if math.isinf(entropy):
         entropy = _least_entropy_needed(wanted, classes)
     floors = range(min(_ROWS_A_CLASS, rows // classes), 0, -1)
-    floor = next(
-        (floor for floor in floors if _entropy(_one_dominant(rows, classes, floor)) <= entropy + 1e-9), 1
-    )
+    floor = next((floor for floor in floors if _entropy(_one_dominant(rows, classes, floor)) <= entropy + 1e-9), 1)
     steps = np.arange(classes, dtype=float)
     counts = _counts_with_entropy(steps, entropy, rows, floor)
     # The largest leaf holds rows of one class. At a given entropy, that class is largest when the others are equal.
@@ -110,7 +108,7 @@ def _implied_counts(wanted: dict[str, float], rows: int, classes: int) -> Ints:
 
 def _least_entropy_needed(wanted: dict[str, float], classes: int) -> float:
     """Balanced classes, unless the largest leaf needs a larger one."""
-    share = min(wanted.get("leaves_corrob.max", 0) * 1.05, 0.999)
+    share = min(1 - 0.9 * (1 - wanted.get("leaves_corrob.max", 0)), 0.999)
     if share <= 1 / classes:
         return math.log2(classes)
     return _entropy(np.array([share, *[(1 - share) / (classes - 1)] * (classes - 1)]))

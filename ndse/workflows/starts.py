@@ -25,15 +25,12 @@ def given_starts(init: Any, source: Source | None, target: Target | None) -> lis
     several = isinstance(init, Sequence) and not isinstance(init, str | PathLike) and not is_pair
     # An earlier `Result` stands for its dataset.
     sources = [
-        getattr(one, "dataset", one) if hasattr(one, "evaluations") else one
-        for one in (init if several else [init])
+        getattr(one, "dataset", one) if hasattr(one, "evaluations") else one for one in (init if several else [init])
     ]
     starts = [load_data(one) for one in expand(sources)]
     kept = _leave_out(starts, [_is_copy(start.dataset, source, target) for start in starts])
     if starts and not kept:
-        raise InputError(
-            "Every --init dataset is the target itself. Start from other data, or leave out --init."
-        )
+        raise InputError("Every --init dataset is the target itself. Start from other data, or leave out --init.")
     return kept
 
 
@@ -45,18 +42,13 @@ def bundled_starts(source: Source | None, target: Target | None) -> list[Loaded]
     ]
     return _leave_out(
         starts,
-        [
-            _same_size(start.dataset, source, target) or _is_copy(start.dataset, source, target)
-            for start in starts
-        ],
+        [_same_size(start.dataset, source, target) or _is_copy(start.dataset, source, target) for start in starts],
     )
 
 
 def _leave_out(starts: list[Loaded], unwanted: list[bool]) -> list[Loaded]:
     if names := [start.name for start, out in zip(starts, unwanted, strict=True) if out]:
-        _log.info(
-            "Left out of the starting population, as the target or a version of it: %s.", ", ".join(names)
-        )
+        _log.info("Left out of the starting population, as the target or a version of it: %s.", ", ".join(names))
     return [start for start, out in zip(starts, unwanted, strict=True) if not out]
 
 
@@ -69,14 +61,10 @@ def _is_copy(start: Dataset, source: Source | None, target: Target | None) -> bo
         return is_whole_copy or _mostly_shared(start.X, source.data.X) or _mostly_shared(theirs, real)
     wanted = _core_values(source, target)
     # The tree depends on the order of the columns, and the other features do not.
-    names = [
-        name for name, group in zip(CoreExtractor.names, CoreExtractor.groups, strict=True) if group != "tree"
-    ]
+    names = [name for name, group in zip(CoreExtractor.names, CoreExtractor.groups, strict=True) if group != "tree"]
     if not set(names) <= wanted.keys() or start.X.shape != (wanted["nr_inst"], wanted["nr_attr"]):
         return False
-    return np.allclose(
-        CoreExtractor()(*start)[: len(names)], [wanted[name] for name in names], rtol=1e-9, atol=1e-9
-    )
+    return np.allclose(CoreExtractor()(*start)[: len(names)], [wanted[name] for name in names], rtol=1e-9, atol=1e-9)
 
 
 def _mostly_shared(X: Floats, real: Floats) -> bool:

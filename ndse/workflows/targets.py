@@ -37,9 +37,7 @@ class Source:
     written: Mapping[Any, Any] | None = None
 
 
-def find_source(
-    target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False
-) -> Source:
+def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False) -> Source:
     """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
     if isinstance(target, int | np.integer):
         target = str(target)
@@ -49,9 +47,7 @@ def find_source(
         loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim)
         return Source(loaded.name, loaded.origin, data=loaded.dataset)
     if label is not None or drop:
-        raise InputError(
-            f"The target {source.name} is a vector and has no columns. Leave out --label and --drop."
-        )
+        raise InputError(f"The target {source.name} is a vector and has no columns. Leave out --label and --drop.")
     return source
 
 
@@ -64,13 +60,9 @@ def _find_vector(target: Any) -> Source | None:
     if not isinstance(target, str) or is_local(target) or not (found := reference.matches(target)):
         return None
     entry, *namesakes = found
-    others = (
-        f" That name also has the keys {', '.join(other.key for other in namesakes)}." if namesakes else ""
-    )
+    others = f" That name also has the keys {', '.join(other.key for other in namesakes)}." if namesakes else ""
     _log.info("Target: the reference vector of %s, key %s.%s", entry.name, entry.key, others)
-    return Source(
-        entry.name, {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}, entry=entry
-    )
+    return Source(entry.name, {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}, entry=entry)
 
 
 def aim(
@@ -94,9 +86,7 @@ def aim(
                 f"Did you mean {nearest_names(name, extract.names)[0]!r}?"
             )
         wanted[name] = replace(wanted[name], weight=wishes.checked_weight(name, weight))
-    low, high, factors = np.array(
-        [(wanted[n].low, wanted[n].high, wanted[n].weight) for n in extract.names]
-    ).T.copy()
+    low, high, factors = np.array([(wanted[n].low, wanted[n].high, wanted[n].weight) for n in extract.names]).T.copy()
     if not factors.any():
         raise InputError("Every weight is 0, so any dataset would do. Give at least one feature a weight.")
     return Target(tuple(extract.names), low, high, sigmas(extract, scale), factors, classes), extract
@@ -133,9 +123,7 @@ def _extractor_of_written(names: list[str], features: Features, extract: Extract
         return select(sorted(names, key=lambda name: order.get(name, len(order))), extract)
     missing = [name for name in extract.names if name not in names]
     if missing:
-        raise InputError(
-            f"The target has no value for {', '.join(missing)}. Add it, or leave out --features."
-        )
+        raise InputError(f"The target has no value for {', '.join(missing)}. Add it, or leave out --features.")
     if unused := [name for name in names if name not in extract.names]:
         _log.info("Left out of the target by --features: %s.", ", ".join(unused))
     return extract

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 from ndse.core.loop import Search
 
@@ -49,7 +50,7 @@ def deferred_interrupt(on_signal: Callable[[], object]) -> Iterator[None]:
 
     A second one acts at once. Handlers that the program has set for itself are left in place.
     """
-    defaults = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
+    defaults: dict[int, Any] = {signal.SIGINT: signal.default_int_handler, signal.SIGTERM: signal.SIG_DFL}
     in_main_thread = threading.current_thread() is threading.main_thread()
     taken = [number for number in defaults if in_main_thread and signal.getsignal(number) == defaults[number]]
 

@@ -69,9 +69,7 @@ def read_json(path: Path) -> Mapping[str, Any]:
             f"{path} is not valid JSON: {error}. `ndse describe DATA --json` prints an example."
         ) from error
     if not isinstance(content, dict):
-        raise InputError(
-            f'{path} must hold one object of feature names and values, such as {{"nr_inst": 200}}.'
-        )
+        raise InputError(f'{path} must hold one object of feature names and values, such as {{"nr_inst": 200}}.')
     # A saved result states its target, so it serves as one.
     return dict(content["target"], nr_class=content["classes"]) if _is_result(content) else content
 
@@ -95,11 +93,7 @@ def parse(written: Mapping[Any, Any]) -> tuple[dict[str, Wish], int | None]:
 
 def _parse_one(name: str, written: Any) -> Wish:
     weight = 1.0
-    if (
-        isinstance(written, Mapping)
-        and len(written.keys() - {"weight"}) == 1
-        and written.keys() & {"value", "range"}
-    ):
+    if isinstance(written, Mapping) and len(written.keys() - {"weight"}) == 1 and written.keys() & {"value", "range"}:
         weight = checked_weight(name, written.get("weight", 1.0))
         written = written["value"] if "value" in written else written["range"]
     is_list = isinstance(written, Sequence | np.ndarray) and not isinstance(written, str)
@@ -107,9 +101,7 @@ def _parse_one(name: str, written: Any) -> Wish:
     if len(ends) != 2 or not all(map(_is_finite, ends)):
         raise InputError(f"The target's {name} is {written!r}. It must be finite: {_FORMS}.")
     if ends[0] > ends[1]:
-        raise InputError(
-            f"The target's range for {name} runs from {ends[0]} down to {ends[1]}. Swap its ends."
-        )
+        raise InputError(f"The target's range for {name} runs from {ends[0]} down to {ends[1]}. Swap its ends.")
     return Wish(float(ends[0]), float(ends[1]), weight)
 
 
@@ -131,9 +123,7 @@ def refuse_impossible(wishes: Mapping[str, Wish], classes: int) -> None:
         lowest, highest = _limits(name)
         if wish.high < lowest - _SLACK or wish.low > highest + _SLACK:
             allowed = f"at least {lowest}" if math.isinf(highest) else f"between {lowest} and {highest}"
-            raise InputError(
-                f"The target's {name} is {_shown(wish)}, which no dataset has. It must be {allowed}."
-            )
+            raise InputError(f"The target's {name} is {_shown(wish)}, which no dataset has. It must be {allowed}.")
     for name in ("class_ent", "mut_inf.mean", "mut_inf.max"):
         if name in wishes and wishes[name].low > math.log2(classes) + _SLACK:
             raise InputError(

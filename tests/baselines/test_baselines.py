@@ -87,7 +87,5 @@ def test_gmm_fits_the_gaussians_of_a_start(columns, rng):
 
 def test_gmm_with_cmaes_improves_on_the_widest_tables():
     target = {"nr_inst": 40, "nr_attr": 242, "cor.mean": 0.3}
-    evolved, drawn = (
-        ndse.generate(target, method="gmm", optimizer=name, budget=300) for name in ("cmaes", "random")
-    )
+    evolved, drawn = (ndse.generate(target, method="gmm", optimizer=name, budget=300) for name in ("cmaes", "random"))
     assert evolved.X.shape == (40, 242) and evolved.error < drawn.error

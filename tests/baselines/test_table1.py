@@ -10,9 +10,7 @@ from ndse.data import reference
 
 
 def results(folder):
-    return {
-        path.relative_to(folder): json.loads(path.read_text())["error"] for path in folder.rglob("*.json")
-    }
+    return {path.relative_to(folder): json.loads(path.read_text())["error"] for path in folder.rglob("*.json")}
 
 
 def test_quick_mode_fills_the_table_and_resumes(tmp_path, capsys):
@@ -39,9 +37,7 @@ def test_seeded_runs_leave_out_the_twenty_nearest(monkeypatch):
     starts = table1.starts_for(target, table1.Experiment("corpus", None, 0, ()))
     left_out = vectors.keys() - set(starts)
     assert len(left_out) == 20 and {"56", "vote"} <= left_out
-    assert max(target.error(vectors[key]) for key in left_out) <= min(
-        target.error(vectors[key]) for key in starts
-    )
+    assert max(target.error(vectors[key]) for key in left_out) <= min(target.error(vectors[key]) for key in starts)
 
 
 @pytest.mark.parametrize(("corpus", "problem"), [([], "Give CORPUS"), (["nowhere"], "no index.csv")])

@@ -90,3 +90,7 @@ def test_a_module_that_hides_ours_is_named_and_not_run(cli, monkeypatch, tmp_pat
     assert ran.status == 1 and str(tmp_path / "metafeatures") in ran.err and "Rename it" in ran.err
     with pytest.raises(ndse.NdseError, match="hides"):
         ndse.describe("vote")
+
+
+def test_an_option_named_like_a_flag_of_the_command_is_refused(cli):
+    assert_refused(cli("fill --option bins=3"), "bins", "its own flag")

@@ -77,8 +77,7 @@ def test_options_are_json_or_else_text_and_a_fitness_needs_no_target(cli, plain_
 
     ndse.register("fitness", "spread", Spread)
     ran = cli(
-        "generate --fitness spread --budget 5 --option level=0.5 --option sizes=[1,2] --option word=a=b "
-        "--order nb,knn"
+        "generate --fitness spread --budget 5 --option level=0.5 --option sizes=[1,2] --option word=a=b --order nb,knn"
     )
     assert received == {"level": 0.5, "sizes": [1, 2], "word": "a=b", "order": "nb,knn"}
     assert re.search(r"\[bold\]odd\\x1b\[2J share +0.25", ran.out)

@@ -99,9 +99,7 @@ def test_features_lists_sigmas_despite_a_broken_set(cli):
     ran = cli("features")
     rows = {line.split()[1]: line.split() for line in ran.out.splitlines() if line.startswith("core")}
     assert tuple(rows) == ndse.extractor("core").names
-    assert float(rows["leaves"][3]) == pytest.approx(
-        reference.table("core").sigmas["std"]["leaves"], rel=1e-3
-    )
+    assert float(rows["leaves"][3]) == pytest.approx(reference.table("core").sigmas["std"]["leaves"], rel=1e-3)
     assert "The set is broken." in ran.err
 
 

@@ -68,9 +68,7 @@ def test_undefined_costs_are_counted_penalised_and_never_best():
 
 
 def test_a_callback_stops_the_search_within_a_batch():
-    search = ndse.run(
-        Counting(), Batches(10), cell, budget=100, callbacks=[lambda search: search.evaluations == 4]
-    )
+    search = ndse.run(Counting(), Batches(10), cell, budget=100, callbacks=[lambda search: search.evaluations == 4])
     assert search.evaluations == 4
 
 

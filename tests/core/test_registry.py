@@ -49,9 +49,7 @@ def test_listing_plugins_imports_none_of_them():
 
 def test_type_checkers_see_every_public_name():
     imports = [
-        node
-        for node in ast.walk(ast.parse(Path(ndse.__file__).read_text()))
-        if isinstance(node, ast.ImportFrom)
+        node for node in ast.walk(ast.parse(Path(ndse.__file__).read_text())) if isinstance(node, ast.ImportFrom)
     ]
     seen = {
         alias.name: node.module

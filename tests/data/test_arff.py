@@ -49,9 +49,7 @@ def test_dates_are_ranked(load):
 
 
 def test_keel_declares_its_class_and_inputs(load):
-    header = (
-        "@relation r\n@attribute c{1,2}\n@attribute x real[0,1]\n@attribute z real\n@input x\n@output c\n"
-    )
+    header = "@relation r\n@attribute c{1,2}\n@attribute x real[0,1]\n@attribute z real\n@input x\n@output c\n"
     dataset = load(header + "@data\n1.0, 0.5, 7\n2.0, 0.25, 8\n", "table.dat")
     assert (dataset.schema.label, dataset.X.tolist()) == ("c", [[0.5], [0.25]])
 

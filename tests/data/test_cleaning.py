@@ -109,9 +109,7 @@ def test_other_columns_keep_their_values(scale, offset):
 
 
 def test_verbatim_keeps_columns_units_and_declared_levels():
-    frame = pd.DataFrame(
-        {"tiny": [1e-9, 2e-9], "flat": 7, "grade": pd.Categorical([3, 5]), "kind": ["a", "b"]}
-    )
+    frame = pd.DataFrame({"tiny": [1e-9, 2e-9], "flat": 7, "grade": pd.Categorical([3, 5]), "kind": ["a", "b"]})
     dataset = load_data(frame, verbatim=True).dataset
     assert dataset.X.tolist() == [[1e-9, 7, 0], [2e-9, 7, 1]]
     assert dataset.schema.columns[2].levels == ("3", "5")

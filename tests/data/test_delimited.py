@@ -76,10 +76,7 @@ FORMS = {
     "padding": CLEAN.replace(",", " , "),
     "case": CLEAN.replace("7,York,well", "7,YORK,Well"),
     "separate accent": CLEAN.replace("22,Köln", "22,Ko\u0308ln"),
-    **{
-        f"gap {gap}": CLEAN.replace("\n,", f"\n{gap},").replace(",,", f",{gap},")
-        for gap in ["?", "NA", "N/A", " "]
-    },
+    **{f"gap {gap}": CLEAN.replace("\n,", f"\n{gap},").replace(",,", f",{gap},") for gap in ["?", "NA", "N/A", " "]},
 }
 
 

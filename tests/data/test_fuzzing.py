@@ -17,8 +17,7 @@ SEEDS = {
     "spaces": "1 2.5 a\n2 3.5 b\n3 1% a\n4 2 b\n",
     "arff": "% c\n@relation r\n@attribute 'a b' real [0,1]\n@attribute n {x,'y\\'z'}\n@attribute s string\n"
     "@attribute c {0,1}\n@data\n1,x,u,0 % c\n{0 2, 1 'y\\'z', 3 1}\n? x \"v\" 1\n",
-    "keel": "@relation r\n@attribute a integer[0,9]\n@attribute c{p,q}\n"
-    "@inputs a\n@outputs c\n@data\n1,p\n2,q\n",
+    "keel": "@relation r\n@attribute a integer[0,9]\n@attribute c{p,q}\n@inputs a\n@outputs c\n@data\n1,p\n2,q\n",
 }
 PIECES = [*",;\t |\n\r\"'\\%{}?@#.-+e019é\0²٣$()"]
 PIECES += ["inf", "nan", "1e999", "1e308", "\\u00e9", "\\ud800", "\n\n", "None"]

@@ -121,9 +121,7 @@ def test_names_are_escaped(server):
     assert "/data_name/a%2Fb%3Fc%23d/" in server.requests[0]
 
 
-@pytest.mark.parametrize(
-    "quality", [b'<oml:quality name="n">4</oml:quality>', b'<oml:quality name="n"/>' * 2]
-)
+@pytest.mark.parametrize("quality", [b'<oml:quality name="n">4</oml:quality>', b'<oml:quality name="n"/>' * 2])
 def test_odd_qualities_in_a_listing_do_no_harm(server, quality):
     server.datasets[7]["quality"] = quality
     assert load_data("heart-clinic").origin["id"] == 7

@@ -55,9 +55,7 @@ FILES = {
     "xlsx": excel,
     "xlsx with an index": lambda: excel(index=True),
     "xlsx without a header": lambda: excel(header=False),
-    "xlsx below a title": lambda: edited(
-        lambda book: book.active.cell(1, 1, "Survey"), startrow=3, startcol=2
-    ),
+    "xlsx below a title": lambda: edited(lambda book: book.active.cell(1, 1, "Survey"), startrow=3, startcol=2),
     "xlsx after notes": lambda: edited(lambda book: book.create_sheet("About", 0).append(["By", "us"])),
     "xlsx of a wrong stated size": lambda: rezipped(excel(), b'ref="A1:F5"', b'ref="A1:B2"'),
 }

@@ -20,15 +20,11 @@ from ndse.data.sources import load_data, read_written
 from ndse.data.writers import FORMATS, serialise
 
 WEKA = Path("/usr/share/java/weka.jar")
-WORDS = st.text("ab Zé日=+-@'\"\\,;%{}?\t\n", min_size=1, max_size=6).filter(
-    lambda word: word == word.strip()
-)
+WORDS = st.text("ab Zé日=+-@'\"\\,;%{}?\t\n", min_size=1, max_size=6).filter(lambda word: word == word.strip())
 AWKWARD = Dataset(
     [[0.1, 0], [-2, 1], [1e-300, 2]],
     [0, 1, 1],
-    Schema(
-        (Column("=1+1"), Column("a, b %", ("@SUM(A1)", "it's {so}", "x;=y"))), "Ann's class", ("-cmd", "ü \\")
-    ),
+    Schema((Column("=1+1"), Column("a, b %", ("@SUM(A1)", "it's {so}", "x;=y"))), "Ann's class", ("-cmd", "ü \\")),
 )
 
 

@@ -108,9 +108,7 @@ def test_equal_probabilities_tie_whatever_the_order_of_their_terms():
     data = Dataset(rng.integers(2, size=(500, 12)), rng.integers(2, size=500), schema)
     fitness = Auroc(data, holdout=0)
     for table in tables(data, 5):
-        products = [
-            ((table.X[table.y == label][:, None] == data.X).sum(axis=0) + 1).prod(axis=1) for label in (0, 1)
-        ]
+        products = [((table.X[table.y == label][:, None] == data.X).sum(axis=0) + 1).prod(axis=1) for label in (0, 1)]
         assert 1 - fitness(table).cost == pytest.approx(roc_auc_score(data.y, products[1] / products[0]))
 
 

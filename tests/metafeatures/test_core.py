@@ -87,8 +87,7 @@ def test_all_298_real_datasets_give_the_judges_vectors(shared):
     expected = pd.read_csv(shared / "reference/core.csv", dtype={"key": str}).set_index("key")
     extract = ndse.extractor("core")
     found = [
-        extract(*ndse.load(shared / f"data/corpus/{key}.arff", label=label))
-        for key, label in index["label"].items()
+        extract(*ndse.load(shared / f"data/corpus/{key}.arff", label=label)) for key, label in index["label"].items()
     ]
     assert len(found) == 298
     np.testing.assert_allclose(found, expected.loc[index.index, list(extract.names)], rtol=0, atol=1e-7)
@@ -129,13 +128,9 @@ def test_the_valid_names_are_those_that_pymfe_gives():
 
     X, y = ndse.load("iris")
     given_names = (
-        MFE(groups="all", summary=["mean"], random_state=0)
-        .fit(X[::3, :2], y[::3])
-        .extract(suppress_warnings=True)[0]
+        MFE(groups="all", summary=["mean"], random_state=0).fit(X[::3, :2], y[::3]).extract(suppress_warnings=True)[0]
     )
-    ours = {
-        name for name in pymfe_names() if name.removesuffix(".relative").partition(".")[2] in ("", "mean")
-    }
+    ours = {name for name in pymfe_names() if name.removesuffix(".relative").partition(".")[2] in ("", "mean")}
     assert ours == set(given_names)
 
 

@@ -163,9 +163,7 @@ def test_a_gap_leaves_only_the_shape(bad):
     assert (track(X, y).values == extract(X, y)).all()
 
 
-@pytest.mark.parametrize(
-    "X, y", [(np.ones(4), np.ones(4)), (np.ones((4, 2)), np.ones(3)), (np.ones((0, 2)), [])]
-)
+@pytest.mark.parametrize("X, y", [(np.ones(4), np.ones(4)), (np.ones((4, 2)), np.ones(3)), (np.ones((0, 2)), [])])
 def test_wrong_shapes_are_refused(X, y):
     with pytest.raises(ValueError, match="X must be"):
         extract(X, y)

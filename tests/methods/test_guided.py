@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import ndse
 from metafeatures.core import CoreExtractor
-from ndse.methods.guided import cells, outline, quantities, warps
+from ndse.methods.guided import outline, quantities, warps
 from ndse.methods.guided.hygiene import flaws, freshened
 from ndse.methods.guided.slopes import SMOOTH, slopes
 from ndse.methods.guided.table import Parent
@@ -36,7 +36,7 @@ def test_its_data_is_worth_using():
     assert len(np.unique(X, axis=0)) == len(X)
     assert np.abs(np.corrcoef(X.T) - np.eye(X.shape[1])).max() < 0.9999
     assert np.abs(X).max() < 100
-    assert (X == X.round(4)).all()
+    assert (X.round(4) == X).all()
     assert np.bincount(y).min() >= 5
     assert np.count_nonzero(np.diff(y)) > len(y) / 2
 
@@ -62,9 +62,7 @@ def test_a_partial_target_with_ranges_and_twenty_classes_is_met():
     assert len(result.record["class_counts"]) == 20
 
 
-@given(
-    st.integers(2, 12), st.integers(1, 4), st.sampled_from(["56", "13", "1473", "1564"]), st.integers(0, 100)
-)
+@given(st.integers(2, 12), st.integers(1, 4), st.sampled_from(["56", "13", "1473", "1564"]), st.integers(0, 100))
 @settings(max_examples=25)
 def test_tiny_tables_stay_valid(rows, columns, target, seed):
     result = ndse.generate(target, rows=rows, columns=columns, budget=80, seed=seed)
@@ -93,11 +91,10 @@ def test_it_improves_features_that_it_has_no_operators_for():
     assert result.error < result.history[159] / 100
 
 
-@pytest.mark.parametrize("operator", [warps.warp, cells.swap_in_leaves])
-def test_warps_and_swaps_in_leaves_help_and_leave_the_tree_alone(fitted, operator):
+def test_warps_help_and_leave_the_tree_alone(fitted):
     job, score, parent = fitted
     rng, distance = np.random.default_rng(0), job.create(job.fitness)
-    mutants = [mutant for _ in range(30) if (mutant := operator(parent, rng)) is not None]
+    mutants = [mutant for _ in range(30) if (mutant := warps.warp(parent, rng)) is not None]
     scores = [distance(ndse.Dataset(mutant.columns.T, mutant.y)) for mutant in mutants]
     assert len(scores) > 10
     assert all((new.features[TREE_FEATURES] == score.features[TREE_FEATURES]).all() for new in scores)

@@ -93,9 +93,7 @@ def test_the_largest_shape_does_not_grow():
 def test_mutation_adds_and_removes_both_rows_and_columns():
     method, rng = NDSE(Shape((20, 20), 8)), np.random.default_rng(0)
     parent = method.sample(rng)
-    changes = {
-        tuple(np.sign(np.subtract(method.mutate(parent, None, rng).X.shape, (40, 8)))) for _ in range(60)
-    }
+    changes = {tuple(np.sign(np.subtract(method.mutate(parent, None, rng).X.shape, (40, 8)))) for _ in range(60)}
     assert changes == {(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)}
 
 
@@ -130,8 +128,7 @@ def test_removal_is_uniform():
 def test_binary_probability_sets_the_share_of_two_valued_columns():
     y, rng = np.arange(60) % 2, np.random.default_rng(0)
     levels = {
-        share: [len(set(column)) for column in add_columns(np.empty((0, 60)), y, 50, rng, share)]
-        for share in (0, 1)
+        share: [len(set(column)) for column in add_columns(np.empty((0, 60)), y, 50, rng, share)] for share in (0, 1)
     }
     assert set(levels[1]) == {2} and np.median(levels[0]) == 60
 

@@ -34,9 +34,7 @@ def test_operators_give_valid_tables_and_leave_parents_alone():
     method, rng = UnrolledTable(SHAPE, DATA), np.random.default_rng(0)
     first, second = method.sample(rng), method.sample(rng)
     before = first.copy()
-    children = [method.mutate(first, None, rng) for _ in range(50)] + list(
-        method.crossover(first, second, rng)
-    )
+    children = [method.mutate(first, None, rng) for _ in range(50)] + list(method.crossover(first, second, rng))
     assert all(np.array_equal(child, method.repair(child)) for child in children)
     assert np.array_equal(first, before) and sum((child != first).any() for child in children) > 30
 

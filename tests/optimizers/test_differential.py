@@ -67,9 +67,7 @@ def test_it_descends_and_keeps_the_best_of_more_starts_than_places():
         return np.square(table.X - 0.3).sum()
 
     assert run(method, DifferentialEvolution(), cost, budget=2000).best.score.cost < 1e-4
-    assert run(method, DifferentialEvolution(), cost, budget=200, initial=starts).best.score.cost < cost(
-        starts[-1]
-    )
+    assert run(method, DifferentialEvolution(), cost, budget=200, initial=starts).best.score.cost < cost(starts[-1])
 
 
 @pytest.mark.parametrize("options", [{"population_size": 3}, {"amplification": 0}, {"crossover_rate": "x"}])

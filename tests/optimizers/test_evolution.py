@@ -91,9 +91,7 @@ def test_only_an_unchanged_parent_is_mutated_with_its_score(make, crosses):
 @pytest.mark.parametrize("count", [1, 9, 40])
 def test_every_initial_genome_is_scored_first(make, count):
     initial, scored = [Dataset([[number / 10, 0, 0]], [0]) for number in range(count)], []
-    ndse.run(
-        Point(), make(), lambda one: scored.append(one.X[0, 0]) or sphere(one), budget=80, initial=initial
-    )
+    ndse.run(Point(), make(), lambda one: scored.append(one.X[0, 0]) or sphere(one), budget=80, initial=initial)
     assert scored[:count] == [number / 10 for number in range(count)] and len(scored) == 80
 
 
@@ -157,9 +155,7 @@ def test_mocell_breeds_within_neighbourhoods():
     method = Point()
     starts = [Dataset([[number, 0, 0]], [0]) for number in range(100)]
     optimizer = MOCell()
-    ndse.run(
-        method, optimizer, lambda one: one.X[0, 0] if one.X[0, 1] == 0 else 1e9, budget=200, initial=starts
-    )
+    ndse.run(method, optimizer, lambda one: one.X[0, 0] if one.X[0, 1] == 0 else 1e9, budget=200, initial=starts)
     cells = {trial.genome[0]: cell for cell, trial in enumerate(optimizer._population)}
     assert len(cells) == len(method.parents) == 100
     for cell, (parent, _) in enumerate(method.parents):
@@ -176,9 +172,7 @@ def test_mocell_archives_the_front_with_the_lowest_cost():
 def test_feature_groups_make_the_optimizers_differ():
     def errors(**options):
         return {
-            ndse.generate(
-                "iris", method="ndse", optimizer=name, budget=200, population_size=8, **options
-            ).error
+            ndse.generate("iris", method="ndse", optimizer=name, budget=200, population_size=8, **options).error
             for name in ("nsga2", "spea2")
         }
 
@@ -189,9 +183,7 @@ def test_feature_groups_make_the_optimizers_differ():
 def test_cmaes_learns_an_ill_conditioned_valley(genes, budget, rotated):
     axes = np.linalg.qr(np.random.default_rng(0).random((genes, genes)))[0] if rotated else np.eye(genes)
     stretch = axes * np.geomspace(1, 100, genes)
-    search = ndse.run(
-        Point(genes), CMAES(), lambda one: np.square((one.X - 1) @ stretch).sum(), budget=budget
-    )
+    search = ndse.run(Point(genes), CMAES(), lambda one: np.square((one.X - 1) @ stretch).sum(), budget=budget)
     assert search.best.score.cost < 1e-3
 
 

@@ -24,9 +24,7 @@ def best_place(costs, budget, initial=(), **options):
     def fitness(dataset):
         return costs[min(int(dataset.X[0, 0]), len(costs) - 1)]
 
-    return ndse.run(
-        Walk(), LocalSearch(budget, **options), fitness, budget=budget, initial=initial
-    ).best.genome
+    return ndse.run(Walk(), LocalSearch(budget, **options), fitness, budget=budget, initial=initial).best.genome
 
 
 def test_annealing_crosses_a_low_ridge_that_stops_a_greedy_search():

@@ -50,9 +50,7 @@ def entry(features=None, **changes):
     if features is not None:
         record["target"] = {name: wanted for name, (wanted, _) in features.items()}
         record["achieved"] = {name: achieved for name, (_, achieved) in features.items()}
-        record["residuals"] = {
-            name: achieved - np.mean(wanted) for name, (wanted, achieved) in features.items()
-        }
+        record["residuals"] = {name: achieved - np.mean(wanted) for name, (wanted, achieved) in features.items()}
         record["sigmas"] = record["weights"] = dict.fromkeys(features, 1.0)
     return record | {"misses": {}} | changes
 

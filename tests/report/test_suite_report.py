@@ -47,13 +47,9 @@ def test_the_grid_shows_what_the_manifest_counts(tmp_path):
     assert "63 of 100" in page and "65 of 100" in page
     assert page.count("<td>not tried</td>") == sum(not cell["tries"] for cell in coverage["unreached"])
 
-    cells = np.array(
-        re.findall(r'"filled" x="(.*?)" y="(.*?)" width="(.*?)" height="(.*?)"', page), dtype=float
-    )
+    cells = np.array(re.findall(r'"filled" x="(.*?)" y="(.*?)" width="(.*?)" height="(.*?)"', page), dtype=float)
     for centre in np.array(re.findall(r'"made" .*? cx="(.*?)" cy="(.*?)"', page), dtype=float):
-        assert (
-            ((cells[:, :2] <= centre + 0.2) & (centre - 0.2 <= cells[:, :2] + cells[:, 2:])).all(axis=1).any()
-        )
+        assert ((cells[:, :2] <= centre + 0.2) & (centre - 0.2 <= cells[:, :2] + cells[:, 2:])).all(axis=1).any()
 
 
 @pytest.mark.parametrize("features", ["leaves", "leaves,cor.mean", "core"])

@@ -54,9 +54,7 @@ def test_frames_with_nominal_columns_and_gaps(estimator):
 def test_an_unseen_level_counts_for_no_class_and_category_order_for_nothing():
     X, y = patients()
     model = InstanceOptimizationClassifier(budget=500, random_state=0).fit(X, y)
-    shares = {
-        ward: model.predict_proba(X[:1].assign(ward=ward))[0, 1] for ward in ("east", "mid", "west", "new")
-    }
+    shares = {ward: model.predict_proba(X[:1].assign(ward=ward))[0, 1] for ward in ("east", "mid", "west", "new")}
     assert min(shares["east"], shares["west"]) < shares["new"] < shares["mid"]
     reordered = X.assign(stage=X.stage.cat.reorder_categories([30, 10, 20]))
     assert np.array_equal(model.predict_proba(reordered), model.predict_proba(X))

@@ -34,21 +34,15 @@ def test_bundled_vote_is_the_reference_vote():
 
 
 def test_a_name_with_several_keys_takes_the_lowest_id_and_says_so(caplog):
-    entry = next(
-        e for e in reference.entries() if len(reference.matches(e.name)) > 1 and not is_local(e.name)
-    )
+    entry = next(e for e in reference.entries() if len(reference.matches(e.name)) > 1 and not is_local(e.name))
     with caplog.at_level(logging.INFO):
         chosen = prepare(entry.name.upper()).source.entry
-    assert chosen.openml_id == min(
-        other.openml_id for other in reference.matches(entry.name) if other.openml_id
-    )
+    assert chosen.openml_id == min(other.openml_id for other in reference.matches(entry.name) if other.openml_id)
     assert f"key {chosen.key}" in caplog.text
 
 
 def test_ranges_and_weights_enter_the_error():
-    target = prepare(
-        {"cor.mean": [0.2, 0.4], "leaves": {"value": 10, "weight": 3}}, weights={"cor.mean": 2}
-    ).target
+    target = prepare({"cor.mean": [0.2, 0.4], "leaves": {"value": 10, "weight": 3}}, weights={"cor.mean": 2}).target
     sigmas = reference.table("core").sigmas["std"]
     assert target.error(np.array([0.25, 10])) == 0
     expected = 2 * (0.1 / sigmas["cor.mean"]) ** 2 + 3 * (2 / sigmas["leaves"]) ** 2
@@ -56,10 +50,7 @@ def test_ranges_and_weights_enter_the_error():
 
 
 def test_the_robust_scale_discounts_outliers():
-    assert (
-        prepare({"kurtosis.mean": 1}, scale="robust").target.sigmas
-        < prepare({"kurtosis.mean": 1}).target.sigmas / 3
-    )
+    assert prepare({"kurtosis.mean": 1}, scale="robust").target.sigmas < prepare({"kurtosis.mean": 1}).target.sigmas / 3
 
 
 def test_a_feature_without_a_sigma_gets_one_from_the_bundled_datasets(caplog):
@@ -115,6 +106,7 @@ def test_class_counts_meet_the_entropy_with_five_rows_each(classes):
         ({"class_ent": 1.5}, {}, "raise nr_class"),
         ({"nr_inst": 1e9}, {}, "past the limit"),
         ({"leaves": 3, "nr_class": 2.5}, {}, "whole number"),
+        ({"leaves": 3, "nr_class": 5000}, {}, "past the limit"),
         ({}, {}, "names no features"),
         ("vote", {"class_weights": [1, 1, 1]}, "3 class weights"),
         ("vote", {"rows": 1}, "Too few rows"),
@@ -153,6 +145,4 @@ def test_the_real_starting_population_never_holds_the_target(target):
 @pytest.mark.parametrize("target", ["diabetes", "37"])
 def test_a_shuffled_copy_of_the_target_is_left_out_of_init(target):
     X, y = ndse.load("diabetes")
-    assert [start.name for start in prepare(target, init=[(X[::-1, ::-1], y[::-1]), "sonar"]).starts] == [
-        "sonar"
-    ]
+    assert [start.name for start in prepare(target, init=[(X[::-1, ::-1], y[::-1]), "sonar"]).starts] == ["sonar"]

@@ -84,6 +84,4 @@ def _write(files: dict[Path, bytes]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, content)
     except OSError as error:
-        logger.warning(
-            "Cannot write the cache in %s (%s). NDSE_CACHE_DIR moves it.", folder(), error.strerror
-        )
+        logger.warning("Cannot write the cache in %s (%s). NDSE_CACHE_DIR moves it.", folder(), error.strerror)

@@ -43,9 +43,7 @@ def server() -> str:
     """``NDSE_OPENML_SERVER``, else the server that the user has set for the ``openml`` package."""
     address = os.environ.get("NDSE_OPENML_SERVER") or _client_server() or DEFAULT_SERVER
     if not re.fullmatch(r"https?://[^\s/\[\]]*(\[[\da-f:]+\](:\d+)?)?(/\S*)?", address):
-        raise InputError(
-            f"The OpenML server is no web address. Set NDSE_OPENML_SERVER to one like {DEFAULT_SERVER}."
-        )
+        raise InputError(f"The OpenML server is no web address. Set NDSE_OPENML_SERVER to one like {DEFAULT_SERVER}.")
     return address.rstrip("/")
 
 
@@ -57,9 +55,7 @@ def host() -> str:
 def ask(action: str, subject: str, *, patience: float = 1, **arguments: Any) -> Any:
     """Run one of the worker's functions. It may stay silent for `patience` times the timeout."""
     if os.environ.get("NDSE_OFFLINE", "").lower() not in ("", "0", "false", "no"):
-        raise Unreachable(
-            f"NDSE_OFFLINE is set, and the cache has no whole copy of {subject}. Unset it to ask OpenML."
-        )
+        raise Unreachable(f"NDSE_OFFLINE is set, and the cache has no whole copy of {subject}. Unset it to ask OpenML.")
     seconds = _timeout() * patience
     reply = _worker.exchange({"server": server(), "action": action, "arguments": arguments}, seconds)
     if reply is None:
@@ -96,9 +92,7 @@ def _failure(reply: dict[str, Any], subject: str) -> NdseError:
     if reply["code"] in _UNKNOWN_CODES:
         return NotOnOpenML(f"OpenML has no {subject}. Check the id.")
     if kind == "OpenMLPrivateDatasetError":
-        return InputError(
-            f"OpenML's {subject} is private, and ndse sends no API key. Download it, and give the file."
-        )
+        return InputError(f"OpenML's {subject} is private, and ndse sends no API key. Download it, and give the file.")
     if text.startswith("Unexpected entity type"):
         return InputError(f"OpenML's {subject} is a study of runs. Give the id of a benchmark suite.")
     if status := re.search(r"Status code: (\d+)|^(\d{3}) \w+ Error", text):
@@ -106,9 +100,7 @@ def _failure(reply: dict[str, Any], subject: str) -> NdseError:
     else:
         words = re.sub(r"api_key=\S+|\w+://\S+", "...", " ".join(text.split()))
         cause = _CAUSES.get(kind, f"failed with {words[:200]!r}")
-    return Unreachable(
-        f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later."
-    )
+    return Unreachable(f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later.")
 
 
 class _Worker:
@@ -162,9 +154,7 @@ class _Worker:
         )
         greeting = self._reply(_START_SECONDS) or {"text": "no answer"}
         if "result" not in greeting:
-            raise Unreachable(
-                f"The openml package does not start ({greeting['text'][:200]!r}). Reinstall it."
-            )
+            raise Unreachable(f"The openml package does not start ({greeting['text'][:200]!r}). Reinstall it.")
 
     def _reply(self, seconds: float) -> dict[str, Any] | None:
         assert self.process and self.process.stdout

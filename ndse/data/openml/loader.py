@@ -32,9 +32,7 @@ def fetch(spec: str) -> tuple[RawTable, str, dict[str, Any]]:
     else:
         description, table = _download(number, source)
     name, version = description["name"], description["version"]
-    logger.info(
-        "Using OpenML dataset %d, %r version %d%s.", number, name, version, ", cached" if cached else ""
-    )
+    logger.info("Using OpenML dataset %d, %r version %d%s.", number, name, version, ", cached" if cached else "")
     names = [column.name for column in table.columns]
     ignored = [description["row_id_attribute"], *(description["ignore_attribute"] or [])]
     labels = _columns([description["default_target_attribute"]], names)
@@ -66,9 +64,7 @@ def _resolve(spec: str) -> int:
     if match := re.fullmatch(r"(.+):([0-9]{1,9})", spec):
         name, version = match[1], int(match[2])
     if not canonical(name) or name.isdecimal() or version == 0:
-        raise InputError(
-            f"{spec!r} names no OpenML dataset. Write openml:ID, openml:NAME or openml:NAME:VERSION."
-        )
+        raise InputError(f"{spec!r} names no OpenML dataset. Write openml:ID, openml:NAME or openml:NAME:VERSION.")
     question = f"dataset named {name!r}" + (f" with version {version}" if version else "")
     matches = cache.recall(question) or _look_up(name, version, question)
     chosen, *others = sorted(matches, key=lambda match: match["id"])
@@ -148,9 +144,7 @@ def _checked(path: Path, source: str, description: Description) -> RawTable:
         raise damaged(str(error).partition(". ")[0]) from error
     rows = len(table.columns[0].cells)
     if description["rows"] is None:
-        logger.warning(
-            "OpenML states no checksum or row count for %s, so a truncated copy could pass.", source
-        )
+        logger.warning("OpenML states no checksum or row count for %s, so a truncated copy could pass.", source)
     elif rows != description["rows"]:
         raise damaged(f"it has {rows:,} rows, and OpenML states {description['rows']:,}")
     return table

@@ -14,9 +14,7 @@ MOVED = TOP_INFORMATION + 1
 
 
 @kernel
-def keep_inside_leaves(
-    pairs: Ints, swap: bool, values: Floats, column: int, nodes: Ints, rows: Indices
-) -> None:
+def keep_inside_leaves(pairs: Ints, swap: bool, values: Floats, column: int, nodes: Ints, rows: Indices) -> None:
     """Void the proposed moves that would take a row across a split on `column`, by pairing it with itself."""
     # Two rows may trade values if the same splits lie below and above them. Preorder visits the tightest last.
     lowest, highest = np.zeros(len(rows)), np.zeros(len(rows))
@@ -35,9 +33,7 @@ def keep_inside_leaves(
 
 
 @lean_kernel
-def _bound_by_extreme(
-    values: Floats, rows: Indices, start: int, end: int, direction: float, bounds: Floats
-) -> None:
+def _bound_by_extreme(values: Floats, rows: Indices, start: int, end: int, direction: float, bounds: Floats) -> None:
     extreme = -np.inf
     for position in range(start, end):
         extreme = max(extreme, direction * values[rows[position]])
@@ -130,9 +126,7 @@ def _add_move(
             old_size, new_size = old_size + counts[old, other], new_size + counts[new, other]
         entropy = _entropy_step(old_size, new_size) / (len(y) * width)
         step[ENTROPY] += entropy
-        step[INFORMATION] += entropy - _entropy_step(counts[old, label], counts[new, label]) / (
-            len(y) * width
-        )
+        step[INFORMATION] += entropy - _entropy_step(counts[old, label], counts[new, label]) / (len(y) * width)
     _shift_count(counts, label, old, new)
 
 

@@ -42,9 +42,7 @@ class Dealer:
         if style.boundary < 0.5 and len(grouped) == 0:
             y = rng.permutation(self._labels)
             seeming = _with_label_noise(y, style, rng)
-            _shift_by_class(
-                scores, strength, recipe.layout, seeming, self._shares, style.spread, style.interaction
-            )
+            _shift_by_class(scores, strength, recipe.layout, seeming, self._shares, style.spread, style.interaction)
         else:
             y = np.empty_like(self._labels)
             y[_response(scores, strength, recipe.layout, noise[-1], style).argsort()] = self._labels
@@ -88,16 +86,12 @@ def _strengths(layout: Floats, lead: float, signal: float, decay: float) -> Floa
             strength[column] = np.exp(-12 * decay * decay * (layout[RANK, column] - 1) / width)
             squares += strength[column] ** 2 / (width - 1)
     for column in range(width):
-        strength[column] = (
-            min(strength[column] * signal / np.sqrt(squares), lead) if layout[RANK, column] else lead
-        )
+        strength[column] = min(strength[column] * signal / np.sqrt(squares), lead) if layout[RANK, column] else lead
     return strength
 
 
 @kernel
-def _background(
-    noise: Floats, layout: Floats, queue: Ints, loading: float, linked: float, redundancy: float
-) -> Floats:
+def _background(noise: Floats, layout: Floats, queue: Ints, loading: float, linked: float, redundancy: float) -> Floats:
     """Scores of unit spread: each column's own noise, and the shared factor for those early in the `queue`."""
     width, rows = len(queue), noise.shape[1]
     scores = np.zeros((width, rows))
@@ -128,9 +122,7 @@ def _shift_by_class(
         column = (lead + offset) % len(scores)
         effects = _class_effects(layout, column, shares)
         for label in range(len(shares)):
-            widths[label] = np.exp(
-                widening * min(strength[column], 1.0) * min(max(effects[label], -1.5), 1.5)
-            )
+            widths[label] = np.exp(widening * min(strength[column], 1.0) * min(max(effects[label], -1.5), 1.5))
         flip = flipping if layout[RANK, column] == 1 else 0.0
         for row in range(len(y)):
             shift = strength[column] + (flip if scores[lead, row] > 0 else -flip)
@@ -170,9 +162,7 @@ def _response(scores: Floats, strength: Floats, layout: Floats, noise: Floats, s
         response += np.einsum("i,ij->j", strength[leading], waves)
     if style.interaction > 0.5 and len(scores) > 1:
         response += 40 * (style.interaction - 0.5) ** 2 * np.tanh(2 * scores[leading[:2]]).prod(axis=0)
-    return response + (
-        noise * np.exp(4 * (style.spread - 0.3) * scores[leading[0]]) if style.spread < 0.3 else noise
-    )
+    return response + (noise * np.exp(4 * (style.spread - 0.3) * scores[leading[0]]) if style.spread < 0.3 else noise)
 
 
 def _with_label_noise(y: Ints, style: Style, rng: np.random.Generator) -> Ints:
@@ -193,9 +183,7 @@ def _hand_out(shelf: Floats, shapes: Ints, order: Indices, layout: Floats, agree
     for column in range(width):
         rising = layout[DIRECTION, column] < 0.5 + agreement / 2
         for place in range(rows):
-            columns[column, order[column, place]] = shelf[
-                shapes[column], place if rising else rows - 1 - place
-            ]
+            columns[column, order[column, place]] = shelf[shapes[column], place if rising else rows - 1 - place]
     return columns
 
 

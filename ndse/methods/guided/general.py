@@ -18,9 +18,7 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Table:
     own = _scores(parent, column)
     pulls = (members, other, members * np.sign(other), members * own, None)
     pull = pulls[pick(rng, len(pulls))]
-    keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (
-        rng.standard_normal(parent.rows) if pull is None else pull
-    )
+    keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (rng.standard_normal(parent.rows) if pull is None else pull)
     values = parent.columns[column].copy()
     rows = rng.permutation(parent.rows)
     deal_by(values, rows, keys[rows])
@@ -31,9 +29,7 @@ def mix(parent: Parent, rng: np.random.Generator) -> Table:
     """Rotate two columns, which turns a boundary along the axes into a slanted one, and back."""
     pair = rng.permutation(parent.width)[:2]
     angle = sign(rng) * 10 ** rng.uniform(-1.3, 0)
-    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])[
-        : len(pair), : len(pair)
-    ]
+    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])[: len(pair), : len(pair)]
     columns = parent.columns.copy()
     for column, keys in zip(pair, rotation @ parent.unit[pair], strict=True):
         deal_by(columns[column], np.arange(parent.rows), keys)
@@ -71,9 +67,7 @@ def coarsen(parent: Parent, rng: np.random.Generator) -> Table:
     if rng.random() < 0.5:
         ordered[run] = ordered[run][pick(rng, len(ordered[run]))]
     else:
-        ordered[run] = np.linspace(ordered[run][0], ordered[run][-1], len(ordered[run])).round(
-            decimals(parent.rows)
-        )
+        ordered[run] = np.linspace(ordered[run][0], ordered[run][-1], len(ordered[run])).round(decimals(parent.rows))
     values[parent.order[column]] = ordered
     return parent.with_column(column, values)
 
@@ -102,15 +96,11 @@ def resize(
         rows = parent.rows + (rng.random() < 0.6) * sign(rng) * some(rng, parent.rows / 4)
     if free_columns:
         width = parent.width + (rng.random() < 0.6) * sign(rng) * some(rng, parent.width / 4)
-    too_large = (
-        rows > 10 * shape.rows or width > min(10 * shape.columns, MAX_COLUMNS) or rows * width > MAX_CELLS
-    )
+    too_large = rows > 10 * shape.rows or width > min(10 * shape.columns, MAX_COLUMNS) or rows * width > MAX_CELLS
     if too_large or rows < shape.classes or width < 1 or (width, rows) == parent.columns.shape:
         return None
     counts = apportion(parent.class_counts.astype(float), rows)
-    return shuffled(
-        conform(Dataset(parent.columns.T, parent.y), Shape(tuple(counts.tolist()), width), rng), rng
-    )
+    return shuffled(conform(Dataset(parent.columns.T, parent.y), Shape(tuple(counts.tolist()), width), rng), rng)
 
 
 def shuffled(dataset: Dataset, rng: np.random.Generator) -> Table:

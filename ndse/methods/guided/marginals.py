@@ -107,18 +107,14 @@ def traits(columns: Floats) -> Floats:
     order = np.tile(np.arange(rows, dtype=np.uint32), (count, 1))
     one_class = np.zeros(rows, np.uint32), np.array([rows])
     update_information(frozen, order, *one_class, bin_count(rows), np.arange(count), entropy, unused, binary)
-    return np.column_stack(
-        [(squares * scores).mean(axis=1), (squares * squares).mean(axis=1) - 3, entropy, binary]
-    )
+    return np.column_stack([(squares * scores).mean(axis=1), (squares * squares).mean(axis=1) - 3, entropy, binary])
 
 
 def _continuous(rows: int, rng: np.random.Generator) -> Floats:
     """Normal or uniform draws under the sinh-arcsinh transform, which sets skew and tails."""
     draws = np.sort(rng.standard_normal(rows) if rng.random() < 0.7 else rng.uniform(-1.7, 1.7, rows))
     boldness = rng.random()
-    values = np.sinh(
-        np.exp(boldness * rng.uniform(-0.6, 1.7)) * (np.arcsinh(draws) + boldness * rng.normal(0.2, 0.6))
-    )
+    values = np.sinh(np.exp(boldness * rng.uniform(-0.6, 1.7)) * (np.arcsinh(draws) + boldness * rng.normal(0.2, 0.6)))
     return np.round((values - values[rows // 2]) / values.std(), decimals(rows))
 
 

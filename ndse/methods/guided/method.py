@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats
+from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.protocols import Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
@@ -57,16 +57,16 @@ class Guided:
     def __init__(
         self, shape: Shape, target: Target | None = None, budget: int = 10_000, *, without: Sequence[str] = ()
     ) -> None:
-        without = set(without.split(",") if isinstance(without, str) else without)
+        left_out = set(without.split(",") if isinstance(without, str) else without)
         stated = set(() if target is None else target.names)
         aims, shelf = Aims(target, shape.rows), Shelf(shape.rows, np.random.default_rng(0))
         free_rows = not shape.fixed_rows and not stated & {"nr_inst", "instances"}
         free_columns = not shape.fixed_columns and not stated & {"nr_attr", "features"}
         self._shape, self._aims = shape, aims
         self._race = Race(shape, aims, shelf, min(int(budget * _RACE_SHARE), _LONGEST_RACE))
-        self._racing = "race" not in without
+        self._racing = "race" not in left_out
         self._portfolio = Portfolio(
-            operators(shape, shelf, free_rows=free_rows, free_columns=free_columns), without - {"race"}
+            operators(shape, shelf, free_rows=free_rows, free_columns=free_columns), left_out - {"race"}
         )
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
         self._crowding = 0.0
@@ -104,7 +104,7 @@ class Guided:
         """Now and then, exchange one column between two tables, with rows matched by class."""
         if first.columns.shape != second.columns.shape or rng.random() > _CROSSOVER_CHANCE:
             return first, second
-        column = rng.integers(len(first.columns))
+        column = int(rng.integers(len(first.columns)))
         return _with_column_of(first, second, column), _with_column_of(second, first, column)
 
     def observe(self, trial: Trial) -> None:
@@ -127,9 +127,7 @@ class Guided:
         """Whether a mutant differs from its parent, keeps its classes, and has no new flaws."""
         parent, before = study.parent, study.flaws
         same_labels = mutant.y is parent.y or mutant.y.tobytes() == parent.y.tobytes()
-        if not same_labels and not self._keeps_classes(
-            np.bincount(mutant.y, minlength=self._shape.classes), parent
-        ):
+        if not same_labels and not self._keeps_classes(np.bincount(mutant.y, minlength=self._shape.classes), parent):
             return False
         if mutant.columns is parent.columns or mutant.columns.tobytes() == parent.columns.tobytes():
             return not same_labels
@@ -143,7 +141,7 @@ class Guided:
         self._crowding += _CROWDING_MEMORY * (added - self._crowding)
         return not added or rng.random() < (self._crowding - _CROWDED) / _CROWDED
 
-    def _keeps_classes(self, counts: np.ndarray, parent: Parent) -> bool:
+    def _keeps_classes(self, counts: Ints, parent: Parent) -> bool:
         if self._shape.fixed_class_counts:
             return np.array_equal(counts, parent.class_counts)
         return bool((counts >= np.minimum(parent.class_counts, self._least_rows)).all())

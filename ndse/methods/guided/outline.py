@@ -124,9 +124,7 @@ def _reach(nodes: Ints, edit: Ints) -> tuple[int, int]:
 
 
 @lean_kernel
-def _draw_edit(
-    nodes: Ints, kind: int, draws: Floats, index: int, width: int, classes: int, edit: Ints
-) -> bool:
+def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, classes: int, edit: Ints) -> bool:
     """Fill `edit` from one row of `draws`, and say whether the tree allows it."""
     node = _find_node(nodes, draws[index, 0], kind in (SPLIT, REMOVE, TRANSFER))
     if node < 0:
@@ -274,9 +272,7 @@ def _summarise_depths(tallies: Floats, out: Floats) -> None:
 
 
 @lean_kernel
-def _summarise_tally(
-    tallies: Floats, which: int, length: int, skip_zeros: bool, out: Floats, first: int
-) -> None:
+def _summarise_tally(tallies: Floats, which: int, length: int, skip_zeros: bool, out: Floats, first: int) -> None:
     number = total = squares = least = most = 0.0
     for index in range(length):
         count = tallies[which, index]

@@ -12,10 +12,11 @@ from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.methods.guided import cells, general, outline, subtrees, warps
+from ndse.methods.guided import cells, general, warps
 from ndse.methods.guided import quantities as q
 from ndse.methods.guided.draws import pick_weighted
 from ndse.methods.guided.marginals import Shelf
+from ndse.methods.guided.subtrees import shake_node
 from ndse.methods.guided.table import Parent, Table
 from ndse.methods.guided.tree_edits import edit_tree
 
@@ -49,23 +50,15 @@ def operators(shape: Shape, shelf: Shelf, *, free_rows: bool, free_columns: bool
         "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
         "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
         "swap_values": Operator(cells.swap_values, _CORRELATIONS + _INFORMATION),
-        "swap_in_leaves": Operator(cells.swap_in_leaves, _CORRELATIONS, reads_tree=True),
-        "split": Operator(partial(edit, kind=outline.SPLIT), _TREE, reads_tree=True),
-        "collapse": Operator(partial(edit, kind=outline.COLLAPSE), _TREE, reads_tree=True),
-        "remove": Operator(partial(edit, kind=outline.REMOVE), _TREE, reads_tree=True),
-        "reassign": Operator(partial(edit, kind=outline.REASSIGN), _TREE, reads_tree=True),
-        "transfer": Operator(partial(edit, kind=outline.TRANSFER), _TREE, reads_tree=True),
-        "sharpen": Operator(subtrees.sharpen_node, _TREE, reads_tree=True),
-        "blur": Operator(subtrees.blur_node, _TREE, reads_tree=True),
+        "edit_tree": Operator(edit, _TREE, reads_tree=True),
+        "shake_node": Operator(shake_node, _TREE, reads_tree=True),
         "reorder": Operator(general.reorder),
         "mix": Operator(general.mix),
         "bend": Operator(general.bend),
         "rescale": Operator(general.rescale),
         "coarsen": Operator(general.coarsen),
         "swap_labels": Operator(general.swap_labels),
-        "resize": Operator(
-            partial(general.resize, shape=shape, free_rows=free_rows, free_columns=free_columns)
-        ),
+        "resize": Operator(partial(general.resize, shape=shape, free_rows=free_rows, free_columns=free_columns)),
     }
 
 
@@ -88,14 +81,10 @@ class Portfolio:
 
     def __init__(self, by_name: dict[str, Operator], without: Collection[str]) -> None:
         if unknown := set(without) - by_name.keys():
-            raise InputError(
-                f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(by_name)}."
-            )
+            raise InputError(f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(by_name)}.")
         self._operators = [operator for name, operator in by_name.items() if name not in without]
         quantities = np.arange(q.OTHER + 1)
-        self._reach_with_tree = np.array(
-            [np.isin(quantities, list(each.moves)) for each in self._operators], float
-        )
+        self._reach_with_tree = np.array([np.isin(quantities, list(each.moves)) for each in self._operators], float)
         # Where no tree was measured, the general operators take on its cost.
         self._reach_without_tree = self._reach_with_tree * [[not each.reads_tree] for each in self._operators]
         self._reach_without_tree[:, q.LEAVES :] = self._reach_without_tree[:, q.OTHER, None]
@@ -104,13 +93,9 @@ class Portfolio:
 
     def relevance(self, parent: Parent) -> Floats:
         """How much each operator has to work on."""
-        return _relevance(
-            self._reach_with_tree if parent.tree else self._reach_without_tree, parent.needs.costs
-        )
+        return _relevance(self._reach_with_tree if parent.tree else self._reach_without_tree, parent.needs.costs)
 
-    def attempt(
-        self, parent: Parent, relevance: Floats, rng: np.random.Generator
-    ) -> tuple[int, Table | None]:
+    def attempt(self, parent: Parent, relevance: Floats, rng: np.random.Generator) -> tuple[int, Table | None]:
         """An operator's number, and its mutant of `parent`."""
         number = pick_weighted(rng, _chances(self._gains, self._readiness, relevance))
         return number, self._operators[number].apply(parent, rng)

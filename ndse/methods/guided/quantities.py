@@ -15,13 +15,9 @@ from ndse.core.target import Target
 
 COR_MEAN, COR_SD, SIGNED_COR, SKEWNESS, KURTOSIS, ENTROPY, INFORMATION, TOP_INFORMATION, BINARY = range(9)
 # The tree's quantities start here. Each of the summarised ones takes SUMMARIES places.
-LEAVES, NODES, SPLITS_PER_ROW, HEIGHT, WIDTH, CLASS_SHARE_SD, LARGEST_LEAF, TOP_IMPORTANCE, CLASS_ENTROPY = (
-    range(9, 18)
-)
+LEAVES, NODES, SPLITS_PER_ROW, HEIGHT, WIDTH, CLASS_SHARE_SD, LARGEST_LEAF, TOP_IMPORTANCE, CLASS_ENTROPY = range(9, 18)
 MEAN, SD, DEV, MIN, MAX, SUMMARIES = range(6)
-DEPTHS, LEVELS, ALL_LEVELS, USED_COLUMNS, ALL_COLUMNS, CLASSES, COUNT = range(
-    18, 18 + 7 * SUMMARIES, SUMMARIES
-)
+DEPTHS, LEVELS, ALL_LEVELS, USED_COLUMNS, ALL_COLUMNS, CLASSES, COUNT = range(18, 18 + 7 * SUMMARIES, SUMMARIES)
 OTHER = COUNT
 
 _SUMMARY_NAMES = {"mean": MEAN, "sd": SD, "dev": DEV, "min": MIN, "max": MAX}
@@ -35,11 +31,7 @@ _SUMMARISED = {
     "class_": CLASSES,
 }
 _QUANTITY_OF = {
-    **{
-        stem + name: first + offset
-        for stem, first in _SUMMARISED.items()
-        for name, offset in _SUMMARY_NAMES.items()
-    },
+    **{stem + name: first + offset for stem, first in _SUMMARISED.items() for name, offset in _SUMMARY_NAMES.items()},
     "cor.mean": COR_MEAN,
     "cor.sd": COR_SD,
     "cor_mean": SIGNED_COR,
@@ -154,9 +146,7 @@ def _needs(
 
 
 @lean_kernel
-def _as_information(
-    now: float, wanted: float, stiffness: float, information: float
-) -> tuple[int, float, float]:
+def _as_information(now: float, wanted: float, stiffness: float, information: float) -> tuple[int, float, float]:
     """A ratio that is inversely proportional to the mean information, as a step in that and its stiffness."""
     if now <= 0 or wanted <= 0 or information <= 0:
         return OTHER, 0.0, 0.0

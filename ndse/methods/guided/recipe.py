@@ -76,9 +76,7 @@ def first_recipe(aims: q.Aims, shapes: Ints, class_counts: Ints, rng: np.random.
     """Strengths that would meet the goal if all columns were normal, in a random style."""
     shares = class_counts / class_counts.sum()
     class_entropy = float(-shares @ np.log2(shares))
-    information = aims.goal_or(
-        q.INFORMATION, min(0.1 * class_entropy, aims.goal_or(q.TOP_INFORMATION, 1) / 2)
-    )
+    information = aims.goal_or(q.INFORMATION, min(0.1 * class_entropy, aims.goal_or(q.TOP_INFORMATION, 1) / 2))
     top = aims.goal_or(q.TOP_INFORMATION, min(2.5 * information, (information + class_entropy) / 2))
     mean = aims.goal_or(q.COR_MEAN, abs(aims.goal_or(q.SIGNED_COR, 0.15)) + 0.05)
     loading, linked = _factor_for(mean, aims.goal_or(q.COR_SD, 0.1))
@@ -90,9 +88,7 @@ def first_recipe(aims: q.Aims, shapes: Ints, class_counts: Ints, rng: np.random.
 
 def _strength_for(information: float, class_entropy: float) -> float:
     """Near 0 a shift of s sds carries s**2 / 1.4 bits, and it saturates at the class's entropy."""
-    return float(
-        np.sqrt(-1.4 * class_entropy * np.log1p(-min(max(information / class_entropy, 1e-4), 0.995)))
-    )
+    return float(np.sqrt(-1.4 * class_entropy * np.log1p(-min(max(information / class_entropy, 1e-4), 0.995))))
 
 
 def _factor_for(mean: float, sd: float) -> tuple[float, float]:

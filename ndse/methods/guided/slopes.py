@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from metafeatures.jit import kernel, lean_kernel
 from ndse.core.dataset import Floats
 from ndse.methods.guided.quantities import COR_MEAN, COR_SD, KURTOSIS, SIGNED_COR, SKEWNESS
-from metafeatures.jit import kernel, lean_kernel
 
 SMOOTH = 5
 """The quantities below this number vary smoothly with the values."""

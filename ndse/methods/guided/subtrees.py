@@ -1,4 +1,4 @@
-"""Operators that shake up one node's rows, so that the subtree there grows back smaller or larger."""
+"""Shaking up one node's rows, so that the subtree there grows back smaller or larger."""
 
 import numpy as np
 
@@ -6,7 +6,11 @@ from ndse.methods.guided.draws import pick, pick_weighted, sign, some
 from ndse.methods.guided.table import Parent, Table, deal_by
 
 
-def sharpen_node(parent: Parent, rng: np.random.Generator) -> Table:
+def shake_node(parent: Parent, rng: np.random.Generator) -> Table:
+    return (_sharpen if rng.random() < 0.5 else _blur)(parent, rng)
+
+
+def _sharpen(parent: Parent, rng: np.random.Generator) -> Table:
     """Within one node, reorder a column toward one class."""
     node = _some_node(parent, rng)
     rows, column = parent.rows_of(node), parent.tree.column[node]
@@ -22,7 +26,7 @@ def sharpen_node(parent: Parent, rng: np.random.Generator) -> Table:
     return parent.with_column(column, values)
 
 
-def blur_node(parent: Parent, rng: np.random.Generator) -> Table:
+def _blur(parent: Parent, rng: np.random.Generator) -> Table:
     """Within one node, shuffle some rows' labels, or their values in the column that it splits on."""
     node = _some_node(parent, rng)
     rows, column = rng.permutation(parent.rows_of(node)), parent.tree.column[node]

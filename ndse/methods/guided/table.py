@@ -83,9 +83,7 @@ def _as_core_tree(tree: Any) -> Any:
     """Another feature set's tree has the same properties, but kernels read them from one array."""
     if tree is None or isinstance(tree, Tree):
         return tree
-    nodes = np.array(
-        [tree.column, tree.parent, tree.right, tree.depth, tree.label, tree.size, tree.start], np.int64
-    )
+    nodes = np.array([tree.column, tree.parent, tree.right, tree.depth, tree.label, tree.size, tree.start], np.int64)
     return Tree(nodes, np.array(tree.rows, np.uint32), np.zeros(nodes.shape[1]))
 
 

@@ -8,18 +8,19 @@ from ndse.methods.guided.draws import pick, pick_weighted, picks, sign
 from ndse.methods.guided.outline import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
 from ndse.methods.guided.table import Parent, Table, deal_by, decimals
 
-_FOLLOWERS = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 2
+_MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 2
+# These two keep the shape of the tree, and so most often turn out as planned.
+_GENTLE = [REASSIGN, TRANSFER]
 _PAIR_CHANCE, _EVICT_CHANCE = 0.6, 0.3
 # An edit that promises to be worse than this, relatively, is seldom worth an evaluation.
 _TOLERATED_LOSS = 0.1
 
 
-def edit_tree(
-    parent: Parent, rng: np.random.Generator, *, kind: int, keep_class_counts: bool
-) -> Table | None:
-    """Make the most promising of some edits of one kind, perhaps with a second that makes up for its side effects."""
+def edit_tree(parent: Parent, rng: np.random.Generator, *, keep_class_counts: bool) -> Table | None:
+    """Make the most promising of some random edits, perhaps with a second that makes up for its side effects."""
     leads, needs = 2 + pick(rng, 14), parent.needs
-    kinds = np.array([kind] * leads + (_FOLLOWERS if rng.random() < _PAIR_CHANCE else []))
+    offered = _GENTLE * 8 if rng.random() < 0.5 else _MIX[pick(rng, 7) :] + _MIX
+    kinds = np.array(offered[:leads] + (_MIX if rng.random() < _PAIR_CHANCE else []))
     edits, first, second, promised = outline.plan(
         parent.tree.nodes,
         parent.y.take(parent.tree.rows),

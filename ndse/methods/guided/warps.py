@@ -24,18 +24,13 @@ def warp(parent: Parent, rng: np.random.Generator) -> Table | None:
     gaps = (unit[:, 1:] - unit[:, :-1]).ravel()
     # Widening a gap lifts every row above it. Slopes sum to 0 over the rows, so that is minus the sum below.
     below = [
-        slopes(parent.unit, parent.correlation, c).take(parent.order[c, :-1], axis=1).cumsum(axis=1)
-        for c in chosen
+        slopes(parent.unit, parent.correlation, c).take(parent.order[c, :-1], axis=1).cumsum(axis=1) for c in chosen
     ]
     stiffness = np.sqrt(parent.needs.weight[:SMOOTH])
     effect = np.concatenate(below, axis=1) * -stiffness[:, None]
     normal = (effect * gaps) @ effect.T
     damping = normal.trace() * 10 ** rng.uniform(-5, -1) + 1e-300
-    step = (
-        np.linalg.solve(normal + damping * _IDENTITY, parent.needs.change[:SMOOTH] * stiffness)
-        @ effect
-        * (gaps > 0)
-    )
+    step = np.linalg.solve(normal + damping * _IDENTITY, parent.needs.change[:SMOOTH] * stiffness) @ effect * (gaps > 0)
     step *= min(1, 10 ** rng.uniform(-0.7, 0.3) / (np.abs(step).max() + 1e-300))
     columns = parent.columns.copy()
     columns.put(places, stretched(values, np.exp(step).reshape(len(chosen), -1), rng))

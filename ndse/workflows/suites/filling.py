@@ -93,14 +93,10 @@ def fill(
         extract = request.job.extractor
         assert extract is not None
         gaps: Gaps = (
-            Grid(collection, axes, bins, real_values(extract))
-            if axes
-            else Frontier(collection, groups_of(extract))
+            Grid(collection, axes, bins, real_values(extract)) if axes else Frontier(collection, groups_of(extract))
         )
         settings = request.settings(
-            collection=digest(
-                [record["source"] for record in collection.records] + _rounded(collection.vectors)
-            ),
+            collection=digest([record["source"] for record in collection.records] + _rounded(collection.vectors)),
             count=count,
             axes=axes,
             bins=bins if axes else None,
@@ -118,13 +114,9 @@ def _checked_axes(axes: str | Sequence[str] | None, bins: int) -> list[str]:
         return []
     names = [name.strip() for name in (axes.split(",") if isinstance(axes, str) else axes)]
     if not 2 <= len(names) <= 4 or len(set(names)) < len(names) or not all(names):
-        raise InputError(
-            f"--axes takes 2 to 4 different features, such as leaves,cor.mean, not {','.join(names)!r}."
-        )
+        raise InputError(f"--axes takes 2 to 4 different features, such as leaves,cor.mean, not {','.join(names)!r}.")
     if bins ** len(names) > _MOST_CELLS:
-        raise InputError(
-            f"{bins} bins on {len(names)} axes make over {_MOST_CELLS:,} cells. Use fewer --bins."
-        )
+        raise InputError(f"{bins} bins on {len(names)} axes make over {_MOST_CELLS:,} cells. Use fewer --bins.")
     return names
 
 
@@ -179,9 +171,7 @@ class _Filling:
         while self._plan_ahead():
             search = self._pending.popleft()
             if search.saved is None:
-                progress(
-                    len(self._entries), int(min(self._count, len(self._entries) + self._gaps.remaining()))
-                )
+                progress(len(self._entries), int(min(self._count, len(self._entries) + self._gaps.remaining())))
             self._settle(search)
         progress(len(self._entries), len(self._entries))
         gave_up = self._gaps.remaining() > 0 or (self._planned > 0 and not self._entries)
@@ -204,9 +194,7 @@ class _Filling:
     def _plan_ahead(self) -> bool:
         """Start as many searches as may run now, and tell whether any is pending."""
         ahead = min(max(_LEAST_AHEAD, int(_AHEAD_SHARE * self._count)), self._count - len(self._entries))
-        while (
-            len(self._pending) < ahead and self._planned < _SEARCHES_A_DATASET * self._count + _SPARE_SEARCHES
-        ):
+        while len(self._pending) < ahead and self._planned < _SEARCHES_A_DATASET * self._count + _SPARE_SEARCHES:
             name = f"fill-{self._planned + 1:04}"
             aim = self._gaps.propose(np.random.default_rng(derived_seed(self._request.job.seed, "aim", name)))
             if aim is None:

@@ -41,13 +41,9 @@ def open_folder(
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InputError(
-            f"Another process is writing into {path}. Wait for it, or choose another --out."
-        ) from None
+        raise InputError(f"Another process is writing into {path}. Wait for it, or choose another --out.") from None
     except OSError as error:
-        raise InputError(
-            f"Cannot write into the folder {path}: {error.strerror}. Choose another --out."
-        ) from error
+        raise InputError(f"Cannot write into the folder {path}: {error.strerror}. Choose another --out.") from error
     try:
         yield SuiteFolder(path, command, json.loads(json_bytes(settings)), force)
     finally:
@@ -168,9 +164,7 @@ class SuiteFolder:
                 raise InputError(f"{error} Or choose another --out.") from error
         for name in (METADATA, REPORT, "result.json", DATASETS, FOLDS):
             if (self.path / name).exists() and not _is_empty_folder(self.path / name):
-                raise InputError(
-                    f"{self.path / name} exists, and is not part of a suite. Choose another --out."
-                )
+                raise InputError(f"{self.path / name} exists, and is not part of a suite. Choose another --out.")
         return None
 
     def _read_saved(self) -> dict[str, Record]:

@@ -31,18 +31,14 @@ class Grid:
         Some features' values over other real datasets, which widen what is plausible off the axes.
     """
 
-    def __init__(
-        self, collection: Collection, axes: Sequence[str], bins: int, known: Mapping[str, Floats]
-    ) -> None:
+    def __init__(self, collection: Collection, axes: Sequence[str], bins: int, known: Mapping[str, Floats]) -> None:
         self._collection, self._names, self._bins = collection, list(axes), bins
         self._axes = [collection.features.index(name) for name in axes]
         on_axes = collection.vectors[:, self._axes]
         self._start, self._end = on_axes.min(axis=0), on_axes.max(axis=0)
         for name, start, end in zip(axes, self._start, self._end, strict=True):
             if np.isclose(start, end, rtol=1e-9, atol=1e-12):
-                raise InputError(
-                    f"{name} is {start:g} throughout the collection. Choose an axis that varies."
-                )
+                raise InputError(f"{name} is {start:g} throughout the collection. Choose an axis that varies.")
         self._width = (self._end - self._start) / bins
         self._low, self._high = (bound.copy() for bound in collection.ranges)
         for index, name in enumerate(collection.features):

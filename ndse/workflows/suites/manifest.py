@@ -37,9 +37,7 @@ def read_document(path: Path) -> Record:
     if not isinstance(document, dict) or not isinstance(document.get("format"), int):
         raise InputError(f"{path} was not written by ndse. Give a folder that ndse wrote.")
     if document["format"] != FORMAT:
-        raise InputError(
-            f"{path} has format {document['format']}, and this ndse reads {FORMAT}. Upgrade ndse."
-        )
+        raise InputError(f"{path} has format {document['format']}, and this ndse reads {FORMAT}. Upgrade ndse.")
     return document
 
 

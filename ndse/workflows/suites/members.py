@@ -84,9 +84,7 @@ def list_members(source: Any) -> list[Member]:
         else:
             given += expand([str(part) if isinstance(part, int | np.integer) else part])
     if not given:
-        raise InputError(
-            "--from names no dataset. Give corpus, a folder, openml-suite:ID or a list of names."
-        )
+        raise InputError("--from names no dataset. Give corpus, a folder, openml-suite:ID or a list of names.")
     return [Member(name, one) for name, one in zip(unique_names(map(_title, given)), given, strict=True)]
 
 

@@ -103,9 +103,7 @@ def _survey(folder: Path) -> tuple[list[Record], list[Problem]]:
     if not entries or not all(layout.has_keys(entry, kinds) for entry in entries):
         raise InputError(f"{folder / 'result.json'} lacks part of a result. Restore it from a copy.")
     agrees = files == {entry["file"]: entry["sha256"] for entry in entries}
-    return entries, [] if agrees else [
-        ("result.json", "lists other hashes under `files` than beside each dataset")
-    ]
+    return entries, [] if agrees else [("result.json", "lists other hashes under `files` than beside each dataset")]
 
 
 def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
@@ -125,9 +123,7 @@ def _metadata_problems(folder: Path, entries: Sequence[Record]) -> Iterator[Prob
         return
     for entry in entries:
         row = rows.get(entry["name"], {})
-        if not row or not all(
-            _agree(row.get(f"feature_{n}"), value) for n, value in entry["achieved"].items()
-        ):
+        if not row or not all(_agree(row.get(f"feature_{n}"), value) for n, value in entry["achieved"].items()):
             yield METADATA, f"differs from the manifest in the row of {entry['name']}"
 
 
@@ -156,13 +152,9 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
     return problems, tools
 
 
-def _measure(
-    dataset: Dataset, names: Sequence[str], set_name: Any
-) -> tuple[dict[str, float], dict[str, str | None]]:
+def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
     """A set may use a pymfe name in a sense of its own, unless it is built on `core`."""
-    own_set = (
-        extractor(set_name) if set_name != "core" and set_name in registry.plugins("extractor") else None
-    )
+    own_set = extractor(set_name) if set_name != "core" and set_name in registry.plugins("extractor") else None
     own = set(() if own_set is None else own_set.names)
     own = own - CORE.keys() if own >= CORE.keys() else own
     plain = [name for name in names if name not in own and name in pymfe_names()]
@@ -179,8 +171,7 @@ def _errors_follow(entry: Mapping[str, Any]) -> bool:
     try:
         distance = sum(
             entry["weights"][name]
-            * ((value - np.clip(value, *np.broadcast_to(entry["target"][name], 2))) / entry["sigmas"][name])
-            ** 2
+            * ((value - np.clip(value, *np.broadcast_to(entry["target"][name], 2))) / entry["sigmas"][name]) ** 2
             for name, value in entry["achieved"].items()
         )
         keys = ["distance", "error"] if entry["settings"]["fitness"] == "distance" else ["distance"]

@@ -55,10 +55,6 @@ def table():
         rng = np.random.default_rng(seed)
         y = np.maximum(np.arange(rows) % 4 - (4 - classes), 0)
         X = rng.normal(size=(rows, 3 + seed % 3)) + rng.uniform(0, 2) * y[:, None]
-        return (
-            pd.DataFrame(X + rng.uniform(0, 2) * rng.exponential(size=(rows, 1)))
-            .add_prefix("x")
-            .assign(label=y)
-        )
+        return pd.DataFrame(X + rng.uniform(0, 2) * rng.exponential(size=(rows, 1))).add_prefix("x").assign(label=y)
 
     return make

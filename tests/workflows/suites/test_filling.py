@@ -27,11 +27,7 @@ def test_each_new_dataset_takes_an_empty_cell_and_is_plausible(tmp_path, axes, b
     new, columns = vectors(suite), [CORE.names.index(name) for name in axes.split(",")]
     real, coverage = CORE.vectors[:, columns], suite.manifest["coverage"]
     assert coverage["before"] == occupied(real, real, bins)
-    assert (
-        coverage["after"]
-        == occupied(np.vstack([real, new[:, columns]]), real, bins)
-        == coverage["before"] + 4
-    )
+    assert coverage["after"] == occupied(np.vstack([real, new[:, columns]]), real, bins) == coverage["before"] + 4
     assert len(coverage["unreached"]) == bins ** len(columns) - coverage["after"]
     assert within(new, CORE.vectors)
 
@@ -65,13 +61,9 @@ def test_the_users_own_collection_sets_the_grid(tmp_path, table):
     for seed in range(5):
         table(seed, classes=3).to_csv(data / f"{seed}.csv", index=False)
     (data / "broken.csv").write_text("x,class\n")
-    suite = ndse.fill(
-        data, axes=["mut_inf.max", "cor.mean"], bins=3, count=2, budget=100, out=tmp_path / "out"
-    )
+    suite = ndse.fill(data, axes=["mut_inf.max", "cor.mean"], bins=3, count=2, budget=100, out=tmp_path / "out")
     correlations = [ndse.describe(table(seed, classes=3))["cor.mean"] for seed in range(5)]
-    assert suite.manifest["coverage"]["edges"][1] == pytest.approx(
-        np.linspace(min(correlations), max(correlations), 4)
-    )
+    assert suite.manifest["coverage"]["edges"][1] == pytest.approx(np.linspace(min(correlations), max(correlations), 4))
     assert [one.record["classes"] for one in suite] == [3, 3]
     assert [one["name"] for one in suite.manifest["skipped"]] == ["broken"]
 

@@ -40,9 +40,7 @@ def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, runs, finished, conten
 
 
 @COMMANDS
-def test_a_disk_that_fills_at_every_step_loses_nothing(
-    command, tmp_path, monkeypatch, runs, finished, contents
-):
+def test_a_disk_that_fills_at_every_step_loses_nothing(command, tmp_path, monkeypatch, runs, finished, contents):
     """Each run can write one file more than the last, so it fails at each kind of file in turn."""
     write = folder_module.write_atomically
 

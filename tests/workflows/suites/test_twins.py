@@ -39,9 +39,7 @@ def test_the_corpus_is_298_vectors_whatever_files_are_near(tmp_path, monkeypatch
     (tmp_path / "56").write_text("not the vote data")
     members = list_members("corpus")
     sources = [member.load(label=None, drop=(), max_rows=None, seed=0) for member in members]
-    assert (
-        len({member.name.lower() for member in members}) == len({source.entry for source in sources}) == 298
-    )
+    assert len({member.name.lower() for member in members}) == len({source.entry for source in sources}) == 298
 
 
 def test_a_large_target_is_described_by_a_stratified_sample(tmp_path, table):
@@ -53,9 +51,7 @@ def test_a_large_target_is_described_by_a_stratified_sample(tmp_path, table):
         "seed": 0,
     }
     assert large.record["target"]["nr_inst"] == 80
-    assert large.record["target"]["class_ent"] == pytest.approx(
-        ndse.describe(table(0, rows=400))["class_ent"]
-    )
+    assert large.record["target"]["class_ent"] == pytest.approx(ndse.describe(table(0, rows=400))["class_ent"])
     assert "sample" not in small.record["source"]
 
 

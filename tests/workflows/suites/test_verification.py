@@ -52,9 +52,7 @@ def test_the_paper_set_is_not_confused_with_pymfes_names(tmp_path):
 
 
 @pytest.mark.parametrize("file", ["datasets/small_2.csv", "folds/small_1.csv", "metadata.csv"])
-@pytest.mark.parametrize(
-    "harm", [Path.unlink, lambda path: path.write_text(path.read_text().replace("4", "3"))]
-)
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text(path.read_text().replace("4", "3"))])
 def test_a_changed_or_missing_file_is_named(folder, file, harm):
     harm(folder / file)
     assert {name for name, _ in ndse.verify(folder).problems} == {file}

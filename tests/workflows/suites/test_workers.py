@@ -53,8 +53,7 @@ def cluster(tmp_path_factory):
             except (OSError, ValueError):
                 continue
         workers = [
-            start("worker", address, "--nthreads", "2", "--no-nanny", "--local-directory", home)
-            for _ in range(2)
+            start("worker", address, "--nthreads", "2", "--no-nanny", "--local-directory", home) for _ in range(2)
         ]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
@@ -67,18 +66,14 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, clust
     def kill_after_one(process):
         return lambda done, total: done == 1 and process.kill()
 
-    ndse.suite(
-        out=tmp_path / "suite", scheduler=address, progress=kill_after_one(workers[0]), **runs["suite"]
-    )
+    ndse.suite(out=tmp_path / "suite", scheduler=address, progress=kill_after_one(workers[0]), **runs["suite"])
     assert workers[0].wait(10) != 0 and contents(tmp_path / "suite") == contents(finished["suite"])
 
     ndse.fill(out=tmp_path / "fill", scheduler=address, **runs["fill"])
     assert contents(tmp_path / "fill") == contents(finished["fill"])
 
     with pytest.raises(ndse.NdseError, match="again to resume"):
-        ndse.suite(
-            "corpus", budget=40, out=tmp_path / "lost", scheduler=address, progress=kill_after_one(scheduler)
-        )
+        ndse.suite("corpus", budget=40, out=tmp_path / "lost", scheduler=address, progress=kill_after_one(scheduler))
     assert len(list((tmp_path / "lost" / "datasets").iterdir())) >= 1
 
 
