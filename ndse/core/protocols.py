@@ -26,6 +26,8 @@ class Score:
         Parts of the cost, for the optimizers that can trade them against each other.
     details : object, optional
         What the measurement found on its way, such as the decision tree, for operators to read.
+    floor : float
+        A part of the cost that no candidate can remove. Searches size their steps by the rest.
     """
 
     cost: float
@@ -33,6 +35,7 @@ class Score:
     residuals: Floats | None = None
     objectives: tuple[float, ...] | None = None
     details: Any = None
+    floor: float = 0.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)

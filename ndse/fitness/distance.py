@@ -8,6 +8,7 @@ from metafeatures.selection import groups_of, measure_for_search
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score
+from ndse.core.shape import Shape
 from ndse.core.target import Target
 
 
@@ -19,15 +20,21 @@ class Distance:
     target : Target
     extractor : Extractor
         Measures ``target.names``, in that order.
+    shape : Shape, optional
+        What the features that it fixes cost is reported as the floor.
     objectives : {"sum", "groups"}
         With "groups", each feature group's part of the cost is also an objective of its own.
     """
 
-    def __init__(self, target: Target, extractor: Extractor, *, objectives: str = "sum") -> None:
+    def __init__(
+        self, target: Target, extractor: Extractor, shape: Shape | None = None, *, objectives: str = "sum"
+    ) -> None:
         if objectives not in ("sum", "groups"):
             raise InputError(f"objectives must be 'sum' or 'groups', not {objectives!r}.")
         self._target = target
         self._measure = measure_for_search(extractor)
+        fixed = set() if shape is None else _fixed_features(shape)
+        self._floor_weights = target.weights * [name in fixed for name in target.names] if fixed else None
         groups = np.array(groups_of(extractor))
         self._membership = None
         if objectives == "groups":
@@ -42,4 +49,13 @@ class Distance:
         if not math.isfinite(cost):
             return Score(math.inf, features)
         objectives = None if self._membership is None else tuple(self._membership.dot(squares).tolist())
-        return Score(cost, features, residuals, objectives, details)
+        floor = 0.0 if self._floor_weights is None else float(squares.dot(self._floor_weights))
+        return Score(cost, features, residuals, objectives, details, floor)
+
+
+def _fixed_features(shape: Shape) -> set[str]:
+    return {
+        *(("nr_inst", "instances") if shape.fixed_rows else ()),
+        *(("nr_attr", "features") if shape.fixed_columns else ()),
+        *(("class_ent", "class_entropy") if shape.fixed_class_counts else ()),
+    }

@@ -72,19 +72,24 @@ class LocalSearch:
         elif warmth <= 0:
             self._current = self._leader
         else:
-            tolerance = self._temperature * self._heat * warmth * abs(self._leader.score.cost) * self._rng.exponential()
+            tolerance = self._temperature * self._heat * warmth * _room(self._leader) * self._rng.exponential()
             if trial.score.cost <= self._current.score.cost + tolerance:
                 self._current = trial
 
     def _end_round(self) -> None:
         cost, best = self._leader.score.cost, self._best.score.cost
-        if self._temperature > 0 and self._cost_before_round - cost <= _STALLED * abs(cost):
+        if self._temperature > 0 and self._cost_before_round - cost <= _STALLED * _room(self._leader):
             self._current = self._leader = self._best if self._rng.random() < _RETURN else self._leader
             self._heat = _HOTTEST ** self._rng.random()
             self._cost_before_round, self._kick_ceiling = (
                 math.inf,
-                best + abs(best) * _KICK_LIMIT ** self._rng.random(),
+                best + _room(self._best) * _KICK_LIMIT ** self._rng.random(),
             )
         else:
             self._current = self._leader
             self._cost_before_round, self._kick_ceiling, self._heat = cost, None, 1.0
+
+
+def _room(trial: Trial) -> float:
+    """How much of a trial's cost there is to gain."""
+    return abs(trial.score.cost - trial.score.floor)

@@ -114,7 +114,8 @@ def checked_weight(name: str, weight: Any) -> float:
 
 def _is_finite(value: Any) -> bool:
     # The comparison is false for NaN, and safe for a whole number too large to become a float.
-    return isinstance(value, Real) and not isinstance(value, bool) and bool(abs(value) < 1e100)
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and bool(abs(value) < 1e100)
 
 
 def refuse_impossible(wishes: Mapping[str, Wish], classes: int) -> None:

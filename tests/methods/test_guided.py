@@ -142,3 +142,10 @@ def test_flaws_are_found_and_repeats_are_parted():
 def test_an_unknown_operator_is_refused():
     with pytest.raises(ndse.InputError, match="no operator 'wrap'"):
         ndse.generate("iris", budget=1, without=["wrap"])
+
+
+def test_what_a_constraint_costs_is_the_floor_of_the_score():
+    job = prepare("iris", rows=900, budget=1)
+    score = job.search(job.create(job.fitness), 0).best.score
+    assert score.floor == pytest.approx(((900 - 150) / job.target.sigmas[0]) ** 2)
+    assert quantities.Aims(job.target, 900).needs(score).costs[quantities.OTHER] == pytest.approx(0, abs=1e-9)

@@ -72,7 +72,8 @@ class Credit(NamedTuple):
     def learn(self, table: Table, score: Score) -> None:
         gain = 0.0
         if score.cost < self.parent_cost < np.inf:
-            gain = (self.parent_cost - score.cost) / max(abs(self.parent_cost), abs(score.cost))
+            room = max(abs(self.parent_cost - score.floor), abs(score.cost - score.floor))
+            gain = (self.parent_cost - score.cost) / room
         self.gains[self.operator] += _MEMORY * (gain - self.gains[self.operator])
 
 

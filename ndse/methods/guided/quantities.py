@@ -112,7 +112,9 @@ class Aims:
             return UNKNOWN
         information = getattr(score.details, "information", _NO_INFORMATION)
         features, residuals = np.asarray(score.features, float), np.asarray(score.residuals, float)
-        return Needs._make(_needs(self._roles, self._scales, features, residuals, information, score.cost))
+        return Needs._make(
+            _needs(self._roles, self._scales, features, residuals, information, score.cost - score.floor)
+        )
 
 
 @kernel
