@@ -147,15 +147,16 @@ class MakeClassification:
         return genome
 
 
-def ablated(bench: Bench, without: str, key: str, blind: bool) -> dict:
-    """With `blind`, the fitness gives a bare cost and the method gets no target, as under any other fitness."""
+def ablated(bench: Bench, without: str, key: str, setting: str) -> dict:
+    """A "blind" run has a bare cost and no target, as under any other fitness. An "init" run starts from noise."""
     job = prepare(reference.table("core").vector(reference.entries()[KEYS.index(key)]), budget=BUDGET)
-    distance = job.create(job.fitness)
-    method = job.create(
-        job.method, without=() if without == "nothing" else [without], target=None if blind else job.target
-    )
+    distance, blind, seed = job.create(job.fitness), setting == "blind", zlib.crc32(key.encode())
+    left_out = () if without == "nothing" else [without]
+    method = job.create(job.method, without=left_out, target=None if blind else job.target)
     fitness = (lambda dataset: distance(dataset).cost) if blind else distance
-    found = ndse.run(method, job.create(job.optimizer), fitness, budget=BUDGET, seed=zlib.crc32(key.encode()))
+    noise = np.random.default_rng(seed).standard_normal((job.shape.rows, job.shape.columns)).round(3)
+    initial = [ndse.Dataset(noise, job.shape.labels())] if setting == "init" else []
+    found = ndse.run(method, job.create(job.optimizer), fitness, budget=BUDGET, seed=seed, initial=initial)
     squares, groups = distance(found.best.dataset).residuals ** 2, np.array(job.extractor.groups)
     return {"all": found.best.score.cost, **{group: squares[groups == group].sum() for group in GROUPS}}
 
@@ -233,13 +234,17 @@ def ablation(bench: Bench) -> None:
     """Small targets from even rows, so that many runs are affordable."""
     table = reference.table("core")
     small = np.array(KEYS[::2])[(table.column("nr_inst") * table.column("nr_attr"))[::2] <= 4000].tolist()
-    for blind, parts, keys in (False, GUIDED_PARTS, small[::2]), (True, GENERAL_PARTS, small[::5]):
+    for setting, parts, keys in (
+        ("default", GUIDED_PARTS, small[::2]),
+        ("init", GUIDED_PARTS[1:], small[::5]),
+        ("blind", GENERAL_PARTS, small[::5]),
+    ):
         rows = []
         for without in "nothing", *parts:
-            runs = bench.results(ablated, [(without, key, blind) for key in keys])
+            runs = bench.results(ablated, [(without, key, setting) for key in keys])
             errors = np.array([[run[part] for part in ("all", *GROUPS)] for run in runs])
             rows.append([without, errors[:, 0].mean(), *np.exp(np.log(errors + 1e-4).mean(axis=0))])
-        title = f"Without ({'no ' * blind}residuals, {len(keys)} targets)"
+        title = f"Without ({setting}, {len(keys)} targets)"
         show([title, "Mean", "Geometric mean", *(f"Its {group} part" for group in GROUPS)], rows)
 
 
