@@ -112,7 +112,15 @@ def reference_vectors() -> dict[str, np.ndarray]:
 @cache
 def real_datasets(corpus: str | None) -> list[tuple[Loaded, np.ndarray]]:
     """The datasets from which seeded runs start, each with its `paper` vector."""
-    logging.getLogger("ndse.data").setLevel(logging.ERROR)
+    # Their notices would drown the progress.
+    logging.disable(logging.WARNING)
+    try:
+        return _load_real_datasets(corpus)
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _load_real_datasets(corpus: str | None) -> list[tuple[Loaded, np.ndarray]]:
     if corpus is None:
         loaded = [load_data(record.name) for record in bundled.catalogue() if record.rows < 1000]
         return [(one, ndse.extractor("paper")(*one.dataset)) for one in loaded]

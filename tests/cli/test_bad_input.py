@@ -93,4 +93,4 @@ def test_a_module_that_hides_ours_is_named_and_not_run(cli, monkeypatch, tmp_pat
 
 
 def test_an_option_named_like_a_flag_of_the_command_is_refused(cli):
-    assert_refused(cli("fill --option bins=3"), "bins", "its own flag")
+    assert_refused(cli("fill --option bins=3 --out gaps"), "bins", "its own flag")

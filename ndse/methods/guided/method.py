@@ -49,7 +49,7 @@ class Guided:
     budget : int
         A fifth of it, up to a limit, goes to fitting the starting point.
     without : sequence of str
-        Operators to leave out, or "race" for the fitting. This is for ablations.
+        Operators to leave out, or "race" for the fitting. This is for ablations, and the names can change.
     """
 
     default_optimizer = "local"
