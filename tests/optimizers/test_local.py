@@ -45,3 +45,23 @@ def test_it_starts_from_the_best_starting_dataset():
 def test_a_bad_temperature_is_refused():
     with pytest.raises(ndse.InputError, match="temperature"):
         LocalSearch(temperature=-1)
+
+
+def test_a_long_search_starts_anew_when_stuck_and_ends_at_the_best_start():
+    class Islands(Walk):
+        """Every sample is an island of its own, and the second is the best."""
+
+        def __init__(self):
+            self.samples, self.last_parent = 0, None
+
+        def sample(self, rng):
+            self.samples += 1
+            return self.samples
+
+        def mutate(self, genome, score, rng):
+            self.last_parent = genome
+            return genome
+
+    method, budget = Islands(), 85_000
+    ndse.run(method, LocalSearch(budget), lambda dataset: 1 + abs(dataset.X[0, 0] - 2), budget=budget)
+    assert (method.samples, method.last_parent) == (4, 2)
