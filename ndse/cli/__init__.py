@@ -1,6 +1,7 @@
 """The `ndse` command. Commands import NumPy and the workflows when they run, so that help answers at once."""
 
 import errno
+import gc
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -26,6 +27,15 @@ _COMMANDS: list[Callable[..., None]] = [
     features.features,
     plugins.plugins,
 ]
+
+
+def run_as_program() -> int:
+    """`main` in a process of its own, where the garbage collector can be told to leave the libraries alone."""
+    # Imports make many lasting objects, which it would otherwise walk again and again, and once more at exit.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
