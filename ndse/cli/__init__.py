@@ -11,7 +11,7 @@ import typer
 
 import ndse
 from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, suite, verify
-from ndse.cli.parsing import Command
+from ndse.cli.parsing import Command, Group
 from ndse.cli.terminal import INTERRUPTED, notices, tell
 from ndse.core.errors import InputError, NdseError
 from ndse.core.shadowing import refuse_hidden_package
@@ -74,6 +74,7 @@ def _fail(message: str, status: int) -> int:
 
 def _application() -> typer.Typer:
     application = typer.Typer(
+        cls=Group,
         add_completion=False,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,10 +1,9 @@
-"""What `suite`, `fill` and `verify` share: options, overall progress, and how a folder of datasets ends."""
+"""What the commands on many datasets share: options, overall progress, and how a folder of datasets ends."""
 
-import inspect
 import math
 import statistics
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
@@ -15,29 +14,59 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from ndse.cli.options import _DATA, _OUTPUT, _SEARCH, _option
-from ndse.cli.progress import _duration
+from ndse.cli import options
+from ndse.cli.folders import output_folder
+from ndse.cli.options import DATA, OUTPUT, SEARCH, flag
+from ndse.cli.progress import duration
 from ndse.cli.terminal import console, show, tell
-from ndse.core.errors import InputError
 from ndse.report import text
 
 if TYPE_CHECKING:
     from ndse.workflows.suites.reading import Suite
 
 Source = Annotated[
-    str, _option("--from", "SOURCE", _DATA, "corpus, a folder, openml-suite:ID, or targets joined by commas.")
+    str, flag("--from", "SOURCE", DATA, "corpus, a folder, openml-suite:ID, or targets joined by commas.")
 ]
 MaxRows = Annotated[
     int | None,
-    _option("--max-rows", "N", _DATA, "Describe a larger dataset by a stratified sample of N rows."),
+    flag("--max-rows", "N", DATA, "Describe a larger dataset by a stratified sample of N rows."),
 ]
-Time = Annotated[float | None, _option("--time", "SECONDS", _SEARCH, "Stop each search after this long.")]
-Scheduler = Annotated[
-    str | None, _option("--scheduler", "ADDRESS", _SEARCH, "Search on the Dask cluster at this address.")
-]
-Out = Annotated[Path, _option("--out", "DIR", _OUTPUT, "Where to write. An unfinished run there is resumed.")]
+Time = Annotated[float | None, flag("--time", "SECONDS", SEARCH, "Stop each search after this long.")]
+Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", SEARCH, "Search on the Dask cluster at this address.")]
+Out = Annotated[Path, flag("--out", "DIR", OUTPUT, "Where to write. An unfinished run there is resumed.")]
 
 _SECONDS_A_LINE = 15
+
+
+@options.with_search_options
+def _batch_keywords(
+    *,
+    max_rows: MaxRows = None,
+    label: options.Label = None,
+    drop: options.Drop = None,
+    shared: dict[str, Any],
+    time: Time = None,
+    jobs: options.Jobs = 1,
+    scheduler: Scheduler = None,
+    out: Out,
+    format: options.Format = "csv",
+    force: options.Force = False,
+    quiet: options.Quiet = False,
+) -> dict[str, Any]:
+    reading = {"max_rows": max_rows, "label": label, "drop": drop or ()}
+    writing = {"out": out, "format": format, "force": force, "quiet": quiet}
+    return {**reading, **shared, "time": time, "jobs": jobs, "scheduler": scheduler, **writing}
+
+
+with_batch_options = options.sharing(_batch_keywords)
+
+
+def make(workflow: Callable[..., "Suite"], source: str, *, out: Path, quiet: bool, **keywords: Any) -> "Suite":
+    """Run `suite` or `fill` with its progress shown, and print how it ended."""
+    with output_folder(out, source), resumable(), overall_progress(quiet=quiet) as progress:
+        made: Suite = options.call(workflow, source, out=out, progress=progress, **keywords)
+    _show(made)
+    return made
 
 
 class Tally:
@@ -58,7 +87,7 @@ class Tally:
     def __str__(self) -> str:
         if self._first is None:
             return "preparing"
-        left = f", {_duration(max(self._end - self._clock(), 0))} left" if math.isfinite(self._end) else ""
+        left = f", {duration(max(self._end - self._clock(), 0))} left" if math.isfinite(self._end) else ""
         return f"{self._done:,} of {text.counted(self._total, 'dataset')}{left}"
 
     def __rich__(self) -> Table:
@@ -96,7 +125,7 @@ def resumable() -> Iterator[None]:
         raise
 
 
-def show_suite(suite: "Suite") -> None:
+def _show(suite: "Suite") -> None:
     """Print a folder's totals and failures, and exit with 1 if it has any."""
     manifest = suite.manifest
     headline = text.counted(len(suite), "dataset")
@@ -122,9 +151,3 @@ def show_suite(suite: "Suite") -> None:
             style="bold red",
         )
         raise typer.Exit(1)
-
-
-def refuse_own_flags(search: Mapping[str, Any], workflow: Callable[..., Any]) -> None:
-    """`--option` is for plugins, and cannot set what a command has a flag for."""
-    for name in search.keys() & inspect.signature(workflow).parameters.keys():
-        raise InputError(f"{name!r} is not a plugin's option. Give it by its own flag, which --help lists.")

@@ -5,34 +5,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from ndse.cli import options
 from ndse.cli.folders import output_folder
+from ndse.cli.options import DATA, SEARCH, SHAPE, flag
 from ndse.cli.outcome import saved_on_interrupt
 from ndse.cli.progress import search_progress
 from ndse.cli.terminal import show, show_table
-from ndse.core.errors import InputError
 from ndse.report import text
 from ndse.report.distilled_text import comparison_rows, share
 
 Classifier = Annotated[
     str,
-    typer.Option(
-        metavar="NAME",
-        rich_help_panel="Search",
-        help="nb or svm, which are fast; tree, knn, logistic, lda, forest; or a scikit-learn class name.",
+    flag(
+        "--classifier",
+        "NAME",
+        SEARCH,
+        "nb or svm, which are fast; tree, knn, logistic, lda, forest; or a scikit-learn class name.",
     ),
 ]
-Rows = Annotated[int, typer.Option(metavar="N", rich_help_panel="Exact constraints", help="Rows to evolve.")]
-Budget = Annotated[int, typer.Option(metavar="N", rich_help_panel="Search", help="Evaluations.")]
-Optimizer = Annotated[
-    str, typer.Option(metavar="NAME", rich_help_panel="Search", help="What picks candidates, such as random.")
-]
-Holdout = Annotated[
-    float,
-    typer.Option(metavar="SHARE", rich_help_panel="Target and data", help="Rows kept from the search, to judge it on."),
-]
+Rows = Annotated[int, flag("--rows", "N", SHAPE, "Rows to evolve.")]
+Budget = Annotated[int, flag("--budget", "N", SEARCH, "Evaluations.")]
+Optimizer = Annotated[str, flag("--optimizer", "NAME", SEARCH, "What picks candidates, such as random.")]
+Holdout = Annotated[float, flag("--holdout", "SHARE", DATA, "Rows kept from the search, to judge it on.")]
 
 
 def distill(
@@ -61,10 +55,8 @@ def distill(
     ):
         from ndse.workflows.distill import distill
 
-        more = options.plugin_options(option)
-        for name in sorted(more.keys() & {"classifier", "holdout"}):
-            raise InputError(f"Give {name} by its own flag, --{name}, and not with --option.")
-        distill(
+        options.call(
+            distill,
             data,
             classifier=classifier,
             label=label,
@@ -80,7 +72,7 @@ def distill(
             format=format,
             force=force,
             callbacks=callbacks,
-            **more,
+            option=option,
         )
     _show(folder, json.loads((folder / "result.json").read_bytes()))
 

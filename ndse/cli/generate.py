@@ -14,7 +14,7 @@ def generate(
     target: options.Target = None,
     label: options.Label = None,
     drop: options.Drop = None,
-    search: dict[str, Any],
+    shared: dict[str, Any],
     jobs: options.Jobs = 1,
     count: options.Count = 1,
     out: options.Out = None,
@@ -24,13 +24,14 @@ def generate(
 ) -> None:
     """Make a dataset whose meta-features match a target's."""
     with (
-        output_folder(out, target or search["fitness"]) as folder,
+        output_folder(out, target or shared["fitness"]) as folder,
         saved_on_interrupt(folder),
-        search_progress(count=count, time=search["time"], quiet=quiet) as callbacks,
+        search_progress(count=count, time=shared["time"], quiet=quiet) as callbacks,
     ):
         from ndse.workflows.generate import generate
 
-        generate(
+        options.call(
+            generate,
             target,
             label=label,
             drop=drop or (),
@@ -40,6 +41,6 @@ def generate(
             format=format,
             force=force,
             callbacks=callbacks,
-            **search,
+            **shared,
         )
     show_outcome(folder)

@@ -1,12 +1,22 @@
-"""Flags that take several values, as in `--drop id name`, which typer cannot parse by itself."""
+"""What typer does not do by itself: flags that take several values, as in `--drop id name`, and plainer help."""
 
 from typing import Any
 
-from typer.core import TyperArgument, TyperCommand, TyperOption
+from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
+
+
+class Group(TyperGroup):
+    """`ndse` itself."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_switches(super().get_params(ctx))
 
 
 class Command(TyperCommand):
     """A command in which an option whose metavar ends in "..." takes every value up to the next flag."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_switches(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         options = {flag: one for one in self.params if isinstance(one, TyperOption) for flag in one.opts}
@@ -17,6 +27,14 @@ class Command(TyperCommand):
             further.popitem()
         repeated = [f"{further[index]}={word}" if index in further else word for index, word in enumerate(args)]
         return super().parse_args(ctx, repeated)
+
+
+def _plain_switches(parameters: list[Any]) -> list[Any]:
+    """Help would show `--force <bool>`, as if it took a value."""
+    for one in parameters:
+        if isinstance(one, TyperOption) and one.is_flag:
+            one.metavar = ""
+    return parameters
 
 
 def _further_values(words: list[str], options: dict[str, TyperOption]) -> tuple[dict[int, str], int]:

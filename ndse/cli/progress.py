@@ -44,14 +44,14 @@ class SearchProgress:
         search = self._search
         elapsed = self._clock() - self._started
         if search is None:
-            return None, f"working for {_duration(elapsed)}"
+            return None, f"working for {duration(elapsed)}"
         done = (self._finished + search.evaluations / search.budget) / self._count
         left = min(elapsed * (1 - done) / done, math.inf if self._time is None else max(self._time - elapsed, 0))
         words = [
             f"{self._finished + 1} of {self._count}" if self._count > 1 else "",
             f"{search.evaluations:,}/{search.budget:,}",
             "" if search.best is None else f"best error {number(search.best.score.cost)}",
-            f"{_duration(left)} left" if elapsed > 0.5 else "",
+            f"{duration(left)} left" if elapsed > 0.5 else "",
         ]
         return (elapsed / (elapsed + left) if left else 1.0), "  ".join(filter(None, words))
 
@@ -62,7 +62,7 @@ class SearchProgress:
         return line
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     minutes, seconds = divmod(math.ceil(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

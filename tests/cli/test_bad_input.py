@@ -43,7 +43,7 @@ def assert_refused(ran, *words):
         ("--target small.json --weight leaves=1 --weight leaves=2", ["twice"]),
         ("--target small.json --option colour=red", ["colour"]),
         ("--target small.json --option seed=3", ["seed", "flag"]),
-        ("--target small.json --option order=a --order b", ["--order"]),
+        ("--target small.json --option order=a --order b", ["'order'", "its own flag"]),
         ("--target small.json --init", ["--init"]),
         ("--target small.json --out small.json", ["--out"]),
     ],

@@ -33,7 +33,8 @@ def test_the_report_of_two_columns_has_a_boundary_and_keeps_text_as_text(tmp_pat
     [
         ("distill iris --rows 2", "2 cannot hold 3 classes"),
         ("distill iris --classifier nbb", "Did you mean 'nb'"),
-        ("distill iris --option holdout=0", "--holdout"),
+        ("distill iris --option holdout=0", "cannot set 'holdout'"),
+        ("distill iris --option data=wine", "cannot set 'data'"),
         ("generate --fitness auroc --target fertility", "only a vector"),
         ("generate --fitness auroc", "needs a target"),
         ("generate --fitness ranking", "--order nb,knn,tree"),

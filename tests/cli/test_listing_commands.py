@@ -35,6 +35,7 @@ def test_help_imports_nothing_heavy():
 def test_every_command_has_help(cli, name):
     ran = cli(f"{name} --help")
     assert ran.status == 0 and f"ndse {name}" in ran.out
+    assert "<bool>" not in ran.out
 
 
 def test_version(cli):
