@@ -31,11 +31,13 @@ class Run:
 def measure(arguments: list[str], folder: Path) -> Run:
     """Run `ndse` once. Only `wait4` gives one child's own peak memory."""
     caches = {"NUMBA_CACHE_DIR": str(folder / "numba"), "MPLCONFIGDIR": str(folder / "matplotlib")}
+    # An installed package has its bytecode, so a checkout may keep its own.
+    settings = {"NDSE_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""}
     started = time.perf_counter()
     with subprocess.Popen(
         [sys.executable, "-m", "ndse", *arguments],
         cwd=folder,
-        env={**os.environ, **caches, "NDSE_OFFLINE": "1"},
+        env={**os.environ, **caches, **settings},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,

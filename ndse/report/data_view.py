@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
+from matplotlib.patches import StepPatch
 
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.report import text
-from ndse.report.figures import FAINT, HALF, PALETTE, chart, set_frame, short
+from ndse.report.figures import FAINT, HALF, MUTED, PALETTE, chart, set_frame, short
 from ndse.report.projection import principal_plane
 
 _MOST_POINTS = 600
@@ -104,19 +105,26 @@ def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
 
 @chart
 def _histograms(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
+    """All on one set of axes, with a unit square each. A set for each is much slower."""
     across = 1 if X.shape[1] < 3 else 2
     down = -(-X.shape[1] // across)
-    set_frame(figure, HALF, _HEIGHT, left=0.25, right=0.25, bottom=0.3)
-    figure.subplots_adjust(hspace=0.3 * down, wspace=0.22)
+    set_frame(figure, HALF, _HEIGHT, left=0, right=0, bottom=0, top=0)
+    axes = figure.subplots()
+    axes.set(xlim=(0, across), ylim=(-down, 0))
+    axes.set_axis_off()
+    line = 0.15 * down / _HEIGHT
     for index, values in enumerate(X.T):
-        axes = figure.add_subplot(down, across, index + 1)
+        row, place = divmod(index, across)
+        edges, top, base = place + np.linspace(0.08, 0.92, _BINS + 1), -row - 2 * line, -row - 1 + 2 * line
         low, high = values.min(), values.max()
         bins = np.minimum((values - low) / (high - low or 1) * _BINS, _BINS - 1).astype(int)
         counts = np.bincount(groups * _BINS + bins, minlength=(groups.max() + 1) * _BINS)
         stacked = counts.reshape(-1, _BINS).cumsum(axis=0)
+        heights = base + (top - base) * stacked / stacked.max()
         for group in reversed(range(len(stacked))):
-            axes.stairs(stacked[group], fill=True, color=_colour(group), linewidth=0)
-        axes.set(xlim=(0, _BINS), yticks=[], title=short(names[index], 22))
-        axes.set_xticks([0, _BINS], [f"{low:.3g}", f"{high:.3g}"])
-        axes.spines["left"].set_visible(False)
+            axes.add_artist(StepPatch(heights[group], edges, baseline=base, color=_colour(group), linewidth=0))
+        axes.plot(edges[[0, -1]], [base, base], color=FAINT, linewidth=0.8)
+        axes.text(place + 0.5, top + line / 2, short(names[index], 22), ha="center")
+        for edge, value, side in ((edges[0], low, "left"), (edges[-1], high, "right")):
+            axes.text(edge, base - line, f"{value:.3g}", ha=side, color=MUTED)
     return "Histograms of the first columns, stacked by class"

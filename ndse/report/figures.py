@@ -16,22 +16,11 @@ from ndse.report.text import printable
 
 Arguments = ParamSpec("Arguments")
 
-INK, MUTED, FAINT, ACCENT, WARM = "#1c2430", "#5d6877", "#b9c1cc", "#1f6fb2", "#d9640f"
+INK, MUTED, FAINT, GRID, ACCENT, WARM = "#1c2430", "#5d6877", "#b9c1cc", "#e9ecf1", "#1f6fb2", "#d9640f"
 # The first eight stay apart under the common kinds of colour blindness.
 PALETTE = (
     *(ACCENT, WARM, "#009e73", "#cc79a7", "#56b4e9", "#e6b400", "#5b3a9b", "#4d4d4d", "#a6ce39", "#b2182b"),
-    *(
-        "#8c564b",
-        "#17becf",
-        "#f7a8b8",
-        "#1b5e20",
-        "#b39ddb",
-        "#ffbb78",
-        "#0d2a66",
-        "#8a8a1e",
-        "#98dfc0",
-        "#e0218a",
-    ),
+    *("#8c564b", "#17becf", "#f7a8b8", "#1b5e20", "#b39ddb", "#ffbb78", "#0d2a66", "#8a8a1e", "#98dfc0", "#e0218a"),
 )
 WIDE, HALF = 9.6, 4.6
 """Widths in inches at which a figure's text has the page's size, alone or in a row of two."""
@@ -49,7 +38,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": "#e9ecf1",
+    "grid.color": GRID,
     "xtick.color": FAINT,
     "ytick.color": FAINT,
     "xtick.labelcolor": MUTED,

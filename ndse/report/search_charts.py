@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from ndse.core.dataset import Floats
-from ndse.report.figures import ACCENT, FAINT, HALF, INK, MUTED, WARM, WIDE, chart, set_frame, short
+from ndse.report.figures import ACCENT, FAINT, GRID, HALF, INK, MUTED, WARM, WIDE, chart, set_frame, short
 from ndse.report.projection import principal_plane
 
 Record = Mapping[str, Any]
@@ -35,7 +35,21 @@ def residual_chart(figure: Figure, records: Sequence[Record], names: Sequence[st
     reach = max(1.1 * np.nanmax(abs(residuals), initial=0), 0.01)
     spare = max(12 - len(names), 0) / 2 + 0.7
     axes.set(xlim=(-spare, len(names) - 1 + spare), ylim=(-reach, reach), ylabel="residual (sigmas)")
-    axes.set_xticks(places, labels, rotation=45, ha="right", rotation_mode="anchor", fontsize=8.5)
+    # Ticks are slow to make, so the names and their grid lines are drawn without them.
+    axes.set_xticks([])
+    axes.vlines(places, -reach, reach, color=GRID, linewidth=0.8, zorder=0)
+    for place, label in enumerate(labels):
+        axes.text(
+            place,
+            -1.07 * reach,
+            label,
+            rotation=45,
+            ha="right",
+            va="top",
+            rotation_mode="anchor",
+            size=8.5,
+            color=MUTED,
+        )
     axes.locator_params(axis="y", nbins=6)
     axes.grid()
     return "Each feature's residual in sigmas"
