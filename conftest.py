@@ -1,9 +1,12 @@
 """Settings for every test and doctest."""
 
+import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+import ndse
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -16,6 +19,16 @@ def offline(monkeypatch, tmp_path_factory):
     """No test reaches OpenML or the user's cache. One with a loopback server lifts NDSE_OFFLINE itself."""
     monkeypatch.setenv("NDSE_OFFLINE", "1")
     monkeypatch.setenv("NDSE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def share_the_compiling():
+    """With cold caches, two workers would compile the same kernels at once. So the second starts on the others."""
+    if os.environ.get("PYTEST_XDIST_WORKER") == "gw1":
+        data = ndse.load("iris")
+        ndse.extractor("paper")(*data)
+        for classifier in ("nb", "svm"):
+            ndse.distill(data, classifier=classifier, budget=1)
 
 
 @pytest.fixture(scope="session")
