@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, nearest_names
+from ndse.core.words import counted
 from ndse.data.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, sort_key, spell
 from ndse.data.doubts import warn_of_attribute, warn_of_labels
 from ndse.data.numerals import NumberReader
-from ndse.data.raw import RawColumn, RawTable, counted, listing
+from ndse.data.raw import RawColumn, RawTable, listing
 from ndse.data.table import Attribute, Table
 
 logger = logging.getLogger(__name__)

@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ndse.core.errors import InputError
+from ndse.core.words import counted
 from ndse.data.cells import CLASS_NAMES, GAPS_AMONG_NUMBERS, fold, number_of, plain_text
 from ndse.data.frames import is_saved_index
 from ndse.data.limits import check_shape
-from ndse.data.raw import RawColumn, RawTable, counted, listing, transpose
+from ndse.data.raw import RawColumn, RawTable, listing, transpose
 
 logger = logging.getLogger(__name__)
 

@@ -93,8 +93,3 @@ def listing(names: Iterable[object], limit: int = 8) -> str:
     words = [str(name) for name in names]
     shown = ", ".join(repr(word if len(word) <= 60 else word[:57] + "...") for word in words[:limit])
     return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"
-
-
-def counted(number: int, noun: str) -> str:
-    """``1 row``, ``2 rows``."""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"

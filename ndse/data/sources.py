@@ -110,9 +110,8 @@ def expand(sources: Iterable[Any]) -> list[Any]:
 def _data_files(folder: Path) -> list[str]:
     is_result = any((folder / name).exists() for name in _RESULT_FILES)
     try:
-        paths = sorted(folder.iterdir())
-        if is_result and (folder / "datasets").is_dir():
-            paths += sorted((folder / "datasets").iterdir())
+        # The tables beside a suite's datasets describe them, and are no datasets themselves.
+        paths = sorted((folder / "datasets" if is_result and (folder / "datasets").is_dir() else folder).iterdir())
     except OSError as error:
         raise InputError(f"The folder {folder} cannot be read: {error.strerror}. Check the path.") from error
     # Names with these starts are hidden files and Excel's lock files.

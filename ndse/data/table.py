@@ -8,8 +8,9 @@ import numpy as np
 
 from ndse.core.dataset import Column, Dataset, Floats, Ints, Schema
 from ndse.core.errors import InputError
+from ndse.core.words import counted
 from ndse.data.cells import number_of, sort_key
-from ndse.data.raw import counted, listing
+from ndse.data.raw import listing
 
 if TYPE_CHECKING:
     import pandas as pd

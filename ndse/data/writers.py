@@ -13,6 +13,12 @@ FORMATS = ("csv", "arff", "parquet")
 _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
+def require_format(format: str) -> None:
+    """Refuse a format that ndse cannot write."""
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. The choices are: {', '.join(FORMATS)}.")
+
+
 def serialise(dataset: Dataset, format: str) -> bytes:
     """The content of a file in one of `FORMATS`, with a header and the class last.
 
@@ -21,8 +27,7 @@ def serialise(dataset: Dataset, format: str) -> bytes:
     >>> serialise(Dataset([[0.1, 2.0], [1e-9, -3.0]], [0, 1]), "csv")
     b'x1,x2,class\\n0.1,2,0\\n1e-09,-3,1\\n'
     """
-    if format not in FORMATS:
-        raise InputError(f"There is no format {format!r}. The formats are: {', '.join(FORMATS)}.")
+    require_format(format)
     write = {"csv": _csv, "arff": _arff, "parquet": _parquet}[format]
     return write(dataset, dataset.schema or dataset._default_schema())
 

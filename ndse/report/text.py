@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
 
+from ndse.core.words import counted
+
 
 def printable(text: object) -> str:
     r"""Text with its control characters spelt out, so that a name cannot act on what displays it.
@@ -47,15 +49,10 @@ def wanted(value: float | list[float]) -> str:
     return " to ".join(map(number, value)) if isinstance(value, list) else number(value)
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun, as in "1 row" and "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def size(record: Mapping[str, Any]) -> str:
     """The rows, columns and classes of a result's record."""
     rows, columns = counted(record["rows"], "row"), counted(record["columns"], "column")
-    return f"{rows}, {columns}, {counted(record['classes'], 'class', 'classes')}"
+    return f"{rows}, {columns}, {counted(record['classes'], 'class')}"
 
 
 def facts(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -1,13 +1,11 @@
 """The main job: make datasets that meet a target."""
 
 import logging
-import math
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ndse.core.errors import InputError
 from ndse.core.loop import Callback
 from ndse.workflows.assessment import outside_real
 from ndse.workflows.features import Features
@@ -15,7 +13,7 @@ from ndse.workflows.job import Job, prepare
 from ndse.workflows.output import ResultFolder
 from ndse.workflows.result import Result
 from ndse.workflows.searches import Searches
-from ndse.workflows.shaping import require_whole
+from ndse.workflows.shaping import require_seconds, require_whole
 
 _log = logging.getLogger(__name__)
 
@@ -98,8 +96,7 @@ def generate(
     require_whole("count", count, minimum=1)
     if jobs != -1:
         require_whole("jobs", jobs, minimum=1)
-    if time is not None and not 0 < time < math.inf:
-        raise InputError(f"--time must be a positive number of seconds, not {time!r}.")
+    require_seconds(time)
     job = prepare(
         target,
         method=method,

@@ -127,7 +127,7 @@ def prepare(
     constraints = Constraints(
         scorer.trait("default_rows") if rows is None else rows,
         columns,
-        None if class_weights is None else tuple(map(float, class_weights)),
+        None if class_weights is None else _numbers(class_weights),
     )
 
     verbatim = scorer.trait("verbatim_data", False)
@@ -152,7 +152,7 @@ def prepare(
         "scale": scale,
         **asdict(constraints),
         "label": label,
-        "drop": list(drop),
+        "drop": [drop] if isinstance(drop, str) else list(drop or ()),
         "options": options,
     }
     return Job(
@@ -170,6 +170,13 @@ def prepare(
         options,
         settings,
     )
+
+
+def _numbers(class_weights: Sequence[float]) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, class_weights))
+    except (TypeError, ValueError):
+        raise InputError(f"class_weights must be numbers, such as [0.3, 0.7], not {class_weights!r}.") from None
 
 
 def _refuse_unknown_options(options: Mapping[str, Any], plugins: Sequence[Plugin]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.core.files import write_atomically
-from ndse.data.writers import FORMATS, serialise
+from ndse.data.writers import FORMATS, require_format, serialise
 
 FORMAT = 1
 _LIBRARIES = ("ndse", "numpy", "numba", "scipy", "pandas", "scikit-learn", "pymfe", "deap")
@@ -26,8 +26,7 @@ class ResultFolder:
     """Refuses an earlier result unless forced, and even then keeps it until there is a new one to write."""
 
     def __init__(self, path: Path, *, format: str = "csv", force: bool = False) -> None:
-        if format not in FORMATS:
-            raise InputError(f"There is no format {format!r}. The choices are: {', '.join(FORMATS)}.")
+        require_format(format)
         try:
             path.mkdir(parents=True, exist_ok=True)
             self._earlier = sorted(file for file in path.iterdir() if _RESULT_FILE.fullmatch(file.name))
@@ -35,6 +34,8 @@ class ResultFolder:
             (path / ".writable").unlink(missing_ok=True)
         except OSError as error:
             raise InputError(f"Cannot write into the folder {path}: {error.strerror}. Choose another --out.") from error
+        if (path / "manifest.json").exists() and (path / "folds").is_dir():
+            raise InputError(f"{path} holds a suite, whose report this would replace. Choose another --out.")
         if self._earlier and not force:
             raise InputError(f"{self._earlier[0]} exists already. Choose another --out, or replace it with --force.")
         self.path = path
@@ -51,14 +52,15 @@ class ResultFolder:
             self._hashes[number] = dataset, digest
         return self._hashes[number][1]
 
-    def clear_earlier(self) -> None:
-        """Remove the result that `force` replaces."""
-        while self._earlier:
-            self._earlier.pop().unlink(missing_ok=True)
+    @property
+    def has_earlier(self) -> bool:
+        """Whether the result that `force` replaces is still there."""
+        return bool(self._earlier)
 
     def write(self, datasets: Sequence[Dataset], records: Sequence[Mapping[str, Any]], *, report: bool) -> None:
         """Write the datasets, then the files that describe them."""
-        self.clear_earlier()
+        while self._earlier:
+            self._earlier.pop().unlink(missing_ok=True)
         files = {self.file_name(number): self.write_dataset(number, one) for number, one in enumerate(datasets)}
         entries = [{"file": name, "sha256": files[name], **record} for name, record in zip(files, records, strict=True)]
         document = {

@@ -86,8 +86,6 @@ class Searches:
         """Callbacks cannot reach into other processes, so they see each search once, when it has ended."""
         import joblib
 
-        if self._folder is not None:
-            self._folder.clear_earlier()
         with tempfile.TemporaryDirectory() as scratch:
             stop_file = Path(scratch, "stop")
 
@@ -96,8 +94,10 @@ class Searches:
                 stop_file.touch()
 
             time = self._time_each(joblib.effective_n_jobs(jobs))
+            # An earlier result must outlive searches that fail, so workers do not save over it as they go.
+            folder = None if self._folder is None or self._folder.has_earlier else self._folder
             tasks = (
-                joblib.delayed(_search_in_worker)(self._job, number, time, self._folder, stop_file)
+                joblib.delayed(_search_in_worker)(self._job, number, time, folder, stop_file)
                 for number in range(self._count)
             )
             with deferred_interrupt(interrupt), joblib.parallel_config("loky", inner_max_num_threads=1):

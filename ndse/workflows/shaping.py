@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,12 @@ def require_whole(name: str, value: object, *, minimum: int) -> None:
     """Refuse a setting that is not a whole number, or is too small."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"--{name} must be a whole number, {minimum} or more, not {value!r}.")
+
+
+def require_seconds(time: Any) -> None:
+    """Refuse a time limit that is neither None nor a positive number."""
+    if time is not None and not (isinstance(time, Real) and 0 < float(time) < math.inf):
+        raise InputError(f"--time must be a positive number of seconds, not {time!r}.")
 
 
 def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints) -> Shape:

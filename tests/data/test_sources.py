@@ -83,7 +83,7 @@ def test_a_name_like_no_other_fails_for_the_network():
 def test_folders_become_their_data_files(tmp_path):
     names = ["own/b.arff", "own/a.csv.gz", "own/README.txt", "own/~$a.xlsx", "own/plot.png", "empty/notes.md"]
     names += ["run/dataset.csv", "run/result.json", "run/report.html"]
-    names += ["suite/manifest.json", "suite/metadata.csv", "suite/datasets/one.csv"]
+    names += ["suite/manifest.json", "suite/metadata.csv", "suite/scores.csv", "suite/datasets/one.csv"]
     for name in names:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()

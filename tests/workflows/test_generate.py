@@ -1,8 +1,10 @@
 import json
 import logging
 import random
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,6 +79,30 @@ def test_an_earlier_result_is_replaced_only_by_force_and_then_wholly(tmp_path):
         "report.html",
         "notes.txt",
     }
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_earlier_result_outlives_a_forced_run_that_fails(tmp_path, jobs):
+    (tmp_path / "dataset.csv").write_text("earlier")
+    with pytest.raises(ndse.InputError, match="population_size"):
+        ndse.generate(SMALL, optimizer="nsga2", population_size=-1, count=2, jobs=jobs, out=tmp_path, force=True)
+    assert (tmp_path / "dataset.csv").read_text() == "earlier"
+
+
+def test_a_suites_report_is_not_replaced_even_by_force(tmp_path):
+    shutil.copytree(Path(__file__).parent.parent / "fixtures/suite-format-1", tmp_path / "suite")
+    with pytest.raises(ndse.InputError, match="holds a suite"):
+        ndse.generate(SMALL, budget=5, out=tmp_path / "suite", force=True)
+
+
+def test_one_dropped_column_is_recorded_whole():
+    assert ndse.generate("vote", drop="crime", budget=1).record["settings"]["drop"] == ["crime"]
+
+
+@pytest.mark.parametrize(("name", "value"), [("time", "5"), ("class_weights", "0.3,0.7"), ("class_weights", 0.3)])
+def test_a_setting_of_the_wrong_type_is_named(name, value):
+    with pytest.raises(ndse.InputError, match=name):
+        ndse.generate(SMALL, **{name: value})
 
 
 def test_a_search_continues_from_a_result():

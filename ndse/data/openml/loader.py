@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError, nearest_names
+from ndse.core.words import counted
 from ndse.data.arff import is_arff, read_arff
 from ndse.data.bundled import canonical
 from ndse.data.limits import MAX_BYTES, check_bytes
 from ndse.data.openml import cache
 from ndse.data.openml.connection import NotOnOpenML, Unreachable, ask, host
-from ndse.data.raw import RawTable, counted, listing
+from ndse.data.raw import RawTable, listing
 from ndse.data.text import scan
 
 logger = logging.getLogger(__name__)

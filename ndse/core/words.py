@@ -1,0 +1,10 @@
+"""Wording that messages, reports and the terminal share."""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "row"), counted(2, "class")
+    ('1 row', '1,200 rows', '2 classes')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + ('es' if noun.endswith(('s', 'ch')) else 's')}"
