@@ -4,6 +4,8 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 
+from ndse.core.errors import InputError
+
 
 class Group(TyperGroup):
     """`ndse` itself."""
@@ -22,6 +24,9 @@ class Command(TyperCommand):
         options = {flag: one for one in self.params if isinstance(one, TyperOption) for flag in one.opts}
         needed = sum(isinstance(one, TyperArgument) and one.required for one in self.params)
         further, positional = _further_values(args, options)
+        subject = next((flag for flag in ("--target", "--from") if flag in options), None)
+        if subject and args and not args[0].startswith("-") and subject not in args:
+            raise InputError(f"`{ctx.command_path}` takes {args[0]!r} after a flag. Write {subject} before it.")
         # In `describe --drop id name data.csv`, the last value is the command's own argument.
         for _ in range(min(needed - positional, len(further))):
             further.popitem()

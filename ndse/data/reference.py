@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ndse.core.dataset import Floats
-from ndse.data.sources import canonical
+from ndse.data.bundled import canonical
 
 FOLDER = Path(__file__).with_name("reference")
 

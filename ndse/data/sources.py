@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError, NdseError, nearest_names
+from ndse.data import reference
 from ndse.data.bundled import bundled_name, bundled_path, canonical, catalogue
 
 if TYPE_CHECKING:
@@ -177,6 +178,8 @@ def _from_openml(name: str, local_names: list[str]) -> Found:
     except NotOnOpenML as error:
         raise InputError(f"{unknown} {error} {nearest}") from error
     except Unreachable as error:
+        if reference.matches(name):
+            raise NdseError(f"ndse has only the vector of {name!r}, and its rows come from OpenML. {error}") from error
         misspelt = nearest_names(name, local_names, cutoff=0.7)
         raise (InputError if misspelt else NdseError)(f"{unknown} {nearest} {error}") from error
 
@@ -189,7 +192,10 @@ def _not_a_file(text: str, path: Path) -> InputError:
     if "://" in text:
         return InputError(f"{text} is an address. Download the file and give its path, or use openml:ID.")
     try:
-        nearest = nearest_names(path.name, [entry.name for entry in path.parent.iterdir()], cutoff=0.7)
+        beside = sorted(path.parent.iterdir())
+        names = [entry.name for entry in beside if _stem(entry) == _stem(path)]
+        names = names or nearest_names(path.name, [entry.name for entry in beside], cutoff=0.7)
+        nearest = [str(path.with_name(name)) for name in names]
     except (OSError, ValueError):
         nearest = []
     if name := bundled_name(_stem(path)):

@@ -93,7 +93,7 @@ def prepare(table: Table, log: logging.Logger = logger, *, verbatim: bool = Fals
         log.info("Dropped %s: %s.", counted(len(constant), "constant column"), listing(constant))
     if filled:
         cells = counted(sum(filled.values()), "missing cell")
-        log.info("Filled %s with the column's median or mode, in %s.", cells, listing(filled))
+        log.info("Filled %s with the column's median or mode, in %s.", cells, listing(filled, 3))
     if rescaled:
         log.warning("Standardised %s, whose values float32 cannot tell apart or hold.", listing(rescaled))
     schema = Schema(tuple(columns), table.label, table.classes)

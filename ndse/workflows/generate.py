@@ -17,6 +17,8 @@ from ndse.workflows.shaping import require_seconds, require_whole
 
 _log = logging.getLogger(__name__)
 
+_MOST_LISTED = 6
+
 
 def generate(
     target: Any = None,
@@ -131,7 +133,11 @@ def generate(
 
 def _warn_if_far_outside(job: Job) -> None:
     if job.target is not None and job.extractor is not None and (outside := outside_real(job.target, job.extractor)):
-        _log.warning("The target lies far outside the 298 real datasets, in sigmas: %s.", _listed(outside))
+        # A target that is itself a dataset is unusual, but plainly not impossible.
+        level = logging.WARNING if job.data is None else logging.INFO
+        _log.log(
+            level, "The target lies far outside the 298 two-class reference datasets, in sigmas: %s.", _listed(outside)
+        )
 
 
 def _warn_of_misses(result: Result, subject: str) -> None:
@@ -145,4 +151,5 @@ def _warn_of_misses(result: Result, subject: str) -> None:
 
 
 def _listed(sigmas: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {value:+.2f}" for name, value in sigmas.items())
+    shown = [f"{name} {value:+.2f}" for name, value in sigmas.items()][:_MOST_LISTED]
+    return ", ".join(shown) + (f" and {len(sigmas) - len(shown)} more" if len(sigmas) > len(shown) else "")

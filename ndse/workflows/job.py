@@ -184,9 +184,12 @@ def _refuse_unknown_options(options: Mapping[str, Any], plugins: Sequence[Plugin
     for name in options:
         if name not in known:
             general = [*inspect.signature(prepare).parameters, "time", "count", "jobs", "out"]
+            hints = [
+                f"Did you mean {near!r}? " for near in nearest_names(name, [*known, *general], count=1, cutoff=0.5)
+            ]
+            hint = "It is for --fitness ranking. " if name == "order" else "".join(hints)
             raise InputError(
-                f"There is no option {name!r} for {', '.join(plugin.name for plugin in plugins)}. "
-                f"Did you mean {nearest_names(name, [*known, *general])[0]!r}? "
+                f"There is no option {name!r} for {', '.join(plugin.name for plugin in plugins)}. {hint}"
                 f"Their options are: {', '.join(known) or 'none'}."
             )
 

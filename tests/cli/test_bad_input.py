@@ -20,6 +20,7 @@ def assert_refused(ran, *words):
     ("flags", "words"),
     [
         ("", ["--target"]),
+        ("--target small.json --order nb,knn", ["--fitness ranking"]),
         ("--target voet", ["vote"]),
         ("--target absent.json", ["absent.json"]),
         ("--target vote --features cor.maen", ["cor.mean"]),
@@ -67,6 +68,23 @@ def test_a_bad_flag_is_refused_in_one_line(cli, flags, words):
 def test_a_bad_target_is_refused_in_one_line(cli, content, words):
     Path("target.json").write_text(content)
     assert_refused(cli("generate --quiet --target target.json"), *words)
+
+
+@pytest.mark.parametrize(
+    ("line", "flag"), [("generate vote", "Write --target"), ("suite iris --out s", "Write --from")]
+)
+def test_a_subject_without_its_flag_is_told_the_flag(cli, line, flag):
+    assert_refused(cli(line), flag)
+
+
+def test_a_path_without_its_suffix_names_the_file(cli):
+    Path("table.parquet").touch()
+    assert_refused(cli("describe ./table"), "Did you mean 'table.parquet'")
+
+
+def test_a_reference_vector_is_not_called_unknown_when_its_rows_are_wanted(cli):
+    ran = cli("describe fertility")
+    assert ran.status == 1 and "only the vector" in ran.err and "NDSE_OFFLINE" in ran.err
 
 
 def test_an_unknown_command_names_the_nearest(cli):

@@ -113,9 +113,15 @@ def test_a_search_continues_from_a_result():
 def test_misses_and_targets_far_outside_are_named(caplog):
     with caplog.at_level(logging.WARNING):
         result = ndse.generate({"nr_inst": 20, "nr_attr": 2, "kurtosis.mean": 500}, budget=1000)
-    assert "far outside the 298 real datasets, in sigmas: kurtosis.mean +" in caplog.text
+    assert "far outside the 298 two-class reference datasets, in sigmas: kurtosis.mean +" in caplog.text
     assert "misses its target, in sigmas: kurtosis.mean -" in caplog.text
     assert result.record["stalled"]
+
+
+def test_a_real_dataset_is_not_warned_of_as_an_outlandish_target(caplog):
+    with caplog.at_level(logging.WARNING):
+        result = ndse.generate("iris", budget=1)
+    assert "class_ent" in result.record["outside_real"] and "far outside" not in caplog.text
 
 
 def test_an_undefined_cost_is_never_a_result():
