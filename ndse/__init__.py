@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ndse.workflows.features import extractor as extractor
     from ndse.workflows.generate import generate as generate
     from ndse.workflows.result import Result as Result
+    from ndse.workflows.studies.study import study as study
     from ndse.workflows.suites.filling import fill as fill
     from ndse.workflows.suites.reading import load_suite as load_suite
     from ndse.workflows.suites.twins import suite as suite
@@ -63,6 +64,7 @@ _HOMES = {
     "extractor": "workflows.features",
     "generate": "workflows.generate",
     "Result": "workflows.result",
+    "study": "workflows.studies.study",
     "fill": "workflows.suites.filling",
     "load_suite": "workflows.suites.reading",
     "suite": "workflows.suites.twins",

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import ndse
-from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, suite, verify
+from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, study, suite, verify
 from ndse.cli.parsing import Command, Group
 from ndse.cli.terminal import INTERRUPTED, notices, tell
 from ndse.core.errors import InputError, NdseError
@@ -22,6 +22,7 @@ _COMMANDS: list[Callable[..., None]] = [
     distill.distill,
     suite.suite,
     fill.fill,
+    study.study,
     verify.verify,
     datasets.datasets,
     features.features,

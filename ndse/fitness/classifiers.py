@@ -21,6 +21,8 @@ _RECIPES: dict[str, tuple[str, str, dict[str, Any], bool]] = {
     "logistic": ("linear_model", "LogisticRegression", {}, True),
     "lda": ("discriminant_analysis", "LinearDiscriminantAnalysis", {}, False),
     "forest": ("ensemble", "RandomForestClassifier", {"n_estimators": 30}, False),
+    "rbf": ("svm", "SVC", {}, True),
+    "boosting": ("ensemble", "GradientBoostingClassifier", {"n_estimators": 30, "max_features": "sqrt"}, False),
 }
 NAMES = tuple(_RECIPES)
 _MOST_FIRST_FAILURES = 20

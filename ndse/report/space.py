@@ -37,18 +37,27 @@ class Map:
 
 def overview(vectors: Floats, units: Floats, names: Sequence[str]) -> Map:
     """All features on their first two principal components. One or two features are shown as they are."""
+    return scatter(*flatten(vectors, units, names), _WIDE)
+
+
+def flatten(vectors: Floats, units: Floats, names: Sequence[str]) -> tuple[Floats, list[str]]:
+    """The two coordinates of each vector in an `overview`, and their labels."""
     if len(names) > 2 and len(vectors) > 1:
         # Without asinh, a few extreme datasets would press all others into a corner.
         scaled = np.arcsinh((vectors - np.median(vectors, axis=0)) / units)
         centre, plane, labels = principal_plane(scaled)
-        points = (scaled - centre) @ plane
-    else:
-        points, labels = vectors[:, [0, -1]], [names[0], names[-1]]
+        return (scaled - centre) @ plane, labels
+    return vectors[:, [0, -1]], [names[0], names[-1]]
+
+
+def scatter(points: Floats, labels: Sequence[str], size: tuple[int, int]) -> Map:
+    """A map that just holds `points`."""
     low, high = points.min(axis=0), points.max(axis=0)
     margin = np.where(high - low > 1e-9, (high - low) * 0.03, 1)
-    scale = _Scale(low - margin, high + margin, _WIDE)
-    values = [_round_values(*ends) for ends in zip(scale.low, scale.high, strict=True)]
-    return Map(_WIDE, labels, scale.ticks(values), scale.place(points).tolist())
+    scale = _Scale(low - margin, high + margin, size)
+    most = _MOST_TICKS if size == _WIDE else _MOST_TICKS * 0.6
+    values = [round_values(low, high, most) for low, high in zip(scale.low, scale.high, strict=True)]
+    return Map(size, labels, scale.ticks(values), scale.place(points).tolist())
 
 
 def grids(vectors: Floats, real: int, names: Sequence[str], coverage: Mapping[str, Any]) -> list[Map]:
@@ -118,7 +127,8 @@ class _Scale:
         return across, up
 
 
-def _round_values(low: float, high: float) -> Floats:
-    power = 10 ** np.floor(np.log10((high - low) / _MOST_TICKS))
-    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= _MOST_TICKS)
+def round_values(low: float, high: float, most: float) -> Floats:
+    """Ticks between two values, with at most `most` steps."""
+    power = 10 ** np.floor(np.log10((high - low) / most))
+    step = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= most)
     return np.asarray(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step)

@@ -1,4 +1,4 @@
-"""The report of `suite` and `fill`. It is made from the manifest alone."""
+"""The report of `suite` and `fill`. It is made from the manifest, and from the record of a study."""
 
 import base64
 import hashlib
@@ -13,6 +13,7 @@ from markupsafe import Markup
 from ndse.core.dataset import Floats
 from ndse.report import space, text
 from ndse.report.page import render
+from ndse.report.study import page_values
 
 Record = Mapping[str, Any]
 
@@ -29,10 +30,14 @@ class Point:
     target: int | None = None
 
 
-def render_suite(manifest: Record) -> str:
+def render_suite(manifest: Record, study: Record | None = None) -> str:
     """One self-contained page. Without its script, the tooltips are the browser's and nothing sorts."""
     script = files("ndse.report").joinpath("templates/suite.js").read_text(encoding="utf-8")
-    page = render("suite.html", script=Markup(script), **_page_values(manifest))
+    is_current = study is not None and study.get("suite") == {
+        one["name"]: one["sha256"] for one in manifest["datasets"]
+    }
+    studied = {"study": page_values(study) if study and is_current else None, "is_stale": study and not is_current}
+    page = render("suite.html", script=Markup(script), **_page_values(manifest), **studied)
     # Every report's policy forbids scripts. This one allows its own, by hash, and still no other.
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return page.replace("default-src 'none';", f"default-src 'none'; script-src 'sha256-{allowed}';", 1)

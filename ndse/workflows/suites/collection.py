@@ -49,15 +49,15 @@ class Collection:
 
 def measure_collection(members: Sequence[Member], request: Request) -> Collection:
     """Load and measure each member. One that cannot be is skipped, with a warning."""
-    extract, target = request.job.extractor, request.job.target
-    assert extract is not None and target is not None
+    extract = request.job.extractor
+    assert extract is not None
     records: list[Record] = []
     skipped: list[Record] = []
     for member in members:
         known = {"name": member.name, "given": member.written}
         try:
             source = request.load(member)
-            values, classes = _measure(source, extract)
+            values, classes = measure(source, extract)
         except (NdseError, OSError) as error:
             if isinstance(member.given, reference.Entry):
                 raise
@@ -70,14 +70,22 @@ def measure_collection(members: Sequence[Member], request: Request) -> Collectio
         raise InputError(
             f"Gaps lie between datasets, and --from has {len(records)} that can be used. Give two or more."
         )
-    vectors = np.array([list(record["values"].values()) for record in records])
+    return collection_of(records, request, skipped)
+
+
+def collection_of(records: list[Record], request: Request, skipped: Sequence[Record] = ()) -> Collection:
+    """The collection of datasets that are measured already."""
+    target = request.job.target
+    assert target is not None
+    vectors = np.array([[record["values"][name] for name in target.names] for record in records])
     spread = np.array([reference.SCALES[request.job.settings["scale"]](column) for column in vectors.T])
     units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
     counts = np.array([record["classes"] for record in records])
-    return Collection(tuple(extract.names), vectors, counts, units, records, skipped)
+    return Collection(target.names, vectors, counts, units, records, list(skipped))
 
 
-def _measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
+def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
+    """A dataset's or a vector's value for each feature, and its number of classes."""
     if source.data is not None:
         found = dict(zip(extract.names, extract(source.data.X, source.data.y), strict=True))
         classes = len(source.data.class_counts)

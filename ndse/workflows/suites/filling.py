@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -21,7 +21,7 @@ from ndse.workflows.suites.frontier import Frontier
 from ndse.workflows.suites.gaps import Aim, Gaps
 from ndse.workflows.suites.grid import Grid
 from ndse.workflows.suites.manifest import Record
-from ndse.workflows.suites.members import derived_seed, digest, list_members
+from ndse.workflows.suites.members import Member, derived_seed, digest, list_members
 from ndse.workflows.suites.reading import Suite, load_suite
 from ndse.workflows.suites.request import Progress, Request
 from ndse.workflows.suites.tasks import Failed, Made, Outcome, Task
@@ -92,20 +92,46 @@ def fill(
         collection = measure_collection(members, request)
         extract = request.job.extractor
         assert extract is not None
-        gaps: Gaps = (
-            Grid(collection, axes, bins, real_values(extract)) if axes else Frontier(collection, groups_of(extract))
-        )
-        settings = request.settings(
-            collection=digest([record["source"] for record in collection.records] + _rounded(collection.vectors)),
-            count=count,
-            axes=axes,
-            bins=bins if axes else None,
-        )
-        with open_folder(Path(out), "fill", settings, members, force=force) as folder:
-            if folder.is_complete():
-                _log.info("%s is finished already.", out)
-            else:
-                _Filling(request, collection, gaps, count, folder, workers).run(progress or (lambda *_: None))
+        plan = Plan(count, axes, bins, real_values(extract))
+        return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many datasets to add, and where. `known` values of other real datasets widen a grid's other ranges."""
+
+    count: int
+    axes: list[str]
+    bins: int
+    known: Mapping[str, Floats]
+
+
+def fill_collection(
+    request: Request,
+    collection: Collection,
+    plan: Plan,
+    out: Path,
+    workers: Workers,
+    progress: Progress | None,
+    *,
+    members: Sequence[Member] = (),
+    force: bool = False,
+) -> Suite:
+    """`fill`, for a collection that is measured already."""
+    extract, axes = request.job.extractor, plan.axes
+    assert extract is not None
+    gaps: Gaps = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
+    settings = request.settings(
+        collection=digest([record["source"] for record in collection.records] + _rounded(collection.vectors)),
+        count=plan.count,
+        axes=axes,
+        bins=plan.bins if axes else None,
+    )
+    with open_folder(out, "fill", settings, members, force=force) as folder:
+        if not folder.is_complete():
+            _Filling(request, collection, gaps, plan.count, folder, workers).run(progress or (lambda *_: None))
+        elif members:
+            _log.info("%s is finished already.", out)
     return load_suite(out)
 
 

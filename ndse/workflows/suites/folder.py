@@ -30,22 +30,30 @@ def open_folder(
     path: Path, command: str, settings: Mapping[str, Any], members: Sequence[Member], *, force: bool
 ) -> Iterator["SuiteFolder"]:
     """Lock `path`, and take up the work in it if that has the same settings."""
-    from filelock import FileLock, Timeout
-
     own = (path.resolve(), (path / DATASETS).resolve())
     if any(member.file is not None and member.file.parent.resolve() in own for member in members):
         raise InputError(f"The folder {path} holds the datasets of --from. Choose another --out.")
+    with locked(path, instead="choose another --out"):
+        yield SuiteFolder(path, command, json.loads(json_bytes(settings)), force)
+
+
+@contextmanager
+def locked(path: Path, *, instead: str) -> Iterator[None]:
+    """Be the one process that writes into a folder. A refusal advises `instead`."""
+    from filelock import FileLock, Timeout
+
     # The system releases the lock when its process ends, so a kill leaves nothing to clear by hand.
     lock = FileLock(path / _LOCK, timeout=0)
     try:
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
-        raise InputError(f"Another process is writing into {path}. Wait for it, or choose another --out.") from None
+        raise InputError(f"Another process is writing into {path}. Wait for it, or {instead}.") from None
     except OSError as error:
-        raise InputError(f"Cannot write into the folder {path}: {error.strerror}. Choose another --out.") from error
+        advice = instead.capitalize()
+        raise InputError(f"Cannot write into the folder {path}: {error.strerror}. {advice}.") from error
     try:
-        yield SuiteFolder(path, command, json.loads(json_bytes(settings)), force)
+        yield
     finally:
         if not (path / MANIFEST).exists():
             with suppress(OSError):
@@ -121,12 +129,16 @@ class SuiteFolder:
         if self._earlier is None:
             self._remove_files(self._outdated)
             shutil.rmtree(self.path / _NOTES, ignore_errors=True)
+            for name in (METADATA, *layout.STUDY_FILES):
+                (self.path / name).unlink(missing_ok=True)
         kept = self._earlier or {"versions": versions(), "datasets": [], "failures": []}
         write_atomically(self.path / MANIFEST, json_bytes({**self._head, **kept, "status": "running"}))
-        for name in (METADATA, REPORT):
-            (self.path / name).unlink(missing_ok=True)
         for folder in (DATASETS, FOLDS, _NOTES):
             (self.path / folder).mkdir(exist_ok=True)
+        (self.path / REPORT).unlink(missing_ok=True)
+        # It is set aside for the columns that a study or the user has added.
+        with suppress(FileNotFoundError):
+            (self.path / METADATA).replace(self.path / _NOTES / METADATA)
         for folder in ("", DATASETS, FOLDS):
             for leftover in (self.path / folder).glob(".*.[0-9]*.tmp"):
                 leftover.unlink()
@@ -147,8 +159,9 @@ class SuiteFolder:
         self._begin()
         wanted = {entry["name"] for entry in entries}
         self._remove_files({name: record for name, record in self._saved.items() if name not in wanted})
-        write_atomically(self.path / METADATA, layout.metadata_file(manifest))
-        write_atomically(self.path / REPORT, render_suite(manifest).encode())
+        added = layout.added_columns(self.path / _NOTES / METADATA, manifest)
+        write_atomically(self.path / METADATA, layout.metadata_file(manifest, added))
+        write_atomically(self.path / REPORT, render_suite(manifest, layout.read_study(self.path)).encode())
         write_atomically(self.path / MANIFEST, content)
         shutil.rmtree(self.path / _NOTES)
 

@@ -4,8 +4,9 @@ import csv
 import hashlib
 import io
 import json
+import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,15 @@ from ndse.data.cells import spreadsheet_text
 FORMAT = 1
 MANIFEST, METADATA, REPORT = "manifest.json", "metadata.csv", "report.html"
 DATASETS, FOLDS = "datasets", "folds"
+STUDY = "study"
+STUDY_RECORD = f"{STUDY}/study.json"
+STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}.csv" for name in ("scores", "twins", "predictions", "summary")))
 
 Record = dict[str, Any]
+Columns = Mapping[str, Mapping[str, Any]]
+"""By heading, each dataset's cell."""
 
+_TOLERANCE = 1e-6
 _OUTLINE = {"command": str, "status": str, "settings": dict, "datasets": list, "failures": list}
 _ENTRY: dict[str, type] = {
     **dict.fromkeys(("name", "file", "sha256", "folds", "folds_sha256"), str),
@@ -84,15 +91,62 @@ def _damage(folder: Path, file: str, sha256: str) -> str | None:
     return None if same else "differs from its recorded SHA-256"
 
 
-def metadata_file(manifest: Mapping[str, Any]) -> bytes:
-    """One row a dataset, with the columns that Instance Space Analysis tools expect."""
+def read_study(folder: Path) -> Record | None:
+    """The record of a suite's study, if it has one that this version can read."""
+    try:
+        return read_document(folder / STUDY_RECORD)
+    except InputError:
+        return None
+
+
+def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
+    """One row a dataset, with the columns that Instance Space Analysis tools expect, and then the `added` ones."""
     entries = manifest["datasets"]
     features = list(dict.fromkeys(name for entry in entries for name in entry["achieved"]))
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
-    table.writerow(["instances", "source", *(f"feature_{name}" for name in features)])
-    table.writerows(
-        [entry["name"], spreadsheet_text(entry["source"]["name"]), *map(entry["achieved"].get, features)]
+    rows = [
+        [
+            entry["name"],
+            spreadsheet_text(entry["source"]["name"]),
+            *map(entry["achieved"].get, features),
+            *(cells.get(entry["name"]) for cells in added.values()),
+        ]
         for entry in entries
-    )
+    ]
+    return csv_bytes([["instances", "source", *(f"feature_{name}" for name in features), *added], *rows])
+
+
+def added_columns(metadata: Path, manifest: Mapping[str, Any]) -> Columns:
+    """The columns of an earlier `metadata.csv` that the manifest does not give, for the datasets that are unchanged."""
+    try:
+        with metadata.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            table = csv.DictReader(file)
+            rows, headings = {row["instances"]: row for row in table}, table.fieldnames or ()
+    except (FileNotFoundError, KeyError, csv.Error):
+        return {}
+    entries = manifest["datasets"]
+    own = {"instances", "source", *(f"feature_{name}" for entry in entries for name in entry["achieved"])}
+    unchanged = [entry["name"] for entry in entries if describes(rows.get(entry["name"], {}), entry)]
+    return {heading: {name: rows[name][heading] for name in unchanged} for heading in headings if heading not in own}
+
+
+def describes(row: Mapping[str, Any], entry: Mapping[str, Any]) -> bool:
+    """Whether a row of `metadata.csv` has an entry's features."""
+    return bool(row) and all(agree(row.get(f"feature_{name}"), value) for name, value in entry["achieved"].items())
+
+
+def agree(stated: Any, value: Any) -> bool:
+    """Whether two numbers are equal but for rounding. An undefined one is null in JSON and empty in CSV."""
+    try:
+        first, second = (math.nan if one is None or one == "" else float(one) for one in (stated, value))
+    except (TypeError, ValueError):
+        return False
+    if not (math.isfinite(first) or math.isfinite(second)):
+        return True
+    return math.isclose(first, second, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+
+
+def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
+    """A CSV file, in which None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue().encode(errors="backslashreplace")

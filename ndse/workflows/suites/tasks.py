@@ -1,11 +1,13 @@
-"""One dataset's search, as it runs on a worker. A worker reads and writes no file."""
+"""Work as it runs on a worker, such as one dataset's search. A worker reads and writes no file."""
 
 import json
+import sys
 import threading
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, Protocol
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from ndse.core.errors import NdseError
 from ndse.data.writers import serialise
@@ -19,6 +21,15 @@ from ndse.workflows.suites.landing import Zone, search_for_landing
 _one_search = threading.Lock()
 
 
+class Work(Protocol):
+    """Anything that can be sent to a worker. No other unfinished work has its name."""
+
+    @property
+    def name(self) -> str: ...
+
+    def run(self) -> Any: ...
+
+
 @dataclass(frozen=True)
 class Task:
     """A dataset to make. With a `zone`, the search keeps the candidate that lands best in it."""
@@ -28,6 +39,18 @@ class Task:
     time: float | None
     format: str
     zone: Zone | None = None
+
+    def run(self) -> "Made":
+        if self.zone is None:
+            result = search_once(self.job, time=self.time)
+        else:
+            result = search_for_landing(self.job, self.zone, self.time)
+        record = {key: value for key, value in result.record.items() if key != "improvements"}
+        return Made(
+            json.loads(json_bytes({**record, "versions": versions()})),
+            serialise(result.dataset, self.format),
+            folds_file(assign_folds(result.dataset, self.job.seed)),
+        )
 
 
 @dataclass(frozen=True)
@@ -41,7 +64,7 @@ class Made:
 
 @dataclass(frozen=True)
 class Failed:
-    """Why there is no dataset."""
+    """Why a piece of work has no result."""
 
     reason: str
 
@@ -53,19 +76,20 @@ class Failed:
 Outcome = Made | Failed
 
 
-def perform(task: Task) -> Outcome:
-    """Run a task. Whatever goes wrong in it, a plugin's bug included, costs only this dataset."""
+def perform(task: Work) -> Any:
+    """What a task returns, or `Failed`. Whatever goes wrong in it, a plugin's bug included, costs only this task."""
     try:
-        with _one_search, threadpool_limits(1):
-            if task.zone is None:
-                result = search_once(task.job, time=task.time)
-            else:
-                result = search_for_landing(task.job, task.zone, task.time)
-        record = {key: value for key, value in result.record.items() if key != "improvements"}
-        return Made(
-            json.loads(json_bytes({**record, "versions": versions()})),
-            serialise(result.dataset, task.format),
-            folds_file(assign_folds(result.dataset, task.job.seed)),
-        )
+        with _one_search, _thread_pools().limit(limits=1):
+            return task.run()
     except Exception as error:
         return Failed.of(error)
+
+
+def _thread_pools() -> ThreadpoolController:
+    """Finding the pools takes longer than scoring a small table, and only an import can add one."""
+    return _pools_among(len(sys.modules))
+
+
+@lru_cache(1)
+def _pools_among(modules: int) -> ThreadpoolController:
+    return ThreadpoolController()

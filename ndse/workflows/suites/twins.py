@@ -15,7 +15,7 @@ from ndse.workflows.suites.members import Member, derived_seed, list_members
 from ndse.workflows.suites.reading import Suite, load_suite
 from ndse.workflows.suites.request import Progress, Request
 from ndse.workflows.suites.tasks import Failed, Outcome, Task
-from ndse.workflows.suites.workers import Workers, start_workers
+from ndse.workflows.suites.workers import Workers, outcomes, start_workers
 
 _log = logging.getLogger(__name__)
 
@@ -108,29 +108,14 @@ class _Twins:
         if self._folder.is_complete():
             return
         progress(len(self._entries), total)
-        for name, outcome in self._outcomes(workers):
-            self._settle(name, outcome)
-            progress(len(self._entries) + len(self._failures), total)
+        for name, outcome in outcomes(workers, self._tasks(progress)):
+            self._settle(name, outcome, progress)
         self._folder.finish(
             [self._entries[name] for name in self._members if name in self._entries],
             [self._failures[name] for name in self._members if name in self._failures],
         )
 
-    def _outcomes(self, workers: Workers) -> Iterator[tuple[str, Outcome]]:
-        running = 0
-        for name, task in self._tasks():
-            if isinstance(task, Failed):
-                yield name, task
-                continue
-            workers.submit(task)
-            running += 1
-            while running >= workers.capacity:
-                yield workers.collect()
-                running -= 1
-        for _ in range(running):
-            yield workers.collect()
-
-    def _tasks(self) -> Iterator[tuple[str, Task | Failed]]:
+    def _tasks(self, progress: Progress) -> Iterator[Task]:
         """Targets are loaded one at a time, and only if a twin of theirs is missing."""
         request = self._request
         for member, names in self._families:
@@ -141,13 +126,14 @@ class _Twins:
             except Exception as error:
                 if isinstance(error, InputError) and len(self._families) == 1:
                     raise
-                yield from ((name, Failed.of(error)) for name in missing)
+                for name in missing:
+                    self._settle(name, Failed.of(error), progress)
                 continue
             for name in missing:
                 seed = derived_seed(job.seed, member.name, names.index(name))
-                yield name, Task(name, replace(job, seed=seed), request.time, request.format)
+                yield Task(name, replace(job, seed=seed), request.time, request.format)
 
-    def _settle(self, name: str, outcome: Outcome) -> None:
+    def _settle(self, name: str, outcome: Outcome, progress: Progress) -> None:
         member = self._members[name]
         if isinstance(outcome, Failed):
             _log.warning("%s could not be made. %s", name, outcome.reason)
@@ -156,6 +142,7 @@ class _Twins:
             self._entries[name] = self._folder.store(
                 name, outcome, given=member.written, fingerprint=self._fingerprints[member.name]
             )
+        progress(len(self._entries) + len(self._failures), len(self._members))
 
 
 def _fingerprint(member: Member) -> str | None:

@@ -1,7 +1,6 @@
 """`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
 
 import csv
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -22,7 +21,6 @@ from ndse.workflows.suites import manifest as layout
 from ndse.workflows.suites.manifest import DATASETS, MANIFEST, METADATA, Record
 from ndse.workflows.suites.request import Progress
 
-_TOLERANCE = 1e-6
 _MOST_NAMED = 3
 
 Problem = tuple[str, str]
@@ -122,8 +120,7 @@ def _metadata_problems(folder: Path, entries: Sequence[Record]) -> Iterator[Prob
         yield METADATA, "is missing or cannot be read"
         return
     for entry in entries:
-        row = rows.get(entry["name"], {})
-        if not row or not all(_agree(row.get(f"feature_{n}"), value) for n, value in entry["achieved"].items()):
+        if not layout.describes(rows.get(entry["name"], {}), entry):
             yield METADATA, f"differs from the manifest in the row of {entry['name']}"
 
 
@@ -142,7 +139,7 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
     differences = [
         f"{name} {value:.7g} where {stated[name]} is recorded"
         for name, value in {**facts, **measured}.items()
-        if not _agree(stated[name], value)
+        if not layout.agree(stated[name], value)
     ]
     if differences:
         more = f", and {len(differences) - _MOST_NAMED} more" if len(differences) > _MOST_NAMED else ""
@@ -175,17 +172,6 @@ def _errors_follow(entry: Mapping[str, Any]) -> bool:
             for name, value in entry["achieved"].items()
         )
         keys = ["distance", "error"] if entry["settings"]["fitness"] == "distance" else ["distance"]
-        return all(_agree(entry[key], distance) for key in keys)
+        return all(layout.agree(entry[key], distance) for key in keys)
     except (KeyError, TypeError, ValueError):
         return False
-
-
-def _agree(stated: Any, value: Any) -> bool:
-    """An undefined value is null in JSON and empty in CSV."""
-    try:
-        first, second = (math.nan if one is None or one == "" else float(one) for one in (stated, value))
-    except (TypeError, ValueError):
-        return False
-    if not (math.isfinite(first) or math.isfinite(second)):
-        return True
-    return math.isclose(first, second, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)

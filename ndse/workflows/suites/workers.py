@@ -6,14 +6,14 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent import futures
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
 from ndse.core.errors import InputError, NdseError
 from ndse.workflows.shaping import require_whole
-from ndse.workflows.suites.tasks import Failed, Outcome, Task, perform
+from ndse.workflows.suites.tasks import Failed, Work, perform
 
 _log = logging.getLogger(__name__)
 
@@ -30,9 +30,9 @@ class Workers(Protocol):
     def capacity(self) -> int:
         """The number of unfinished tasks that keeps every worker busy."""
 
-    def submit(self, task: Task) -> None: ...
+    def submit(self, task: Work) -> None: ...
 
-    def collect(self) -> tuple[str, Outcome]:
+    def collect(self) -> tuple[str, Any]:
         """Wait for any task, and return its name and outcome."""
 
     def close(self) -> None:
@@ -55,12 +55,12 @@ class _Here:
     capacity = 1
 
     def __init__(self) -> None:
-        self._waiting: deque[Task] = deque()
+        self._waiting: deque[Work] = deque()
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Work) -> None:
         self._waiting.append(task)
 
-    def collect(self) -> tuple[str, Outcome]:
+    def collect(self) -> tuple[str, Any]:
         task = self._waiting.popleft()
         return task.name, perform(task)
 
@@ -77,15 +77,15 @@ class _Pool:
         self._processes = joblib.cpu_count() if jobs == -1 else jobs
         self.capacity = _TASKS_A_WORKER * self._processes
         self._executor: Any = None
-        self._running: dict[futures.Future[Outcome], Task] = {}
-        self._suspects: deque[Task] = deque()
-        self._waiting: deque[Task] = deque()
+        self._running: dict[futures.Future[Any], Work] = {}
+        self._suspects: deque[Work] = deque()
+        self._waiting: deque[Work] = deque()
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Work) -> None:
         self._waiting.append(task)
         self._start_waiting()
 
-    def collect(self) -> tuple[str, Outcome]:
+    def collect(self) -> tuple[str, Any]:
         from joblib.externals.loky import BrokenProcessPool
 
         while True:
@@ -111,7 +111,7 @@ class _Pool:
             task = self._waiting.popleft()
             self._running[self._start(task)] = task
 
-    def _start(self, task: Task) -> "futures.Future[Outcome]":
+    def _start(self, task: Work) -> "futures.Future[Any]":
         from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
         if self._executor is None:
@@ -120,7 +120,7 @@ class _Pool:
                 self._processes, initializer=_follow_parent, initargs=(os.getpid(),), env=threads
             )
         try:
-            future: futures.Future[Outcome] = self._executor.submit(perform, task)
+            future: futures.Future[Any] = self._executor.submit(perform, task)
         except BrokenProcessPool as error:
             future = futures.Future()
             future.set_exception(error)
@@ -182,7 +182,7 @@ class _Cluster:
                 self._workers, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return _TASKS_A_WORKER * max(self._workers, 1)
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Work) -> None:
         import cloudpickle
 
         with self._connected():
@@ -191,7 +191,7 @@ class _Cluster:
         self._running[future] = task.name
         self._finished.add(future)
 
-    def collect(self) -> tuple[str, Outcome]:
+    def collect(self) -> tuple[str, Any]:
         from distributed import KilledWorker
 
         with self._connected():
@@ -216,12 +216,25 @@ class _Cluster:
         self._client.close()
 
 
-def _perform_packed(packed: bytes) -> Outcome:
+def _perform_packed(packed: bytes) -> Any:
     import cloudpickle
 
     return perform(cloudpickle.loads(packed))
 
 
-def _first_done(running: dict["futures.Future[Outcome]", Task]) -> "futures.Future[Outcome]":
+def _first_done(running: dict["futures.Future[Any]", Work]) -> "futures.Future[Any]":
     done = futures.wait(running, return_when=futures.FIRST_COMPLETED).done
     return next(future for future in running if future in done)
+
+
+def outcomes(workers: Workers, tasks: Iterable[Work]) -> Iterator[tuple[str, Any]]:
+    """Each task's name and outcome, in any order. Tasks are drawn only as fast as the workers take them."""
+    running = 0
+    for task in tasks:
+        workers.submit(task)
+        running += 1
+        while running >= workers.capacity:
+            yield workers.collect()
+            running -= 1
+    for _ in range(running):
+        yield workers.collect()

@@ -1,0 +1,171 @@
+"""What a study adds to its suite's report, and its findings in words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ndse.core.dataset import Floats
+from ndse.report import space, text
+
+Record = Mapping[str, Any]
+
+_SMALL = (340, 280)
+_MOST_FAILURES_LISTED = 200
+# A feature marks a classifier's wins if it sets them apart from the other datasets with this AUROC.
+_MARKED, _LEAST_WINS, _MOST_TRAITS = 0.7, 10, 2
+_CHART_LEFT, _CHART_WIDTH = 190, 270
+
+
+def positions(vectors: Floats, names: Sequence[str]) -> tuple[Floats, list[str]]:
+    """Each dataset's place on the maps, and the labels of their axes."""
+    if not names:
+        return np.zeros((len(vectors), 2)), ["", ""]
+    spread = vectors.std(axis=0)
+    return space.flatten(vectors, np.where(spread > 1e-9, spread, 1), names)
+
+
+def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]:
+    """The features that best tell the datasets of `wins` from the others.
+
+    >>> traits(np.arange(40.0)[:, None] * [1, 0, -1], ["a", "b", "c"], np.arange(40) >= 25)
+    ['high a', 'low c']
+    """
+    if min(wins.sum(), (~wins).sum()) < _LEAST_WINS:
+        return []
+    leads = np.array([np.sign(column[wins, None] - column[~wins]).mean() for column in vectors.T])
+    marked = [at for at in np.argsort(-abs(leads), kind="stable") if (1 + abs(leads[at])) / 2 >= _MARKED]
+    return [f"{'high' if leads[at] > 0 else 'low'} {names[at]}" for at in marked[:_MOST_TRAITS]]
+
+
+def classifier_table(study: Record) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each classifier, without the columns that have nothing to say."""
+    kinds = {kind: [one for one in study["datasets"] if one["kind"] == kind] for kind in ("synthetic", "real")}
+    names, gaps = list(study["classifiers"]), twin_scores(study)
+    columns = {"classifier": names}
+    for kind, datasets in kinds.items():
+        if datasets:
+            scores = [[one["auroc"][name] for one in datasets if name in one["auroc"]] for name in names]
+            columns[f"{kind} AUROC"] = [_mean(found) for found in scores]
+            columns[f"{kind} wins"] = [str(sum(one["best"] == name for one in datasets)) for name in names]
+    if any(gaps.values()):
+        columns["twin gap"] = [_mean([abs(twin - real) for _, twin, real in gaps[name]]) for name in names]
+    if any(one["failures"] for one in study["datasets"]):
+        columns["failures"] = [str(sum(name in one["failures"] for one in study["datasets"])) for name in names]
+    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
+    """By classifier, each twin with its AUROC and that of its real dataset."""
+    real = {one["name"]: one["auroc"] for one in study["datasets"] if one["kind"] == "real"}
+    return {
+        name: [
+            (twin, twin["auroc"][name], real[twin["target"]][name])
+            for twin in study["datasets"]
+            if name in twin["auroc"] and name in real.get(twin["target"], ())
+        ]
+        for name in study["classifiers"]
+    }
+
+
+def summary_table(study: Record) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each training size and model, with 95% intervals."""
+    rows = [
+        [
+            str(row["train"]),
+            row["model"],
+            _interval(row, "error", ".4f"),
+            "" if row["model"] == "real" else _interval(row, "error_change", "+.1%"),
+            _interval(row, "regret", ".4f"),
+            "" if row["model"] == "real" else _interval(row, "regret_change", "+.4f"),
+        ]
+        for row in study["summary"]
+    ]
+    return ["real datasets", "model", "error", "error against real", "regret", "regret against real"], rows
+
+
+def verdicts(study: Record) -> list[str]:
+    """For each training size, a sentence that claims no more than the interval allows."""
+    return [_verdict(row) for row in study["summary"] if row["model"] == "real + synthetic"]
+
+
+def _verdict(row: Record) -> str:
+    start = f"With {row['train']} real datasets,"
+    if not row["synthetic"]:
+        return f"{start} no synthetic one could be trained on, so nothing is known of their use."
+    start += f" adding {text.number(round(row['synthetic'], 1))} synthetic ones"
+    change, low, high = (row[f"error_change{end}"] for end in ("", "_low", "_high"))
+    if high < 0:
+        return f"{start} lowers the prediction error by {-change:.1%} (95% interval {-high:.1%} to {-low:.1%})."
+    if low > 0:
+        return f"{start} raises the prediction error by {change:.1%} (95% interval {low:.1%} to {high:.1%})."
+    return f"{start} makes no clear difference to the prediction error: {change:+.1%} ({low:+.1%} to {high:+.1%})."
+
+
+def page_values(study: Record) -> dict[str, Any]:
+    """What `study.html` shows."""
+    datasets = study["datasets"]
+    twins = twin_scores(study)
+    failures = [[one["name"], *failure] for one in datasets for failure in one["failures"].items()]
+    families: dict[str, list[Record]] = {}
+    for link in study["links"]:
+        families.setdefault(link["family"], []).append(link)
+    return {
+        **study,
+        "real": sum(one["kind"] == "real" for one in datasets),
+        "map": space.scatter(np.array([[one["x"], one["y"]] for one in datasets]), study["axes"], _SMALL),
+        "classifier_table": classifier_table(study),
+        "twin_maps": {name: _twin_map(pairs, twins) for name, pairs in twins.items() if pairs},
+        "twins": twins,
+        "twin_rows": _twin_rows(twins),
+        "verdicts": verdicts(study),
+        "summary_table": summary_table(study),
+        "charts": {name: _chart(study["summary"], name) for name in ("error", "regret") if study["summary"]},
+        "kept_out": sum((Counter(split["kept_out"]) for split in study["splits"]), Counter()),
+        "families": [
+            [
+                ", ".join(sorted({name for link in links for name in link["datasets"]})),
+                ", ".join(dict.fromkeys(link["evidence"] for link in links)),
+            ]
+            for links in families.values()
+        ],
+        "failures": failures[:_MOST_FAILURES_LISTED],
+        "failure_count": len(failures),
+    }
+
+
+def _twin_map(pairs: Sequence[tuple[Record, float, float]], twins: Mapping[str, Any]) -> space.Map:
+    """Its first two points are the ends of the diagonal, which is the same for every classifier."""
+    lowest = min(0.5, *(min(twin, real) for found in twins.values() for _, twin, real in found))
+    points = [(lowest, lowest), (1, 1), *((real, twin) for _, twin, real in pairs)]
+    return space.scatter(np.array(points), ["AUROC on the real dataset", "AUROC on the twin"], _SMALL)
+
+
+def _twin_rows(twins: Mapping[str, Sequence[tuple[Record, float, float]]]) -> list[list[str]]:
+    cells: dict[str, dict[str, str]] = {}
+    for name, pairs in twins.items():
+        for twin, made, real in pairs:
+            cells.setdefault(twin["name"], {})[name] = f"{made:.3f} / {real:.3f}"
+    return [[twin, *(found.get(name, "") for name in twins)] for twin, found in cells.items()]
+
+
+def _chart(summary: Sequence[Record], measure: str) -> dict[str, Any]:
+    """The pixels of each row's estimate and interval, on an axis that starts at 0."""
+    end = max(row[f"{measure}_high"] for row in summary) or 1.0
+
+    def place(value: float) -> float:
+        return round(_CHART_LEFT + _CHART_WIDTH * value / end, 1)
+
+    return {
+        "ticks": [(place(value), text.number(value)) for value in space.round_values(0, end, most=5)],
+        "lines": [(row, *(place(row[measure + one]) for one in ("_low", "", "_high"))) for row in summary],
+    }
+
+
+def _interval(row: Record, name: str, form: str) -> str:
+    return f"{row[name]:{form}} ({row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}})"
+
+
+def _mean(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.3f}" if values else ""

@@ -1,0 +1,53 @@
+"""Rebuild what studies know of the reference datasets: their families, and the scores of ndse's classifiers.
+
+    python scripts/reference_scores.py CORPUS CACHE
+
+CORPUS is a folder of KEY.arff files with an index.csv (key, openml_id, name, label). CACHE is a folder for the scores
+so far. Run it when a classifier's recipe, the folds or the tests of likeness change.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from ndse.core.dataset import Dataset
+from ndse.data import reference
+from ndse.data.sources import load_data
+from ndse.fitness.classifiers import NAMES
+from ndse.workflows.studies import known
+from ndse.workflows.studies.families import find_families, profile_of_table
+from ndse.workflows.studies.portfolio import portfolio_of
+from ndse.workflows.studies.scoring import Scorer, Scores, real_folds
+from ndse.workflows.suites.workers import start_workers
+
+# Model-labelled: these describe partly the same patients in other columns, which their content does not show.
+_RELATED = {"spectf_test": "spect_test", "wisconsin": "wdbc"}
+
+
+def families(tables: dict[reference.Entry, Dataset]) -> list[str]:
+    profiles = [replace(profile_of_table(entry.name, data), known_family=None) for entry, data in tables.items()]
+    names = [entry.name for entry in tables]
+    firsts = [names[first] for first in find_families(profiles)[0]]
+    return [_RELATED.get(first, first) for first in firsts]
+
+
+def main(corpus: Path, cache: Path) -> None:
+    labels = pd.read_csv(corpus / "index.csv", dtype=str, index_col="key")["label"]
+    tables = {one: load_data(corpus / f"{one.key}.arff", label=labels[one.key]).dataset for one in reference.entries()}
+    scored = [(data, real_folds(data), Scores()) for data in tables.values()]
+    with start_workers(1, None) as workers:
+        Scorer(portfolio_of(NAMES), cache, workers).score(scored)
+    table = pd.DataFrame([scores.auroc for *_, scores in scored], [one.key for one in tables], NAMES).add_prefix(
+        "algo_"
+    )
+    table.insert(0, "family", families(tables))
+    table.to_csv(known.FILE, index_label="key", float_format="%.9g")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("cache", type=Path)
+    main(**vars(parser.parse_args()))
