@@ -23,8 +23,11 @@ def offline(monkeypatch, tmp_path_factory):
 
 @pytest.fixture(scope="session", autouse=True)
 def share_the_compiling():
-    """With cold caches, two workers would compile the same kernels at once. So the second starts on the others."""
-    if os.environ.get("PYTEST_XDIST_WORKER") == "gw1":
+    """With cold caches, two workers would compile the same kernels at once. So each starts on its own half."""
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if worker == "gw0":
+        ndse.generate("labor", budget=100)
+    elif worker == "gw1":
         data = ndse.load("iris")
         ndse.extractor("paper")(*data)
         for classifier in ("nb", "svm"):
