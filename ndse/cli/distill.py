@@ -20,7 +20,7 @@ Classifier = Annotated[
         "--classifier",
         "NAME",
         SEARCH,
-        "nb or svm, which are fast; tree, knn, logistic, lda, forest; or a scikit-learn class name.",
+        "nb or svm, which are fast; tree, knn, logistic, lda, rbf, forest, boosting; or a scikit-learn class name.",
     ),
 ]
 Rows = Annotated[int, flag("--rows", "N", SHAPE, "Rows to evolve.")]

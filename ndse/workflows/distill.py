@@ -15,8 +15,8 @@ def distill(data: Any, *, classifier: Any = "nb", **settings: Any) -> Any:
     data : str, path, DataFrame or (X, y)
         As for `load`.
     classifier : str or estimator
-        "nb" and "svm" are fast. Also "tree", "knn", "logistic", "lda", "forest", or any scikit-learn
-        classifier that gives scores.
+        "nb" and "svm" are fast. Also "tree", "knn", "logistic", "lda", "rbf", "forest", "boosting", or any
+        scikit-learn classifier that gives scores.
     **settings
         Those of `generate`, where `rows` is 10, `budget` 4,000 and `optimizer` "de" unless given, and:
 
