@@ -14,3 +14,6 @@ _CORE_BY_GROUP = {
 
 CORE = {name: group for group, names in _CORE_BY_GROUP.items() for name in names.split()}
 """The group of each feature of the `core` set, in the set's order."""
+
+LANDMARKERS = ("auroc_linear", "auroc_radial", "auroc_bayes", "auroc_tree", "auroc_neighbours")
+"""What the `behaviour` set adds to `core`."""

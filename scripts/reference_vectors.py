@@ -1,4 +1,4 @@
-"""Rebuild the bundled index and `core` vectors from the corpus, and give each new feature set its sigmas.
+"""Rebuild the bundled index and the `core` and `behaviour` vectors from the corpus, and give each new feature set its sigmas.
 
     python scripts/reference_vectors.py CORPUS
 
@@ -11,19 +11,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from metafeatures.behaviour import BehaviourExtractor
 from metafeatures.core import CoreExtractor
 from ndse.data.reference import FOLDER, SCALES
 from ndse.data.sources import load_data
 
 
-def write_core_vectors(corpus: Path) -> None:
+def write_vectors(corpus: Path) -> None:
     index = pd.read_csv(corpus / "index.csv", dtype=str, index_col="key")
     index[["openml_id", "name"]].to_csv(FOLDER / "index.csv")
-    extract = CoreExtractor()
-    vectors = [
-        extract(*load_data(corpus / f"{key}.arff", label=label).dataset) for key, label in index["label"].items()
-    ]
-    pd.DataFrame(vectors, index=index.index, columns=extract.names).to_csv(FOLDER / "core.csv")
+    datasets = [load_data(corpus / f"{key}.arff", label=label).dataset for key, label in index["label"].items()]
+    for extract in CoreExtractor(), BehaviourExtractor():
+        vectors = pd.DataFrame([extract(*dataset) for dataset in datasets], index=index.index, columns=extract.names)
+        vectors.to_csv(FOLDER / f"{extract.set_name}.csv")
 
 
 def write_missing_sigmas() -> None:
@@ -39,5 +39,5 @@ def write_missing_sigmas() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    write_core_vectors(parser.parse_args().corpus)
+    write_vectors(parser.parse_args().corpus)
     write_missing_sigmas()

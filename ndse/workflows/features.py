@@ -6,8 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from metafeatures.behaviour import BehaviourExtractor
 from metafeatures.core import CoreExtractor
-from metafeatures.names import CORE
+from metafeatures.names import CORE, LANDMARKERS
 from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
 from metafeatures.selection import Selection
 from ndse.core import registry
@@ -28,7 +29,7 @@ def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
     ----------
     features : str, sequence of str or Extractor
         A feature set's name, or pymfe names as a list or joined by commas. A list may start with a set.
-        Features of the `core` set come from compiled kernels, and the others from pymfe.
+        Features of the `core` and `behaviour` sets come from compiled kernels, and the others from pymfe.
     tree_seed : int
         pymfe's ``random_state``, which breaks ties in the decision tree.
 
@@ -61,6 +62,8 @@ def select(names: Sequence[str], first_choice: Extractor, *, tree_seed: int = 0)
         first_choice = first_choice.parts[0]
     if isinstance(first_choice, PymfeExtractor):
         first_choice = CoreExtractor(tree_seed=tree_seed)
+    if isinstance(first_choice, CoreExtractor) and not set(names).isdisjoint(LANDMARKERS):
+        return select(names, BehaviourExtractor(tree_seed=tree_seed), tree_seed=tree_seed)
     others = [name for name in names if name not in first_choice.names]
     slow = [name for name in others if name not in CORE]
     parts = [first_choice] if len(others) < len(names) else []
@@ -82,7 +85,7 @@ def _refuse_unknown(names: Sequence[str], also_valid: Sequence[str]) -> None:
 def _suggestions(name: str, also_valid: Sequence[str]) -> str:
     if f"{name}.mean" in pymfe_names():
         return f"'{name}.mean'"
-    valid = [*pymfe_names(), *also_valid, *registry.plugins("extractor")]
+    valid = [*pymfe_names(), *LANDMARKERS, *also_valid, *registry.plugins("extractor")]
     return " or ".join(map(repr, nearest_names(name, valid, count=2)))
 
 

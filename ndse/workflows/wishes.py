@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from metafeatures.names import LANDMARKERS
 from ndse.core.errors import InputError
 
 
@@ -34,6 +35,7 @@ _LIMITS = {
         "nr_attr features leaves": (1, math.inf),
         "cor nodes_per_inst leaves_corrob leaves_per_class var_importance freq_class": (0, 1),
         "best_node elite_nn linear_discr naive_bayes one_nn random_node worst_node": (0, 1),
+        " ".join(LANDMARKERS): (0, 1),
         "nr_bin nr_num nr_outliers nodes class_ent attr_ent joint_ent mut_inf": (0, math.inf),
         "leaves_branch nodes_per_level nodes_repeated tree_depth sd var range mad iq_range": (0, math.inf),
         "attr_to_inst inst_to_attr nodes_per_attr": (0, math.inf),
