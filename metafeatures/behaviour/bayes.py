@@ -9,7 +9,7 @@ from metafeatures.jit import kernel, lean_kernel
 # Every bin starts with this many points in the table's class shares.
 _PRIOR = 4.0
 # With all bins in use, a bin counts each further neighbour at this share of the last. Few levels stay apart.
-_FADING, _FEW_LEVELS = 0.4, 4
+_FADING, _FEW_LEVELS = 0.63, 4
 # Odds are multiplied, as logarithms are slow, for no more columns than can be without overflow.
 _COLUMNS_A_PRODUCT = 16
 

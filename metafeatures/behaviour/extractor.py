@@ -13,12 +13,15 @@ from metafeatures.behaviour.bayes import bayes_evidence
 from metafeatures.behaviour.neighbours import neighbour_votes
 from metafeatures.behaviour.points import Points, points_of, shuffled
 from metafeatures.behaviour.ridge import radial_basis, ridge_predictions
-from metafeatures.behaviour.trees import FOLDS, REPEATS, tree_votes
+from metafeatures.behaviour.trees import FOLDS, tree_votes
 from metafeatures.core import CoreExtractor, Measurement, Tracker
 from metafeatures.names import CORE, LANDMARKERS
 
 _LINEAR_PENALTY = 0.01
-_CENTRES, _RADIAL_PENALTY, _RADIAL_SLOPE = 24, 0.32, 0.28
+_RADIAL_PENALTY, _RADIAL_SLOPE = 1.0, 1.0
+# Small tables are the noisiest and the cheapest to measure, so they get more centres and more repeats.
+_LEAST_CENTRES, _ALL_CENTRES_UP_TO = 20, 120
+_LEAST_REPEATS, _MOST_REPEATS, _REPEATED_POINTS = 3, 12, 1000
 _CORE_FIELDS = [field.name for field in fields(Measurement)][1:]
 
 
@@ -101,8 +104,11 @@ def _predict_by_values(points: Points, targets: Floats) -> tuple[Floats, Floats]
     """The linear and radial predictions."""
     (width, count), weight = points.scores.shape, points.weight
     linear = points.scores.astype(np.float64)
-    bumps = radial_basis(points.scores, shuffled(count)[:_CENTRES])
-    radial = np.concatenate([bumps, linear * (_RADIAL_SLOPE / width**0.5)])
+    centres = min(max(_ALL_CENTRES_UP_TO**3 // count**2, _LEAST_CENTRES), count)
+    radial = radial_basis(points.scores, shuffled(count)[:centres])
+    if centres < count:
+        # The columns themselves stand in for the part of the kernel that the centres miss.
+        radial = np.concatenate([radial, linear * (_RADIAL_SLOPE * ((1 - centres / count) / width) ** 0.5)])
     return (
         ridge_predictions(linear, targets, weight, _LINEAR_PENALTY * count),
         ridge_predictions(radial, targets, weight, _RADIAL_PENALTY),
@@ -122,5 +128,6 @@ def _predict_by_ranks(points: Points, targets: Floats, shares: Floats) -> tuple[
 @lru_cache(maxsize=16)
 def _folds(count: int) -> Ints:
     """Each point's fold in each repeat. Every three points in a row take the three folds in a fixed, random order."""
-    keys = np.random.RandomState(0).random_sample((-(-count // FOLDS), REPEATS, FOLDS))
-    return np.ascontiguousarray(keys.argsort().transpose(1, 0, 2).reshape(REPEATS, -1)[:, :count])
+    repeats = min(max(_REPEATED_POINTS // count, _LEAST_REPEATS), _MOST_REPEATS)
+    keys = np.random.RandomState(0).random_sample((-(-count // FOLDS), _MOST_REPEATS, FOLDS))[:, :repeats]
+    return np.ascontiguousarray(keys.argsort().transpose(1, 0, 2).reshape(repeats, -1)[:, :count])

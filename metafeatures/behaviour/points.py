@@ -16,7 +16,7 @@ from metafeatures.jit import kernel, lean_kernel, subkernel
 Bins = NDArray[np.uint8]
 
 MOST_POINTS = 1000
-BINS = 16
+BINS = 32
 # A sample keeps this many points of a rare class, if there are that many.
 _LEAST_OF_A_CLASS = 20
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

@@ -5,6 +5,9 @@ import numpy as np
 from metafeatures.arrays import Floats, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel, summing_kernel
 
+# Keeps a centre that is almost another from magnifying rounding errors.
+_JITTER = 1e-3
+
 
 @kernel
 def ridge_predictions(basis: Floats, targets: Floats, weight: Floats, penalty: float) -> Floats:
@@ -81,16 +84,35 @@ def _add(values: Floats, factor: float, other: Floats) -> None:
 
 @kernel
 def radial_basis(scores: Singles, centres: Ints) -> Floats:
-    """A bump around each centre: (1 + s / 4)**-4, where s is the mean squared difference over the columns."""
-    width, count = scores.shape
-    basis = np.zeros((len(centres), count))
-    squares = np.zeros(count, np.float32)
+    """Functions whose products sum to a bell-shaped kernel: exactly so at the `centres`, and nearly elsewhere.
+
+    They are the rows of the kernel's partial Cholesky factor, so that ridge on them is kernel ridge.
+    """
+    basis = np.zeros((len(centres), scores.shape[1]))
+    squares = np.zeros(scores.shape[1], np.float32)
     for index in range(len(centres)):
-        for column in range(width):
-            centre = scores[column, centres[index]]
-            for point in range(count):
-                squares[point] += (scores[column, point] - centre) * (scores[column, point] - centre)
-        for point in range(count):
-            basis[index, point] = 1 / (1 + squares[point] * (0.25 / width)) ** 4
-            squares[point] = 0
+        _fill_bell(scores, centres[index], squares, basis[index])
+        _remove_earlier(basis, index, centres[index])
     return basis
+
+
+@lean_kernel
+def _fill_bell(scores: Singles, centre: int, squares: Singles, bell: Floats) -> None:
+    """(1 + s / 16)**-16, where s is the mean squared difference from the centre. It is near exp(-s), and faster."""
+    for column in range(len(scores)):
+        middle = scores[column, centre]
+        for point in range(len(bell)):
+            squares[point] += (scores[column, point] - middle) ** 2
+    for point in range(len(bell)):
+        bell[point] = (1 / (1 + squares[point] / (16.0 * len(scores)))) ** 16
+        squares[point] = 0
+
+
+@lean_kernel
+def _remove_earlier(basis: Floats, index: int, centre: int) -> None:
+    values = basis[index]
+    for earlier in range(index):
+        _add(values, -basis[earlier, centre], basis[earlier])
+    scale = 1 / np.sqrt(max(values[centre], 0.0) + _JITTER)
+    for point in range(len(values)):
+        values[point] *= scale

@@ -9,7 +9,7 @@ from metafeatures.arrays import Floats, Indices, Ints, Singles
 from metafeatures.behaviour.points import Bins
 from metafeatures.jit import kernel, lean_kernel, subkernel
 
-FOLDS, REPEATS, DEPTH = 3, 3, 5
+FOLDS, DEPTH = 3, 6
 _NODES = 2 ** (DEPTH + 1)
 # A node's class shares start with this many points in its parent's shares.
 _PRIOR = 2.0
