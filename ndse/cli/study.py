@@ -81,7 +81,7 @@ def study(
     show_table(headings, rows, numeric=headings[1:])
     show()
     if found.record["summary"]:
-        headings, rows = summary_table(found.record)
+        headings, rows = summary_table(found.record, with_changes=False)
         show_table(headings, rows, numeric=headings[2:])
         show()
     for line in verdicts(found.record) or [found.record["no_meta_model"]]:

@@ -41,19 +41,20 @@ def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]
 
 def classifier_table(study: Record) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row for each classifier, without the columns that have nothing to say."""
-    kinds = {kind: [one for one in study["datasets"] if one["kind"] == kind] for kind in ("synthetic", "real")}
     names, gaps = list(study["classifiers"]), twin_scores(study)
-    columns = {"classifier": names}
-    for kind, datasets in kinds.items():
-        if datasets:
+    columns = [("classifier", names)]
+    tried_by_all = [one for one in study["datasets"] if len(one["auroc"]) + len(one["failures"]) == len(names)]
+    for kind in ("synthetic", "real"):
+        if datasets := [one for one in tried_by_all if one["kind"] == kind]:
             scores = [[one["auroc"][name] for one in datasets if name in one["auroc"]] for name in names]
-            columns[f"{kind} AUROC"] = [_mean(found) for found in scores]
-            columns[f"{kind} wins"] = [str(sum(one["best"] == name for one in datasets)) for name in names]
+            columns.append((f"AUROC on {len(datasets):,} {kind}", [_mean(found) for found in scores]))
+            columns.append(("wins", [str(sum(one["best"] == name for one in datasets)) for name in names]))
     if any(gaps.values()):
-        columns["twin gap"] = [_mean([abs(twin - real) for _, twin, real in gaps[name]]) for name in names]
+        columns.append(("twin gap", [_mean([abs(twin - real) for _, twin, real in gaps[name]]) for name in names]))
     if any(one["failures"] for one in study["datasets"]):
-        columns["failures"] = [str(sum(name in one["failures"] for one in study["datasets"])) for name in names]
-    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+        columns.append(("failed", [str(sum(name in one["failures"] for one in study["datasets"])) for name in names]))
+    headings, cells = zip(*columns, strict=True)
+    return list(headings), [list(row) for row in zip(*cells, strict=True)]
 
 
 def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
@@ -69,38 +70,40 @@ def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
     }
 
 
-def summary_table(study: Record) -> tuple[list[str], list[list[str]]]:
+def summary_table(study: Record, *, with_changes: bool) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row for each training size and model, with 95% intervals."""
+    columns = [("error", "error", ".3f"), ("regret", "regret", ".3f")]
+    if with_changes:
+        columns += [("error against real", "error_change", "+z.1%"), ("regret against real", "regret_change", "+z.3f")]
     rows = [
-        [
-            str(row["train"]),
-            row["model"],
-            _interval(row, "error", ".4f"),
-            "" if row["model"] == "real" else _interval(row, "error_change", "+.1%"),
-            _interval(row, "regret", ".4f"),
-            "" if row["model"] == "real" else _interval(row, "regret_change", "+.4f"),
-        ]
+        [str(row["train"]), row["model"], *(_interval(row, name, form) for _, name, form in columns)]
         for row in study["summary"]
     ]
-    return ["real datasets", "model", "error", "error against real", "regret", "regret against real"], rows
+    return ["real", "model", *(heading for heading, *_ in columns)], rows
 
 
 def verdicts(study: Record) -> list[str]:
     """For each training size, a sentence that claims no more than the interval allows."""
-    return [_verdict(row) for row in study["summary"] if row["model"] == "real + synthetic"]
+    rows = [row for row in study["summary"] if row["model"] == "real + synthetic"]
+    twins = sum(one["target"] is not None for one in study["datasets"])
+    return [_verdict(row, twins) for row in rows]
 
 
-def _verdict(row: Record) -> str:
+def _verdict(row: Record, twins: int) -> str:
     start = f"With {row['train']} real datasets,"
     if not row["synthetic"]:
         return f"{start} no synthetic one could be trained on, so nothing is known of their use."
-    start += f" adding {text.number(round(row['synthetic'], 1))} synthetic ones"
+    about = "" if row["synthetic"] == round(row["synthetic"]) else "about "
+    count = max(round(row["synthetic"]), 1)
+    start += f" adding {about}{text.counted(count, 'synthetic one')}"
+    if count < twins / 2:
+        start += f" (only twins of those {row['train']} are admitted, out of {twins:,})"
     change, low, high = (row[f"error_change{end}"] for end in ("", "_low", "_high"))
     if high < 0:
         return f"{start} lowers the prediction error by {-change:.1%} (95% interval {-high:.1%} to {-low:.1%})."
     if low > 0:
         return f"{start} raises the prediction error by {change:.1%} (95% interval {low:.1%} to {high:.1%})."
-    return f"{start} makes no clear difference to the prediction error: {change:+.1%} ({low:+.1%} to {high:+.1%})."
+    return f"{start} makes no clear difference to the prediction error: {_interval(row, 'error_change', '+z.1%')}."
 
 
 def page_values(study: Record) -> dict[str, Any]:
@@ -120,7 +123,7 @@ def page_values(study: Record) -> dict[str, Any]:
         "twins": twins,
         "twin_rows": _twin_rows(twins),
         "verdicts": verdicts(study),
-        "summary_table": summary_table(study),
+        "summary_table": summary_table(study, with_changes=True),
         "charts": {name: _chart(study["summary"], name) for name in ("error", "regret") if study["summary"]},
         "kept_out": sum((Counter(split["kept_out"]) for split in study["splits"]), Counter()),
         "families": [
@@ -164,6 +167,8 @@ def _chart(summary: Sequence[Record], measure: str) -> dict[str, Any]:
 
 
 def _interval(row: Record, name: str, form: str) -> str:
+    if row["model"] == "real" and name.endswith("_change"):
+        return ""
     return f"{row[name]:{form}} ({row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}})"
 
 

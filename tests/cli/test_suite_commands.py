@@ -5,7 +5,7 @@ from ndse.cli.batches import Tally
 
 def test_a_failed_target_shows_in_the_exit_status(cli, small_target):
     ran = cli("suite --from small.json,missing.csv --budget 10 --per-target 2 --format arff --out s")
-    assert ran.status == 1 and "Failed: missing-csv_1. There is no file" in ran.out
+    assert ran.status == 1 and "Failed: missing_1. There is no file" in ran.out
     assert "2 datasets. Error: mean" in ran.out
     assert sorted(path.name for path in Path("s/datasets").iterdir()) == ["small_1.arff", "small_2.arff"]
 

@@ -55,6 +55,8 @@ def run_split(
         return Examples(
             np.array([[one.values[name] for name in features] for one in datasets]),
             np.array([[one.scores.auroc[name] for name in classifiers] for one in datasets]),
+            np.array([one.size for one in datasets]),
+            np.array([isinstance(one, Synthetic) for one in datasets]),
         )
 
     objections = [
@@ -63,11 +65,11 @@ def run_split(
     ]
     admitted = [one for one, objection in zip(offered, objections, strict=True) if objection is None]
     training, tested = examples(split.training), examples(split.tested)
-    alone = predict(training, None, tested.features)
+    alone = predict(training, tested.features)
     predicted = {
         SINGLE_BEST: np.broadcast_to(training.scores.mean(axis=0), alone.shape),
         REAL: alone,
-        BOTH: predict(training, examples(admitted), tested.features) if admitted else alone,
+        BOTH: predict(examples([*split.training, *admitted]), tested.features) if admitted else alone,
     }
     return Tested(split, admitted, Counter(filter(None, objections)), tested.scores, predicted)
 

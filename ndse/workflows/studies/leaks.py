@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+from scipy.special import entr
 
 from ndse.core.dataset import Dataset
 from ndse.workflows.studies.families import find_families
@@ -30,10 +32,22 @@ class Synthetic:
 
     name: str
     values: dict[str, float]
+    class_counts: Sequence[int]
     sources: Sequence[Real] = ()
     parents: Sequence[Real | None] = ()
     copied: Sequence[Real] = ()
     scores: Scores = field(default_factory=Scores)
+
+    @classmethod
+    def of(cls, entry: Record, sources: Sequence[Real], parents: Sequence[Real | None]) -> "Synthetic":
+        """The dataset of a manifest's entry."""
+        return cls(entry["name"], entry["achieved"], entry["class_counts"], sources, parents)
+
+    @property
+    def size(self) -> float:
+        """Rows times class entropy."""
+        rows = sum(self.class_counts)
+        return float(rows * entr(np.divide(self.class_counts, rows)).sum() / np.log(2))
 
     def examine(self, dataset: Dataset, real: Iterable[Real]) -> None:
         marks = marks_of(dataset.X)
@@ -50,21 +64,26 @@ class Split:
     tested: list[Real]
     unused: frozenset[Real]
 
-    @property
+    @cached_property
     def held_out(self) -> set[str]:
         return {real.family for real in self.tested}
 
     def objection(self, made: Synthetic) -> str | None:
         """Why a synthetic dataset may not be trained on, if there is a reason."""
-        held_out = self.held_out
-        if any(real.family in held_out for real in made.sources):
-            return "made for a held-out dataset"
-        if any(real is None or real.family in held_out for real in made.parents):
+        if reason := self.objection_to(made.sources):
+            return reason
+        if any(real is None or real.family in self.held_out for real in made.parents):
             return "started from a dataset that may be held out"
-        if any(real.family in held_out for real in made.copied):
+        if any(real.family in self.held_out for real in made.copied):
             return "shares content with a held-out dataset"
+        return None
+
+    def objection_to(self, sources: Sequence[Real]) -> str | None:
+        """Why nothing that was made for these real datasets may be trained on, if there is a reason."""
+        if any(real.family in self.held_out for real in sources):
+            return "made for a held-out dataset"
         # Not a leak, but the study would no longer be of this many real datasets.
-        return None if self.unused.isdisjoint(made.sources) else "made for a dataset outside the training set"
+        return None if self.unused.isdisjoint(sources) else "made for a dataset outside the training set"
 
 
 def assign_families(real: Sequence[Real]) -> list[Record]:

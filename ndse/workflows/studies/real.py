@@ -41,6 +41,11 @@ class Real:
     family: str = ""
 
     @property
+    def size(self) -> float:
+        """Rows times class entropy, which is known for every dataset that has scores."""
+        return self.profile.values["nr_inst"] * self.profile.values["class_ent"]
+
+    @property
     def key(self) -> str | None:
         return self.source["key"] if self.source["kind"] == "reference" else None
 
@@ -48,8 +53,10 @@ class Real:
 class RealData:
     """Finds and loads them. `members` has all, `own` the suite's by name, and `skipped` the reasons for the rest."""
 
-    def __init__(self, suite: Suite, features: Sequence[str]) -> None:
-        self._suite, self._features, self._settings = suite, features, suite.manifest["settings"]
+    def __init__(self, suite: Suite) -> None:
+        self._suite, self._settings = suite, suite.manifest["settings"]
+        vectors = [entry["achieved"] for entry in suite.manifest["datasets"]]
+        self.features = [name for name in vectors[0] if all(vector.get(name) is not None for vector in vectors)]
         self._extract = self._extractor()
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
@@ -77,7 +84,12 @@ class RealData:
             _log.warning("%(name)s is left out. %(reason)s", failure)
         self.skipped += failures
 
-    def score_from_bundle(self, portfolio: Sequence[Classifier]) -> None:
+    def finish(self, portfolio: Sequence[Classifier]) -> None:
+        """Make up for missing rows as far as that is possible, once all datasets are added."""
+        self._score_from_bundle(portfolio)
+        self._note_missing_rows()
+
+    def _score_from_bundle(self, portfolio: Sequence[Classifier]) -> None:
         """Give the reference datasets their bundled scores. For other classifiers, the bundled rows stand in."""
         vectors = [real for real in self.members if real.key is not None and real.data is None]
         if vectors and self._extract is not None and not all(one.recipe for one in portfolio):
@@ -99,7 +111,7 @@ class RealData:
 
     def _extractor(self) -> Extractor | None:
         try:
-            return select(self._features, extractor(self._settings["features"]))
+            return select(self.features, extractor(self._settings["features"]))
         except NdseError:
             return None
 
@@ -111,7 +123,7 @@ class RealData:
         return _real(name, source, *measure(source, self._extract))
 
     def _take(self, new: Real, only_rows: bool) -> None:
-        same = [one for one in self.members if _same_values(one.values, new.values, self._features)]
+        same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
         if new.data is None:
             if any(one.key == new.key for one in (self.members if new.key else same)):
                 return
@@ -136,7 +148,7 @@ class RealData:
         try:
             member = Member(name, self._located(record))
             source = self._load(member, self._settings["label"], self._settings["drop"])
-            if self._extract and not _same_values(values, measure(source, self._extract)[0], self._features):
+            if self._extract and not _same_values(values, measure(source, self._extract)[0], self.features):
                 raise InputError("It has changed since the suite was made.")
         except (NdseError, OSError) as error:
             self._lost[vector] = str(error)
@@ -156,7 +168,7 @@ class RealData:
                 return str(member.file)
         raise InputError(f"{given} is missing, or has changed since the suite was made.")
 
-    def note_missing_rows(self) -> None:
+    def _note_missing_rows(self) -> None:
         """Say which of the suite's own datasets could not be loaded, and were not given again."""
         lost = [{"name": real.name, "reason": reason} for real, reason in self._lost.items() if real.data is None]
         if lost:

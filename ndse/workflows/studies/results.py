@@ -1,5 +1,6 @@
 """A study's files, and the object that reads them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,15 +9,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ndse.core.dataset import Floats
 from ndse.core.files import write_atomically
 from ndse.report.study import positions, traits, twin_scores
 from ndse.report.suite import render_suite
-from ndse.workflows.output import json_bytes
-from ndse.workflows.studies.comparison import MODELS, Tested
+from ndse.workflows.output import json_bytes, versions
+from ndse.workflows.studies.comparison import MODELS, Tested, summarise
+from ndse.workflows.studies.leaks import Synthetic
+from ndse.workflows.studies.real import Real
+from ndse.workflows.studies.run import Run
 from ndse.workflows.suites import manifest as layout
 from ndse.workflows.suites.manifest import METADATA, REPORT, STUDY, STUDY_RECORD, Record
-from ndse.workflows.suites.reading import Suite
 
+_TIE = 1e-8
+# It differs from run to run.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _MEASURES = ("error", "regret", "error_change", "regret_change")
 _SUMMARY = [
     *("train", "model", "synthetic", "tested", "families"),
@@ -57,26 +64,46 @@ class Study:
         return f"Study({str(self.path)!r}, {len(self.scores)} datasets, {len(self.record['classifiers'])} classifiers)"
 
 
-def write_study(suite: Suite, record: Record, vectors: Sequence[Sequence[float]], outcomes: Sequence[Tested]) -> Study:
+def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, reason: str | None = None) -> Study:
     """Write the tables, add to `metadata.csv` and the report, and write the record last.
 
-    `vectors` has the features of each of the record's datasets.
+    Without `outcomes`, `reason` says why no meta-model was tested.
     """
-    points, features = np.array(vectors, dtype=float), record["features"]
-    places, axes = positions(points, features)
-    datasets = [{**one, "x": x, "y": y} for one, (x, y) in zip(record["datasets"], places.tolist(), strict=True)]
-    winners = np.array([str(one["best"]) for one in datasets])
-    marks = {name: traits(points, features, winners == name) for name in record["classifiers"]}
-    record = {**record, "axes": axes, "traits": marks, "datasets": datasets}
+    suite, real = run.suite, [one for one in run.data.members if one.scores.auroc or one.scores.failures]
+    datasets: list[Real | Synthetic] = [*real, *run.made]
+    vectors = np.array([[one.values[name] for name in run.features] for one in datasets], dtype=float)
+    places, axes = positions(vectors, run.features)
+    entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
+    winners = np.array([entry["best"] or "" for entry in entries])
+    record = {
+        "format": layout.FORMAT,
+        "settings": settings,
+        "versions": versions(),
+        "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
+        "classifiers": {one.name: _ADDRESS.sub("", " ".join(repr(one.estimator).split())) for one in run.portfolio},
+        "features": run.features,
+        "axes": axes,
+        "traits": {one.name: traits(vectors, run.features, winners == one.name) for one in run.portfolio},
+        "datasets": entries,
+        "unscored": len(run.data.members) - len(real),
+        "skipped": run.data.skipped,
+        "links": run.links,
+        "compared": run.compared,
+        "no_meta_model": reason,
+        "splits": [_split_entry(one, run.fills.get(one.split)) for one in outcomes],
+        "summary": summarise(outcomes),
+    }
     tables = {
         "scores": _scores(record, vectors),
         "twins": pd.DataFrame(_twins(record), columns=_TWINS),
         "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
+    for leftover in (one for folder in ("", STUDY) for one in (suite.path / folder).glob(".*.[0-9]*.tmp")):
+        leftover.unlink()
     for name, table in tables.items():
         write_atomically(suite.path / STUDY / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
-    made = [one for one in datasets if one["kind"] == "synthetic"]
+    made = [one for one in entries if one["kind"] == "synthetic"]
     columns = {f"algo_{name}": {one["name"]: one["auroc"].get(name) for one in made} for name in record["classifiers"]}
     earlier = layout.added_columns(suite.path / METADATA, suite.manifest)
     write_atomically(suite.path / METADATA, layout.metadata_file(suite.manifest, {**earlier, **columns}))
@@ -85,7 +112,36 @@ def write_study(suite: Suite, record: Record, vectors: Sequence[Sequence[float]]
     return Study(suite.path, record, **tables)
 
 
-def _scores(record: Record, vectors: Sequence[Sequence[float]]) -> pd.DataFrame:
+def _entry(run: Run, one: Real | Synthetic) -> Record:
+    names = [classifier.name for classifier in run.portfolio]
+    auroc = {name: one.scores.auroc[name] for name in names if name in one.scores.auroc}
+    failures = {name: one.scores.failures[name] for name in names if name in one.scores.failures}
+    target = one.sources[0] if isinstance(one, Synthetic) and not run.is_fill else None
+    best = [name for name, score in auroc.items() if score >= max(auroc.values()) - _TIE]
+    all_competed = best and len(auroc) + len(failures) == len(names)
+    return {
+        "name": one.name,
+        "kind": "real" if isinstance(one, Real) else "synthetic",
+        "family": one.family if isinstance(one, Real) else target and target.family,
+        "target": target and target.name,
+        "best": (best[0] if len(best) == 1 else "a tie") if all_competed else None,
+        "auroc": auroc,
+        "failures": failures,
+    }
+
+
+def _split_entry(outcome: Tested, fill: str | None) -> Record:
+    return {
+        "split": outcome.split.number,
+        "training": [real.name for real in outcome.split.training],
+        "tested": [real.name for real in outcome.split.tested],
+        "fill": fill,
+        "synthetic": [made.name for made in outcome.synthetic],
+        "kept_out": dict(outcome.kept_out),
+    }
+
+
+def _scores(record: Record, vectors: Floats) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "instances": one["name"],

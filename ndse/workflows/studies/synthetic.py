@@ -1,75 +1,68 @@
 """The synthetic datasets of a study: the suite's own, and those of a fill that is made again without a leak."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from ndse.core.errors import InputError
 from ndse.data.sources import Loaded
 from ndse.workflows.studies.leaks import Split, Synthetic
 from ndse.workflows.studies.real import Real
 from ndse.workflows.studies.scoring import Scored, Scorer
+from ndse.workflows.studies.steps import Steps
 from ndse.workflows.suites.collection import collection_of
 from ndse.workflows.suites.filling import Plan, fill_collection
-from ndse.workflows.suites.manifest import Record
+from ndse.workflows.suites.manifest import STUDY, Record
 from ndse.workflows.suites.members import digest
 from ndse.workflows.suites.reading import Suite
 from ndse.workflows.suites.request import Progress, Request
 from ndse.workflows.suites.workers import Workers
 
-_log = logging.getLogger(__name__)
+_PLUGINS = ("method", "optimizer", "fitness", "features")
+_SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
 
-_SEARCH = ("method", "optimizer", "fitness", "features", "budget", "scale", "rows", "columns", "class_weights")
 
-
-def score_suite(
-    suite: Suite, made: Sequence[Synthetic], real: Sequence[Real], scorer: Scorer, done: Callable[[bool], object]
-) -> None:
-    """Score a suite's datasets, which `made` stands for, and compare each with the real ones."""
+def score_suite(suite: Suite, made: Sequence[Synthetic], real: Sequence[Real], scorer: Scorer, steps: Steps) -> None:
+    """Score a suite's datasets, which `made` stands for, and compare the content of each with the real ones."""
 
     def datasets() -> Iterator[Scored]:
         for synthetic, instance in zip(made, suite, strict=True):
             synthetic.examine(instance.dataset, real)
             yield instance.dataset, instance.folds, synthetic.scores
 
-    scorer.score(datasets(), done)
+    scorer.score(datasets(), steps.advance)
 
 
-def request_of(settings: Record) -> Request:
-    """The request that a fill's settings record. Its plugins have to be registered under their names."""
-    search: dict[str, Any] = {key: settings[key] for key in (*_SEARCH, "seed", "time", "weights")}
-    search |= settings["options"]
-    return Request.of(search, format=settings["file_format"], label=None, drop=(), max_rows=None)
+def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress) -> Suite:
+    """The same fill, in a folder inside it, that knows no real datasets but `parents` and those to train on.
 
-
-def refill(
-    request: Request,
-    settings: Record,
-    split: Split,
-    parents: Sequence[Real],
-    folder: Path,
-    workers: Workers,
-    progress: Progress,
-) -> Suite:
-    """A fill with the same settings, in a subfolder, that knows only `parents` and the training datasets.
-
-    A fill otherwise takes from the 298 reference datasets the scale of a feature that does not vary in its
-    collection, and the ranges off a grid's axes.
+    A fill otherwise takes two things from the 298 reference datasets: the scale of a feature that does not vary in
+    its collection, and the ranges off a grid's axes.
     """
-    job = request.job
+    settings = suite.manifest["settings"]
+    request = _request_of(settings)
+    job, training = request.job, sorted(split.training, key=lambda real: real.name)
     assert job.target is not None
-    records = [
-        {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
-        for real in sorted(split.training, key=lambda real: real.name)
-    ]
-    spread = np.array([[record["values"][name] for name in job.target.names] for record in records]).std(axis=0)
+    vectors = np.array([[real.values[name] for name in job.target.names] for real in training])
+    spread = vectors.std(axis=0)
     target = replace(job.target, sigmas=np.where(spread > 1e-9, spread, 1.0))
     starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
     request = replace(request, job=replace(job, target=target, starts=starts))
+    records = [
+        {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
+        for real in training
+    ]
+    collection = collection_of(records, request)
+    name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
     plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
-    facts = [[one["name"], one["source"], [f"{value:.6g}" for value in one["values"].values()]] for one in records]
-    out = folder / digest([settings, facts, [digest(start.dataset) for start in starts]])[:16]
-    return fill_collection(request, collection_of(records, request), plan, out, workers, progress)
+    return fill_collection(request, collection, plan, suite.path / STUDY / "fills" / name, workers, progress)
+
+
+def _request_of(settings: Record) -> Request:
+    """Plugins are recorded by name, and their options as JSON, so not every fill from Python can be repeated."""
+    search = {**{key: settings[key] for key in _SEARCH}, **settings["options"]}
+    try:
+        return Request.of(search, format=settings["file_format"], label=None, drop=(), max_rows=None)
+    except TypeError as error:
+        raise InputError(f"Its options are not plain values ({error}).") from error

@@ -14,7 +14,7 @@ from ndse.data import reference
 from ndse.workflows import wishes
 from ndse.workflows.features import real_values
 from ndse.workflows.suites.manifest import Record
-from ndse.workflows.suites.members import Member
+from ndse.workflows.suites.members import Member, digest
 from ndse.workflows.suites.request import Request
 from ndse.workflows.targets import Source
 
@@ -41,10 +41,20 @@ class Collection:
         slack = _ROUNDING * self.units
         return self.vectors.min(axis=0) - slack, self.vectors.max(axis=0) + slack
 
+    @property
+    def fingerprint(self) -> str:
+        """What tells a later run whether this is still the same collection."""
+        return digest([record["source"] for record in self.records] + rounded(self.vectors))
+
     def cells(self, vectors: Floats) -> Floats:
         """The rows times the columns that vectors ask for, as far as their features tell."""
         sizes = [name in ("nr_inst", "nr_attr", "instances", "features") for name in self.features]
         return np.asarray(vectors[..., sizes].prod(axis=-1))
+
+
+def rounded(values: Floats) -> list[str]:
+    """Values without the last digits, in which one machine may differ from another."""
+    return [f"{value:.6g}" for value in np.round(values, 9).ravel() + 0.0]
 
 
 def measure_collection(members: Sequence[Member], request: Request) -> Collection:

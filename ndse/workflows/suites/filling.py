@@ -15,7 +15,7 @@ from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.workflows.features import extractor, real_values, select
 from ndse.workflows.shaping import plan_shape, require_whole
-from ndse.workflows.suites.collection import Collection, measure_collection
+from ndse.workflows.suites.collection import Collection, measure_collection, rounded
 from ndse.workflows.suites.folder import SuiteFolder, open_folder
 from ndse.workflows.suites.frontier import Frontier
 from ndse.workflows.suites.gaps import Aim, Gaps
@@ -122,7 +122,7 @@ def fill_collection(
     assert extract is not None
     gaps: Gaps = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
     settings = request.settings(
-        collection=digest([record["source"] for record in collection.records] + _rounded(collection.vectors)),
+        collection=collection.fingerprint,
         count=plan.count,
         axes=axes,
         bins=plan.bins if axes else None,
@@ -154,11 +154,6 @@ def _with_axes(features: Any, axes: Sequence[str]) -> Any:
     if callable(features):
         return select([*extract.names, *added], extract)
     return ",".join([*([features] if isinstance(features, str) else features), *added])
-
-
-def _rounded(values: Floats) -> list[str]:
-    """Values without the last digits, in which one machine may differ from another."""
-    return [f"{value:.6g}" for value in np.round(values, 9).ravel() + 0.0]
 
 
 @dataclass(frozen=True)
@@ -226,7 +221,7 @@ class _Filling:
             if aim is None:
                 break
             self._planned += 1
-            fingerprint = digest(_rounded(np.array([aim.low, aim.high])))
+            fingerprint = digest(rounded(np.array([aim.low, aim.high])))
             saved = self._folder.recall(name)
             if saved is None or saved.get("fingerprint") != fingerprint:
                 saved = None

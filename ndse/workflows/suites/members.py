@@ -24,6 +24,7 @@ from ndse.workflows.targets import Source, find_source
 _log = logging.getLogger(__name__)
 
 _LONGEST_NAME = 60
+_FILE_SUFFIX = re.compile(r"(?i)\.(csv|tsv|arff|dat|parquet|xlsx|json|gz)$")
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -109,7 +110,9 @@ def _title(given: Any) -> str:
     if not isinstance(given, str | os.PathLike):
         return "data"
     path = Path(given)
-    return Path(path.name.removesuffix(".gz")).stem if _exists(given, os.path.isfile) else path.name
+    # A missing file is named as it will be once it is there, so that the same command can then resume.
+    is_file = _exists(given, os.path.isfile) or _FILE_SUFFIX.search(path.name)
+    return Path(path.name.removesuffix(".gz")).stem if is_file else path.name
 
 
 def unique_names(titles: Iterable[str]) -> list[str]:

@@ -1,15 +1,14 @@
 """The search options that all datasets of a suite share, checked once before any work."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ndse.core.errors import InputError
-from ndse.data.writers import FORMATS
+from ndse.data.writers import require_format
 from ndse.workflows.features import extractor
 from ndse.workflows.job import Job, Plugin, prepare
-from ndse.workflows.shaping import Constraints, plan_shape, require_whole
+from ndse.workflows.shaping import Constraints, plan_shape, require_seconds, require_whole
 from ndse.workflows.starts import bundled_starts, given_starts
 from ndse.workflows.suites.members import Member, digest
 from ndse.workflows.targets import Source, aim
@@ -44,10 +43,8 @@ class Request:
     ) -> "Request":
         search = dict(search)
         time = search.pop("time", None)
-        if time is not None and not 0 < time < math.inf:
-            raise InputError(f"--time must be a positive number of seconds, not {time!r}.")
-        if format not in FORMATS:
-            raise InputError(f"There is no format {format!r}. The choices are: {', '.join(FORMATS)}.")
+        require_seconds(time)
+        require_format(format)
         if max_rows is not None:
             require_whole("max-rows", max_rows, minimum=4)
         if "target" in search:

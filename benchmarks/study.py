@@ -1,0 +1,105 @@
+"""Whether synthetic datasets help a meta-model on the 298 reference datasets, with 20, 50 and 150 to train on.
+
+    python benchmarks/study.py [--kinds fill twins control] [--seeds 0 1 2] [--core] [--out DIR]
+
+It needs no real data, since their features and scores are bundled, and a second run resumes from --out.
+Each seed makes other splits, and so 15 new fills. --core lets the meta-model see only the core features.
+The meta-model was designed on the development families, so the figures leave those out as test datasets.
+"""
+
+import argparse
+import hashlib
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+
+import ndse
+from ndse.core.dataset import Dataset
+from ndse.workflows.studies.comparison import run_split, summarise
+from ndse.workflows.studies.known import known_families
+from ndse.workflows.studies.leaks import Split, Synthetic
+from ndse.workflows.studies.portfolio import portfolio_of
+from ndse.workflows.studies.real import RealData
+from ndse.workflows.studies.run import Run
+from ndse.workflows.studies.scoring import Scorer, real_folds
+from ndse.workflows.suites.workers import Workers, start_workers
+
+KINDS = ("fill", "twins", "control")
+SIZES, SPLITS, COUNT, TWINS = (20, 50, 150), 5, 40, 2
+SEARCH = {"features": "behaviour", "budget": 300}
+
+
+def is_development(family: str) -> bool:
+    return int(hashlib.sha256(family.encode()).hexdigest(), 16) % 3 == 0
+
+
+def control_tables(seed: int, count: int) -> Iterator[Dataset]:
+    """`make_classification` with its size and every parameter drawn at random, and nothing taken from real data."""
+    rng = np.random.default_rng(seed)
+    for _ in range(count):
+        rows, columns = np.exp(rng.uniform(np.log([40, 2]), np.log([1000, 50]))).round().astype(int)
+        informative = rng.integers(1, columns + 1)
+        X, y = make_classification(
+            rows,
+            columns,
+            n_informative=informative,
+            n_redundant=rng.integers(columns - informative + 1),
+            n_clusters_per_class=rng.integers(1, min(4, 2 ** min(informative - 1, 2)) + 1),
+            weights=[rng.uniform(0.5, 0.85)],
+            flip_y=rng.uniform(0, 0.3),
+            class_sep=rng.uniform(0.1, 2),
+            random_state=int(rng.integers(2**31)),
+        )
+        yield Dataset(X, y)
+
+
+def control(split: Split, scorer: Scorer) -> list[Synthetic]:
+    extract, tables = ndse.extractor(SEARCH["features"]), list(control_tables(split.number, COUNT))
+    made = [Synthetic("", dict(zip(extract.names, extract(*one), strict=True)), one.class_counts) for one in tables]
+    scorer.score((table, real_folds(table), one.scores) for table, one in zip(tables, made, strict=True))
+    return made
+
+
+def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, workers: Workers) -> Iterator[dict]:
+    """The steps of `ndse.study`. The control takes only its real datasets and splits from the fill's."""
+    if kind == "twins":
+        suite = ndse.suite("corpus", per_target=TWINS, out=out / "twins", jobs=jobs, **SEARCH)
+    else:
+        suite = ndse.fill("corpus", count=COUNT, out=out / "fill", jobs=jobs, **SEARCH)
+    run = Run(suite, RealData(suite), portfolio_of(None), workers, None)
+    run.score()
+    assert len(run.usable) == 298
+    features = ndse.extractor("core").names if only_core else run.features
+    development = [real.family for real in run.usable if is_development(known_families()[real.key])]
+    scorer = Scorer(run.portfolio, out / "cache", workers)
+    for seed in seeds:
+        splits = run.splits(SPLITS, SIZES, seed)
+        offers = {split: control(split, scorer) for split in splits} if kind == "control" else run.offers(splits)
+        outcomes = [run_split(split, offers[split], features, run.compared) for split in splits]
+        yield from ({"kind": kind, "seed": seed, **row} for row in summarise(outcomes, without=development))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "--kinds", nargs="+", choices=KINDS, default=KINDS
+    )
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0])
+    parser.add_argument("--core", action="store_true")
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("benchmark-out/study"))
+    given = parser.parse_args()
+    with start_workers(given.jobs, None) as workers:
+        for kind in given.kinds:
+            table = pd.DataFrame(figures(kind, given.seeds, given.core, given.out, given.jobs, workers))
+            table.to_csv(given.out / f"{kind}{'-core' * given.core}.csv", index=False)
+            print(table.round(4).to_string(index=False), flush=True)
+    print(f"{time.process_time():.0f} s of CPU in this process.")
+
+
+if __name__ == "__main__":
+    main()
