@@ -15,12 +15,17 @@ import joblib
 from ndse.workflows.suites.members import digest
 
 _PLAIN = (str, bytes, int, float, type(None))
+# Lists and the like are often logs or counters, which change as the classifier runs.
+_FIXED = (*_PLAIN, tuple, type, FunctionType)
 _STANDARD = Path(sysconfig.get_path("stdlib"))
 
 
 def fingerprint(estimator: Any) -> str:
     """Equal in any process for an equal estimator. Where it cannot tell, it is new each time."""
-    return digest(_described(estimator, set()))[:32]
+    try:
+        return digest(_described(estimator, set()))[:32]
+    except Exception:
+        return secrets.token_hex(16)
 
 
 def _described(value: Any, seen: set[int]) -> Any:
@@ -40,10 +45,7 @@ def _described(value: Any, seen: set[int]) -> Any:
         # A frozen estimator keeps what it has learnt when it is cloned, and its parameters do not show that.
         learnt = {name: item for name, item in vars(value).items() if name.endswith("_")}
         return [_definition(type(value), seen), _described([value.get_params(deep=False), learnt], seen)]
-    try:
-        return [_definition(type(value), seen), joblib.hash(value)]
-    except Exception:
-        return secrets.token_hex()
+    return [_definition(type(value), seen), joblib.hash(value)]
 
 
 def _definition(value: Any, seen: set[int]) -> Any:
@@ -57,14 +59,14 @@ def _definition(value: Any, seen: set[int]) -> Any:
         return [*name, str(getattr(sys.modules.get(module.__name__.partition(".")[0]), "__version__", ""))]
     if isinstance(value, ModuleType):
         return [*name, _source(value), *(_definition(one, seen) for one in _own_imports(value))]
+    # A notebook has no file, and a file can be newer than the code that was loaded from it. So the code counts too.
     if isinstance(value, type):
-        methods = [inspect.unwrap(one) for one in vars(value).values() if isinstance(one, FunctionType)]
-        return [*name, _described([module, *value.__bases__, *methods], seen)]
-    # A notebook has no file, so there the code and what it refers to are all that can show a change.
+        kinds = FunctionType if _source(module) else _FIXED
+        members = {key: one for key, one in vars(value).items() if isinstance(one, kinds) and key != "__firstlineno__"}
+        return [*name, _described([module, value.__bases__, members], seen)]
     closure = inspect.getclosurevars(value)
-    used = {**closure.nonlocals, **({} if _source(module) else closure.globals)}
-    fixed = {key: one for key, one in used.items() if isinstance(one, (*_PLAIN, tuple, type, FunctionType))}
-    return [*name, _described([module, value.__code__, value.__defaults__, fixed], seen)]
+    used = {key: one for key, one in {**closure.globals, **closure.nonlocals}.items() if isinstance(one, _FIXED)}
+    return [*name, _described([module, value.__code__, value.__defaults__, value.__kwdefaults__, used], seen)]
 
 
 def _is_library(module: ModuleType) -> bool:

@@ -146,7 +146,8 @@ def _alike(first: Floats, second: Floats, shift: float, ratio: float) -> NDArray
 
 def _kinds_of_column(moments: Floats) -> int:
     """How many of the columns are far from each other in location or scale."""
-    alike, kinds = _alike(moments, moments, 2, 2.5), []
+    alike = _alike(moments, moments, 2, 2.5)
+    kinds: list[int] = []
     for column in range(len(moments)):
         if not alike[column, kinds].any():
             kinds.append(column)

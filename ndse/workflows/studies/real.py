@@ -13,7 +13,7 @@ from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.data import bundled, reference
-from ndse.workflows.features import extractor, select
+from ndse.workflows.features import extractor, real_values, select
 from ndse.workflows.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
 from ndse.workflows.studies.known import known_score
 from ndse.workflows.studies.portfolio import Classifier
@@ -25,6 +25,8 @@ from ndse.workflows.suites.reading import Suite
 from ndse.workflows.targets import Source
 
 _log = logging.getLogger(__name__)
+
+_MOST_WARNINGS = 5
 
 
 @dataclass(eq=False)
@@ -80,8 +82,10 @@ class RealData:
                 failures.append({"name": member.name, "reason": str(error)})
         if len(failures) == len(members):
             raise InputError(f"No dataset of --real can be used. {failures[0]['reason']}")
-        for failure in failures:
+        for failure in failures[:_MOST_WARNINGS]:
             _log.warning("%(name)s is left out. %(reason)s", failure)
+        if len(failures) > _MOST_WARNINGS:
+            _log.warning("%d more are left out, and the report says why.", len(failures) - _MOST_WARNINGS)
         self.skipped += failures
 
     def finish(self, portfolio: Sequence[Classifier]) -> None:
@@ -100,6 +104,11 @@ class RealData:
         for real in vectors:
             known = {one.name: known_score(real.key or "", one.recipe) for one in portfolio if real.data is None}
             real.scores.auroc = {name: score for name, score in known.items() if score is not None}
+
+    def corpus_would_serve(self, portfolio: Sequence[Classifier]) -> bool:
+        """Whether these features and classifiers are bundled for the reference datasets."""
+        has_features = self._extract is not None and len(real_values(self._extract)) == len(self.features)
+        return has_features and all(one.recipe for one in portfolio)
 
     def parent(self, origin: Record) -> Real | None:
         """The dataset from which a search started, if its rows can be had."""
@@ -172,8 +181,8 @@ class RealData:
         """Say which of the suite's own datasets could not be loaded, and were not given again."""
         lost = [{"name": real.name, "reason": reason} for real, reason in self._lost.items() if real.data is None]
         if lost:
-            more = f" So do {len(lost) - 1} more." if len(lost) > 1 else ""
-            _log.warning("%s lacks its rows. %s%s Give them with --real.", lost[0]["name"], lost[0]["reason"], more)
+            more = f" (as do {len(lost) - 1} more)" if len(lost) > 1 else ""
+            _log.warning("%s lacks its rows%s. %s Give them with --real.", lost[0]["name"], more, lost[0]["reason"])
         self.skipped += lost
 
 

@@ -75,7 +75,7 @@ def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, 
     places, axes = positions(vectors, run.features)
     entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
     winners = np.array([entry["best"] or "" for entry in entries])
-    record = {
+    record: Record = {
         "format": layout.FORMAT,
         "settings": settings,
         "versions": versions(),

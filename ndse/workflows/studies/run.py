@@ -45,7 +45,7 @@ class Run:
         data.finish(portfolio)
         self.suite, self.data, self.portfolio, self.features = suite, data, portfolio, data.features
         self.is_fill = suite.manifest["command"] == "fill"
-        self._workers, self._steps = workers, Steps(progress)
+        self._workers, self._steps, self._planned = workers, Steps(progress), 0
         self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers)
 
         entries = suite.manifest["datasets"]
@@ -68,9 +68,11 @@ class Run:
         self.usable: list[Real] = []
         self.fills: dict[Split, str] = {}
 
-    def score(self) -> None:
+    def score(self, training_sets: int = 0) -> None:
+        """Score the suite and the real datasets. The progress already allows for the `training_sets` to come."""
         tables = [(real.data, real.scores) for real in self.data.members if real.data is not None]
         self._steps.expect(len(self.made) + len(tables))
+        self.plan_refills(training_sets if self.is_fill else 0)
         score_suite(self.suite, self.made, self._known, self._scorer, self._steps)
         if not any(one.scores.auroc for one in self.made):
             name, reason = min(self.made[0].scores.failures.items())
@@ -93,7 +95,7 @@ class Run:
         if not self.compared:
             return "Each classifier fails on too many real datasets for a meta-model."
         if (families := len({real.family for real in self.usable})) < _LEAST_FAMILIES:
-            corpus = ", such as --real corpus" if all(one.recipe for one in self.portfolio) else ""
+            corpus = ", such as --real corpus" if self.data.corpus_would_serve(self.portfolio) else ""
             return (
                 f"A meta-model needs {_LEAST_FAMILIES} unrelated real datasets with every score, and this study has "
                 f"{families}. Name more with --real{corpus}."
@@ -118,14 +120,20 @@ class Run:
                 "Fewer --splits take less time.",
                 due,
             )
-        self._steps.expect(2 * len(self.made) * due)
+        self.plan_refills(due)
         return {split: self._refill(split) if self.needs_refill(split) else self.made for split in splits}
+
+    def plan_refills(self, count: int) -> None:
+        """Let the progress expect this many more fills, whose datasets are each made and then scored."""
+        self._steps.expect(2 * len(self.made) * (count - self._planned))
+        self._planned = count
 
     def _refill(self, split: Split) -> list[Synthetic]:
         parents = [parent for parent in self._parents if parent.family not in split.held_out]
         with self._steps.part(len(self.made)) as progress:
             suite = refill(self.suite, split, parents, self._workers, progress)
         self._steps.expect(len(suite) - len(self.made))
+        self._planned -= 1
         made = [Synthetic.of(entry, split.training, parents) for entry in suite.manifest["datasets"]]
         score_suite(suite, made, self._known, self._scorer, self._steps)
         self.fills[split] = suite.path.relative_to(self.suite.path).as_posix()

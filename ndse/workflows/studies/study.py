@@ -98,12 +98,13 @@ def study(
         if real is not None:
             data.add(real, label=label, drop=[drop] if isinstance(drop, str) else drop)
         run = Run(suite, data, portfolio, workers, progress)
-        run.score()
+        run.score(splits * max(len(set(sizes)), 1))
         return _conclude(run, {"train": sizes, "splits": splits, "seed": seed})
 
 
 def _conclude(run: Run, settings: Record) -> Study:
     if reason := run.obstacle() if settings["splits"] else "No meta-model was asked for.":
+        run.plan_refills(0)
         return write_study(run, settings, reason=reason)
     splits = run.splits(settings["splits"], settings["train"], settings["seed"])
     if settings["train"] and splits[-1].size is None:

@@ -108,6 +108,6 @@ def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
     if missing := [name for name in extract.names if not np.isfinite(found.get(name, np.nan))]:
         raise InputError(
             f"{source.name} has no value for {', '.join(missing)}. "
-            "Choose other features, or give --from datasets on which they can be measured."
+            "Choose other features, or give datasets on which they can be measured."
         )
     return {name: float(found[name]) for name in extract.names}, classes

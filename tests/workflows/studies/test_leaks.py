@@ -98,7 +98,10 @@ def test_a_fill_is_made_again_from_training_datasets_alone(axes, real, tmp_path,
         features="nr_inst,nr_attr,nr_bin,cor.mean,mut_inf.max",
         out=tmp_path,
     ).path
-    before = [datasets(split) for split in ndse.study(out, classifiers="nb", splits=2).record["splits"]]
+    steps = []
+    found = ndse.study(out, classifiers="nb", splits=2, progress=lambda *step: steps.append(step))
+    before = [datasets(split) for split in found.record["splits"]]
+    assert steps[1] == (0, 17) and steps[-1] == (17, 17)
 
     table = reference.table("core")
     sigmas = {scale: {name: 7.0**at for at, name in enumerate(table.names)} for scale in table.sigmas}
