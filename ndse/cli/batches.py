@@ -36,6 +36,8 @@ Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", SEARCH, "Search
 Out = Annotated[Path, flag("--out", "DIR", OUTPUT, "Where to write. An unfinished run there is resumed.")]
 
 _SECONDS_A_LINE = 15
+# The first datasets also wait for workers to start and kernels to load.
+_ENOUGH_FOR_A_PACE = 3
 
 
 @options.with_search_options
@@ -81,7 +83,7 @@ class Tally:
         now = self._clock()
         before, started = self._first = self._first or (done, now)
         self._done, self._total = done, total
-        if done > before:
+        if done - before >= _ENOUGH_FOR_A_PACE:
             self._end = now + (now - started) * (total - done) / (done - before)
 
     def __str__(self) -> str:

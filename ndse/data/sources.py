@@ -165,7 +165,7 @@ def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
         return read_file(bundled_path(name), name), name, {"kind": "bundled", "name": name}
     if not canonical(text) or os.path.exists(path):  # noqa: PTH110
         raise _not_a_file(text, path)
-    return _from_openml(text, [*(entry.name for entry in catalogue()), *other_names])
+    return _from_openml(text, [*_nearby(path), *(entry.name for entry in catalogue()), *other_names])
 
 
 def _from_openml(name: str, local_names: list[str]) -> Found:
@@ -191,17 +191,22 @@ def _not_a_file(text: str, path: Path) -> InputError:
         return InputError(f"{text} is not a regular file. Save the data to a file and give its path.")
     if "://" in text:
         return InputError(f"{text} is an address. Download the file and give its path, or use openml:ID.")
-    try:
-        beside = sorted(path.parent.iterdir())
-        names = [entry.name for entry in beside if _stem(entry) == _stem(path)]
-        names = names or nearest_names(path.name, [entry.name for entry in beside], cutoff=0.7)
-        nearest = [str(path.with_name(name)) for name in names]
-    except (OSError, ValueError):
-        nearest = []
+    nearest = _nearby(path)
     if name := bundled_name(_stem(path)):
         nearest.append(name)
     hint = f"Did you mean {' or '.join(map(repr, nearest))}?" if nearest else "Check the path."
     return InputError(f"There is no file {text!r}. {hint}")
+
+
+def _nearby(path: Path) -> list[str]:
+    """The files and folders that a missing path may have meant."""
+    try:
+        beside = sorted(path.parent.iterdir())
+        names = [entry.name for entry in beside if _stem(entry) == _stem(path)]
+        names = names or nearest_names(path.name, [entry.name for entry in beside], cutoff=0.7)
+        return [str(path.with_name(name)) for name in names]
+    except (OSError, ValueError):
+        return []
 
 
 def _path(source: str | os.PathLike[str]) -> Path:

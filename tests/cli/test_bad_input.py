@@ -82,6 +82,12 @@ def test_a_path_without_its_suffix_names_the_file(cli):
     assert_refused(cli("describe ./table"), "Did you mean 'table.parquet'")
 
 
+def test_a_misspelt_folder_is_named(cli):
+    Path("my-tables").mkdir()
+    ran = cli("suite --from my-tabels --out s")
+    assert ran.status == 2 and "'my-tables'" in ran.err
+
+
 def test_a_reference_vector_is_not_called_unknown_when_its_rows_are_wanted(cli):
     ran = cli("describe fertility")
     assert ran.status == 1 and "only the vector" in ran.err and "NDSE_OFFLINE" in ran.err

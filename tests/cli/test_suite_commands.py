@@ -57,7 +57,10 @@ def test_the_time_left_ignores_what_an_earlier_run_finished():
     tally = Tally(lambda: now[0])
     tally(200, 300)
     assert str(tally) == "200 of 300 datasets"
-    now[0] += 20
+    now[0] += 10
+    tally(201, 300)
+    assert str(tally) == "201 of 300 datasets"
+    now[0] += 10
     tally(210, 300)
     now[0] += 5
     assert str(tally) == "210 of 300 datasets, 2:55 left"
