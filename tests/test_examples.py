@@ -1,7 +1,8 @@
 """Runs the examples of README.md and docs/*.md. `manual.py` says how they are found.
 
 Each page runs in order, in a new folder that holds only the reader's own files, `patients.csv` and `my-data/`.
-To be quick, every job has its numbers cut to those in `MOST`, and `suite` takes three targets for `corpus`.
+To be quick, every job has its numbers cut to those in `MOST`, `suite` takes three targets for `corpus`,
+and `study` has two quick classifiers as its default.
 An example that names OpenML gets a loopback server, and ADDRESS is a loopback Dask cluster.
 
 Shown output must be printed, in its order, with `...` standing for the rest of a line. Its numbers must be within
@@ -35,7 +36,8 @@ from tests.openml_server import OpenMLServer
 MOST = {
     "generate": {"budget": 60, "count": 3, "jobs": 1},
     "suite": {"budget": 30, "per_target": 2, "jobs": 1},
-    "fill": {"budget": 150, "count": 3, "jobs": 1},
+    "fill": {"budget": 100, "count": 3, "jobs": 1},
+    "study": {"splits": 2, "jobs": 1},
     "verify": {"jobs": 1},
 }
 MY_DATA = ("glass", "iris", "labor", "sonar", "wine", "zoo")
@@ -77,6 +79,8 @@ class Reader:
         # `distill` runs whole, so it must take its own `generate` before that is replaced.
         for name, workflow in {name: getattr(ndse, name) for name in ["distill", *MOST]}.items():
             monkeypatch.setattr(sys.modules[workflow.__module__], name, self._cut(workflow, MOST.get(name, {})))
+        monkeypatch.setattr("ndse.workflows.studies.portfolio.DEFAULT", ("nb", "tree"))
+        monkeypatch.setenv("MPLBACKEND", "agg")
         patients = ndse.load("labor").to_frame().rename(columns={"class": "outcome"})
         patients.assign(id=range(len(patients)), name="A. N. Other").to_csv("patients.csv", index=False)
         Path("my-data").mkdir()
@@ -89,7 +93,7 @@ class Reader:
         @functools.wraps(workflow)
         def run(*subject, **keywords):
             for name, limit in most.items():
-                if not 0 < (keywords.get(name, defaults.get(name)) or 0) <= limit:
+                if keywords.get(name, defaults.get(name)) not in range(limit + 1):
                     keywords[name] = limit
                     self._was_cut |= name != "jobs"
             if workflow.__name__ == "suite" and subject == ("corpus",):
