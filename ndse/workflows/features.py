@@ -1,5 +1,6 @@
 """From what a user writes for `--features` to an extractor, and the scale of its features."""
 
+import difflib
 import logging
 from collections.abc import Sequence
 from functools import cache
@@ -83,6 +84,8 @@ def _refuse_unknown(names: Sequence[str], also_valid: Sequence[str]) -> None:
 
 
 def _suggestions(name: str, also_valid: Sequence[str]) -> str:
+    if sets := difflib.get_close_matches(name.lower(), registry.plugins("extractor"), n=1, cutoff=0.9):
+        return repr(sets[0])
     if f"{name}.mean" in pymfe_names():
         return f"'{name}.mean'"
     valid = [*pymfe_names(), *LANDMARKERS, *also_valid, *registry.plugins("extractor")]
