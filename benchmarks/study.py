@@ -1,8 +1,9 @@
 """Whether synthetic datasets help a meta-model on the 298 reference datasets, with 20, 50 and 150 to train on.
 
-    python benchmarks/study.py [--kinds fill twins control] [--seeds 0 1 2] [--core] [--out DIR]
+    python benchmarks/study.py [--kinds fill twins control ridge trees] [--seeds 0 1 2] [--core] [--out DIR]
 
 It needs no real data, since their features and scores are bundled, and a second run resumes from --out.
+The kinds ridge and trees are other meta-models on real datasets alone, to show that the baseline is a fair one.
 Each seed makes other splits, and so 15 new fills. --core lets the meta-model see only the core features.
 The meta-model was designed on the development families, so the figures leave those out as test datasets.
 """
@@ -10,16 +11,21 @@ The meta-model was designed on the development families, so the figures leave th
 import argparse
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import QuantileTransformer
 
 import ndse
 from ndse.core.dataset import Dataset
-from ndse.workflows.studies.comparison import run_split, summarise
+from ndse.workflows.studies.comparison import BOTH, Tested, run_split, summarise
 from ndse.workflows.studies.known import known_families
 from ndse.workflows.studies.leaks import Split, Synthetic
 from ndse.workflows.studies.portfolio import portfolio_of
@@ -28,7 +34,11 @@ from ndse.workflows.studies.run import Run
 from ndse.workflows.studies.scoring import Scorer, real_folds
 from ndse.workflows.suites.workers import Workers, start_workers
 
-KINDS = ("fill", "twins", "control")
+RIVALS = {
+    "ridge": make_pipeline(QuantileTransformer(n_quantiles=20), RidgeCV(np.logspace(-3, 3, 13))),
+    "trees": ExtraTreesRegressor(200, random_state=0),
+}
+KINDS = ("fill", "twins", "control", *RIVALS)
 SIZES, SPLITS, COUNT, TWINS = (20, 50, 150), 5, 40, 2
 SEARCH = {"features": "behaviour", "budget": 300}
 
@@ -64,8 +74,16 @@ def control(split: Split, scorer: Scorer) -> list[Synthetic]:
     return made
 
 
+def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> Tested:
+    """Its predictions take the place of those with synthetic datasets."""
+    X, tested = ([[one.values[name] for name in features] for one in part] for part in (split.training, split.tested))
+    model = RIVALS[kind].fit(X, [[one.scores.auroc[name] for name in classifiers] for one in split.training])
+    outcome = run_split(split, [], features, classifiers)
+    return replace(outcome, predicted={**outcome.predicted, BOTH: model.predict(tested).clip(0, 1)})
+
+
 def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, workers: Workers) -> Iterator[dict]:
-    """The steps of `ndse.study`. The control takes only its real datasets and splits from the fill's."""
+    """The steps of `ndse.study`. Kinds without a suite take only their real datasets and splits from the fill's."""
     if kind == "twins":
         suite = ndse.suite("corpus", per_target=TWINS, out=out / "twins", jobs=jobs, **SEARCH)
     else:
@@ -78,16 +96,18 @@ def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, 
     scorer = Scorer(run.portfolio, out / "cache", workers)
     for seed in seeds:
         splits = run.splits(SPLITS, SIZES, seed)
-        offers = {split: control(split, scorer) for split in splits} if kind == "control" else run.offers(splits)
-        outcomes = [run_split(split, offers[split], features, run.compared) for split in splits]
-        yield from ({"kind": kind, "seed": seed, **row} for row in summarise(outcomes, without=development))
+        if kind in RIVALS:
+            outcomes = [rival(kind, split, features, run.compared) for split in splits]
+        else:
+            offers = {split: control(split, scorer) for split in splits} if kind == "control" else run.offers(splits)
+            outcomes = [run_split(split, offers[split], features, run.compared) for split in splits]
+        for row in summarise(outcomes, without=development):
+            yield {"seed": seed, **row, "model": kind if row["model"] == BOTH else row["model"]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument(
-        "--kinds", nargs="+", choices=KINDS, default=KINDS
-    )
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     parser.add_argument("--core", action="store_true")
     parser.add_argument("--jobs", type=int, default=1)

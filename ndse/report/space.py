@@ -35,19 +35,28 @@ class Map:
         return _LEFT, _TOP, self.size[0] - _RIGHT, self.size[1] - _BOTTOM
 
 
-def overview(vectors: Floats, units: Floats, names: Sequence[str]) -> Map:
-    """All features on their first two principal components. One or two features are shown as they are."""
-    return scatter(*flatten(vectors, units, names), _WIDE)
+def projection_of(vectors: Floats, units: Floats, names: Sequence[str]) -> dict[str, Any]:
+    """All features onto their first two principal components, as JSON values. One or two are shown as they are."""
+    if len(names) <= 2 or len(vectors) < 2:
+        return {"features": list(names), "labels": [names[0], names[-1]] if names else ["", ""]}
+    # Without asinh, a few extreme datasets would press all others into a corner.
+    median = np.median(vectors, axis=0)
+    centre, plane, labels = principal_plane(np.arcsinh((vectors - median) / units))
+    parts = {"median": median, "units": units, "centre": centre, "plane": plane}
+    return {"features": list(names), "labels": labels, **{name: part.tolist() for name, part in parts.items()}}
 
 
-def flatten(vectors: Floats, units: Floats, names: Sequence[str]) -> tuple[Floats, list[str]]:
-    """The two coordinates of each vector in an `overview`, and their labels."""
-    if len(names) > 2 and len(vectors) > 1:
-        # Without asinh, a few extreme datasets would press all others into a corner.
-        scaled = np.arcsinh((vectors - np.median(vectors, axis=0)) / units)
-        centre, plane, labels = principal_plane(scaled)
-        return (scaled - centre) @ plane, labels
-    return vectors[:, [0, -1]], [names[0], names[-1]]
+def project(vectors: Floats, projection: Mapping[str, Any]) -> Floats:
+    """The two coordinates of each vector."""
+    if "plane" not in projection:
+        return vectors[:, [0, -1]] if vectors.size else np.zeros((len(vectors), 2))
+    scaled = np.arcsinh((vectors - projection["median"]) / projection["units"])
+    return np.asarray((scaled - projection["centre"]) @ projection["plane"])
+
+
+def overview(vectors: Floats, projection: Mapping[str, Any]) -> Map:
+    """The whole space on one wide map."""
+    return scatter(project(vectors, projection), projection["labels"], _WIDE)
 
 
 def scatter(points: Floats, labels: Sequence[str], size: tuple[int, int]) -> Map:

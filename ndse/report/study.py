@@ -18,14 +18,6 @@ _MARKED, _LEAST_WINS, _MOST_TRAITS = 0.7, 10, 2
 _CHART_LEFT, _CHART_WIDTH = 190, 270
 
 
-def positions(vectors: Floats, names: Sequence[str]) -> tuple[Floats, list[str]]:
-    """Each dataset's place on the maps, and the labels of their axes."""
-    if not names:
-        return np.zeros((len(vectors), 2)), ["", ""]
-    spread = vectors.std(axis=0)
-    return space.flatten(vectors, np.where(spread > 1e-9, spread, 1), names)
-
-
 def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]:
     """The features that best tell the datasets of `wins` from the others.
 
@@ -117,7 +109,9 @@ def page_values(study: Record) -> dict[str, Any]:
     return {
         **study,
         "real": sum(one["kind"] == "real" for one in datasets),
-        "map": space.scatter(np.array([[one["x"], one["y"]] for one in datasets]), study["axes"], _SMALL),
+        "map": space.scatter(
+            np.array([[one["x"], one["y"]] for one in datasets]), study["projection"]["labels"], _SMALL
+        ),
         "classifier_table": classifier_table(study),
         "twin_maps": {name: _twin_map(pairs, twins) for name, pairs in twins.items() if pairs},
         "twins": twins,

@@ -33,17 +33,16 @@ class Point:
 def render_suite(manifest: Record, study: Record | None = None) -> str:
     """One self-contained page. Without its script, the tooltips are the browser's and nothing sorts."""
     script = files("ndse.report").joinpath("templates/suite.js").read_text(encoding="utf-8")
-    is_current = study is not None and study.get("suite") == {
-        one["name"]: one["sha256"] for one in manifest["datasets"]
-    }
-    studied = {"study": page_values(study) if study and is_current else None, "is_stale": study and not is_current}
-    page = render("suite.html", script=Markup(script), **_page_values(manifest), **studied)
+    hashes = {entry["name"]: entry["sha256"] for entry in manifest["datasets"]}
+    current = study if study and study.get("suite") == hashes else None
+    studied = {"study": current and page_values(current), "is_stale": study and not current}
+    page = render("suite.html", script=Markup(script), **_page_values(manifest, current), **studied)
     # Every report's policy forbids scripts. This one allows its own, by hash, and still no other.
     allowed = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return page.replace("default-src 'none';", f"default-src 'none'; script-src 'sha256-{allowed}';", 1)
 
 
-def _page_values(manifest: Record) -> dict[str, Any]:
+def _page_values(manifest: Record, study: Record | None) -> dict[str, Any]:
     entries, coverage = manifest["datasets"], manifest.get("coverage", {})
     is_fill, axes = manifest["command"] == "fill", coverage.get("axes", [])
     points = _fill_points(manifest, axes) if is_fill else _twin_points(entries)
@@ -53,7 +52,10 @@ def _page_values(manifest: Record) -> dict[str, Any]:
     maps, pairs = [], None
     if names:
         units = np.array([(manifest.get("units") or entries[0]["sigmas"])[name] for name in names])
-        maps = space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, units, names)]
+        # With the study's projection, a dataset has the same place on every map of the page.
+        shared = study["projection"] if study and study["features"] == names else None
+        projection = shared or space.projection_of(vectors, units, names)
+        maps = space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, projection)]
         pairs = [space.pair_coverage(vectors[:real], part) for part in (vectors[:real], vectors)]
     if is_fill:
         headings, extra = (

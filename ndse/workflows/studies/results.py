@@ -11,7 +11,8 @@ import pandas as pd
 
 from ndse.core.dataset import Floats
 from ndse.core.files import write_atomically
-from ndse.report.study import positions, traits, twin_scores
+from ndse.report.space import project, projection_of
+from ndse.report.study import traits, twin_scores
 from ndse.report.suite import render_suite
 from ndse.workflows.output import json_bytes, versions
 from ndse.workflows.studies.comparison import MODELS, Tested, summarise
@@ -72,7 +73,9 @@ def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, 
     suite, real = run.suite, [one for one in run.data.members if one.scores.auroc or one.scores.failures]
     datasets: list[Real | Synthetic] = [*real, *run.made]
     vectors = np.array([[one.values[name] for name in run.features] for one in datasets], dtype=float)
-    places, axes = positions(vectors, run.features)
+    spread = vectors.std(axis=0)
+    projection = projection_of(vectors, np.where(spread > 1e-9, spread, 1), run.features)
+    places = project(vectors, projection)
     entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
     winners = np.array([entry["best"] or "" for entry in entries])
     record: Record = {
@@ -82,7 +85,7 @@ def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, 
         "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
         "classifiers": {one.name: _ADDRESS.sub("", " ".join(repr(one.estimator).split())) for one in run.portfolio},
         "features": run.features,
-        "axes": axes,
+        "projection": projection,
         "traits": {one.name: traits(vectors, run.features, winners == one.name) for one in run.portfolio},
         "datasets": entries,
         "unscored": len(run.data.members) - len(real),

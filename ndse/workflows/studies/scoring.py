@@ -97,7 +97,8 @@ class Scorer:
                 scores.failures[classifier.name] = " ".join(outcome.reason.split())
             else:
                 scores.auroc[classifier.name] = outcome
-                write_atomically(file, json_bytes({**_cached(file), classifier.fingerprint: outcome}))
+                kept = {**_cached(file), classifier.fingerprint: outcome}
+                write_atomically(file, json_bytes(dict(sorted(kept.items()))))
             if len(scores.auroc) + len(scores.failures) == len(self.portfolio):
                 done(False)
 

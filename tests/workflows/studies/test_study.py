@@ -1,3 +1,4 @@
+import pickle
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import ndse
 from ndse.data import bundled
 from ndse.report.suite import render_suite
 from ndse.workflows.studies import scoring
+from ndse.workflows.suites import workers
 from ndse.workflows.suites.manifest import read_study
 
 QUICK = {"classifiers": "nb,lda", "splits": 3}
@@ -135,11 +137,16 @@ def test_reference_vectors_have_bundled_scores_and_the_rows_that_are_bundled(tmp
     assert own["target"].tolist() == ["4"] and own["real"][0] == pytest.approx(found.twins["real"][0])
 
 
-def test_workers_give_the_same_scores(tmp_path):
-    folder = shutil.copytree(FIXTURES / "suite-format-1", tmp_path / "suite")
-    alone = ndse.study(folder, classifiers="nb,lda").scores
+def test_scores_may_travel_and_come_back_in_any_order(folder, studied, monkeypatch):
+    def last_first(self):
+        task = pickle.loads(pickle.dumps(self._waiting.pop()))
+        return task.name, workers.perform(task)
+
+    monkeypatch.setattr(workers._Here, "capacity", 5)
+    monkeypatch.setattr(workers._Here, "collect", last_first)
     shutil.rmtree(folder / "study")
-    assert ndse.study(folder, classifiers="nb,lda", jobs=2).scores.equals(alone)
+    ndse.study(folder, **QUICK)
+    assert contents(folder) == contents(studied.path)
 
 
 def test_a_stored_study_keeps_opening(tmp_path):
