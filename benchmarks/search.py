@@ -35,9 +35,14 @@ from ndse.workflows.job import prepare
 BUDGET, LONG_BUDGET = 2000, 100_000
 LONG_TARGETS = {"vote": "56", "fertility": "1473", "Australian": "40981"}
 RIVALS = ("ndse", "ndse-seeded", "vect", "vect-seeded", "gmm", "make_classification")
-GUIDED_PARTS = ("race", "warp", "reshape", "relevel", "swap_values", "edit_tree", "shake_node")
-GENERAL_PARTS = ("race", "reshape", "reorder", "mix", "bend", "coarsen", "swap_labels")
-GROUPS = ("statistical", "information", "tree")
+ABLATIONS = {
+    "default": ("race", "discount", "warp", "reshape", "relevel", "edit_tree"),
+    "init": ("reshape",),
+    "blind": ("reorder", "bend", "coarsen", "swap_labels"),
+    "paper": ("tip_cut", "reorder"),
+    "behaviour": ("relabel", "interact,cluster", "reorder,bend"),
+}
+GROUPS = ("statistical", "information", "tree", "landmarking")
 KEYS = [entry.key for entry in reference.entries()]
 
 
@@ -149,10 +154,15 @@ class MakeClassification:
 
 def ablated(bench: Bench, without: str, key: str, setting: str) -> dict:
     """A "blind" run has a bare cost and no target, as under any other fitness. An "init" run starts from noise."""
-    job = prepare(reference.table("core").vector(reference.entries()[KEYS.index(key)]), budget=BUDGET)
+    features = setting if setting in ("paper", "behaviour") else "core"
+    job = prepare(
+        reference.table(features).vector(reference.entries()[KEYS.index(key)]), features=features, budget=BUDGET
+    )
     distance, blind, seed = job.create(job.fitness), setting == "blind", zlib.crc32(key.encode())
-    left_out = () if without == "nothing" else [without]
+    left_out = () if without in ("nothing", "discount") else without
     method = job.create(job.method, without=left_out, target=None if blind else job.target)
+    if without == "discount":
+        method.mendable = None
     fitness = (lambda dataset: distance(dataset).cost) if blind else distance
     noise = np.random.default_rng(seed).standard_normal((job.shape.rows, job.shape.columns)).round(3)
     initial = [ndse.Dataset(noise, job.shape.labels())] if setting == "init" else []
@@ -234,11 +244,9 @@ def ablation(bench: Bench) -> None:
     """Small targets from even rows, so that many runs are affordable."""
     table = reference.table("core")
     small = np.array(KEYS[::2])[(table.column("nr_inst") * table.column("nr_attr"))[::2] <= 4000].tolist()
-    for setting, parts, keys in (
-        ("default", GUIDED_PARTS, small[::2]),
-        ("init", GUIDED_PARTS[1:], small[::5]),
-        ("blind", GENERAL_PARTS, small[::5]),
-    ):
+    with_a_tree = [key for key in small if reference.table("paper").column("leaves")[KEYS.index(key)] >= 8]
+    for setting, parts in ABLATIONS.items():
+        keys = {"default": small[::2], "paper": with_a_tree[::2]}.get(setting, small[::5])
         rows = []
         for without in "nothing", *parts:
             runs = bench.results(ablated, [(without, key, setting) for key in keys])

@@ -3,7 +3,10 @@
 All points within one radius vote, so ties in distance do not depend on the order of the rows.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from metafeatures.arrays import Floats, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
@@ -34,7 +37,7 @@ def neighbour_votes(coordinates: Singles, importance: Singles, targets: Floats, 
 
 
 @subkernel
-def _padded(values: Floats | Singles) -> Floats | Singles:
+def _padded(values: NDArray[Any]) -> NDArray[Any]:
     height, count = values.shape
     padded = np.zeros((height, count + -count % _BLOCK), values.dtype)
     for index in range(height):

@@ -86,7 +86,7 @@ def _distinct_rows(columns: Floats, y: Indices, classes: int) -> tuple[Ints, Flo
         slot = np.int64(((prints[row] >> np.uint64(32)) * np.uint64(len(slots))) >> np.uint64(32))
         # A slot holds a point's number plus one, or 0 while it is free.
         while slots[slot] and prints[firsts[slots[slot] - 1]] != prints[row]:
-            slot = slot + 1 if slot + 1 < len(slots) else 0
+            slot = (slot + 1) % len(slots)
         if slots[slot] == 0:
             firsts[count], slots[slot], count = row, count + 1, count + 1
         point_of[row] = slots[slot] - 1

@@ -68,7 +68,8 @@ class Fitness(Protocol):
 class Method(Protocol):
     """Says what a genome is and how it varies. Operators return new genomes and leave parents alone.
 
-    It may also have ``observe(trial)``, which the loop calls with every scored candidate.
+    It may also have ``observe(trial)``, which the loop calls with every scored candidate, and
+    ``mendable(score)``, the part of a cost that it can remove with ease, which `local` discounts while it is warm.
     """
 
     def sample(self, rng: np.random.Generator) -> Genome:

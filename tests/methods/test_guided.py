@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 import ndse
 from metafeatures.core import CoreExtractor
-from ndse.methods.guided import outline, quantities, warps
+from ndse.methods.guided import cuts, landmarks, outline, quantities, warps
 from ndse.methods.guided.hygiene import flaws, freshened
 from ndse.methods.guided.slopes import SMOOTH, slopes
-from ndse.methods.guided.table import Parent
+from ndse.methods.guided.table import Parent, Table
 from ndse.workflows.job import prepare
 
 TREE_FEATURES = slice(CoreExtractor.groups.index("tree"), None)
@@ -125,6 +125,53 @@ def test_a_plan_promises_what_the_edit_would_give():
     assert needs.tree_cost > 1
     assert edits[first, outline.NODE] == tree.right[0]
     assert promised == pytest.approx(0, abs=1e-12)
+
+
+def parent_of(X, y, target, features):
+    job = prepare(target, features=features, rows=len(y), columns=X.shape[1])
+    score = job.create(job.fitness)(ndse.Dataset(X, y))
+    return Parent(Table(X.T.copy(), y), quantities.Aims(job.target, len(y)).needs(score), score.details)
+
+
+def steps_of(operator, X, y, target, features):
+    """How an operator's mutants differ from their parent, by feature."""
+    parent, rng, extract = parent_of(X, y, target, features), np.random.default_rng(0), ndse.extractor(features)
+    mutants = [mutant for _ in range(60) if (mutant := operator(parent, rng)) is not None]
+    steps = np.array([extract(mutant.columns.T, mutant.y) for mutant in mutants]) - extract(X, y)
+    return dict(zip(extract.names, steps.T, strict=True))
+
+
+def noisy_slope(noise=1.5):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((300, 3))
+    return X, (X[:, 0] + noise * rng.standard_normal(300) > 0).astype(np.int64)
+
+
+@pytest.mark.parametrize(("wanted", "direction"), [(0.95, 1), (0.55, -1)])
+def test_relabelling_moves_a_landmarker_toward_its_target(wanted, direction):
+    steps = steps_of(landmarks.relabel, *noisy_slope(), {"auroc_linear": wanted}, "behaviour")
+    assert (direction * steps["auroc_linear"] > 0).all()
+    assert not steps["class_ent"].any()
+
+
+@pytest.mark.parametrize("operator", [landmarks.interact, landmarks.cluster])
+def test_structure_within_classes_helps_the_radial_learner_and_spares_the_columns(operator):
+    steps = steps_of(operator, *noisy_slope(), {"auroc_radial": 0.95}, "behaviour")
+    assert steps["auroc_radial"].mean() > 0.003
+    for name in "mut_inf.mean", "kurtosis.mean":
+        assert np.abs(steps[name]).max() < 1e-9
+
+
+@pytest.mark.parametrize(("wanted", "direction"), [(0.3, 1), (0, -1)])
+def test_tipping_makes_and_unmakes_supervised_bins(wanted, direction):
+    steps = steps_of(cuts.tip_cut, *noisy_slope(3), {"attr_entropy_mean": wanted}, "paper")
+    assert direction * steps["attr_entropy_mean"].mean() > 0.003
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_it_makes_data_that_only_nonlinear_learners_can_learn(classes):
+    target = {"nr_class": classes, "auroc_linear": 0.5, "auroc_bayes": 0.55, "auroc_radial": 0.85}
+    assert ndse.generate(target, rows=130, columns=4, budget=400).error < 0.05
 
 
 def test_flaws_are_found_and_repeats_are_parted():

@@ -6,7 +6,7 @@ from metafeatures.arrays import Indices
 from metafeatures.jit import kernel, lean_kernel, subkernel
 from metafeatures.kernels.tree import COLUMN, RIGHT, SIZE, START
 from ndse.core.dataset import Floats, Ints
-from ndse.methods.guided.quantities import ENTROPY, INFORMATION, KURTOSIS, SKEWNESS, TOP_INFORMATION
+from ndse.methods.guided.quantities import ENTROPY, INFORMATION, SKEWNESS, TOP_INFORMATION
 from ndse.methods.guided.slopes import SMOOTH
 
 MOVED = TOP_INFORMATION + 1
@@ -15,7 +15,10 @@ MOVED = TOP_INFORMATION + 1
 
 @kernel
 def keep_inside_leaves(pairs: Ints, swap: bool, values: Floats, column: int, nodes: Ints, rows: Indices) -> None:
-    """Void the proposed moves that would take a row across a split on `column`, by pairing it with itself."""
+    """Void the proposed moves that would take a row across a split on `column`, by pairing it with itself.
+
+    Row ``pairs[0, k]`` would take the value of ``pairs[1, k]``, and with `swap` give its own.
+    """
     # Two rows may trade values if the same splits lie below and above them. Preorder visits the tightest last.
     lowest, highest = np.zeros(len(rows)), np.zeros(len(rows))
     for row in range(len(rows)):
@@ -50,12 +53,11 @@ def make_helpful_moves(
     y: Ints,
     sizes: tuple[int, int, int],
     pairs: Ints,
-    swap: bool,
     change: Floats,
     weight: Floats,
     lead: float,
 ) -> int:
-    """Row ``pairs[0, k]`` takes the value of ``pairs[1, k]``, and with `swap` gives its own. No row moves twice.
+    """Row ``pairs[0, k]`` takes the value of ``pairs[1, k]``. No row moves twice.
 
     `sizes` are the numbers of bins, classes and columns. `lead` is the column's information less the best
     other column's. `values` and `change` are updated in place, and the number of moves is returned.
@@ -70,20 +72,14 @@ def make_helpful_moves(
         for quantity in range(MOVED):
             step[quantity] = 0.0
         _add_move(step, unit, bins, y, counts, slope, one, other, width)
-        if swap:
-            _add_move(step, unit, bins, y, counts, slope, other, one, width)
-            step[SKEWNESS] = step[KURTOSIS] = 0.0
         gained = step[INFORMATION] * width
         step[TOP_INFORMATION] = max(lead + gained, 0.0) - max(lead, 0.0)
         if _helps(step, change, weight):
             for quantity in range(MOVED):
                 change[quantity] -= step[quantity]
-            values[one], values[other] = values[other], values[one] if swap else values[other]
-            moved[one], moved[other], lead, moves = 1, swap, lead + gained, moves + 1
+            values[one], moved[one], lead, moves = values[other], 1, lead + gained, moves + 1
         else:
             _shift_count(counts, y[one], bins[other], bins[one])
-            if swap:
-                _shift_count(counts, y[other], bins[one], bins[other])
     return moves
 
 

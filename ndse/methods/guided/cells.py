@@ -1,4 +1,4 @@
-"""Operators that move single values within a column, each move chosen for its first-order effect."""
+"""The operator that changes single values within a column, each move chosen for its first-order effect."""
 
 import numpy as np
 
@@ -11,17 +11,8 @@ from ndse.methods.guided.table import Parent, Table
 _TRIES_A_MOVE = 8
 
 
-def swap_values(parent: Parent, rng: np.random.Generator) -> Table | None:
-    """Swap values between any rows, which changes a column's correlations and information but not its shape."""
-    return _move_cells(parent, rng, swap=True)
-
-
 def relevel(parent: Parent, rng: np.random.Generator) -> Table | None:
-    """Give cells another of their column's values, which also shifts its entropy and moments."""
-    return _move_cells(parent, rng, swap=False)
-
-
-def _move_cells(parent: Parent, rng: np.random.Generator, *, swap: bool) -> Table | None:
+    """Give cells another of their column's values, which shifts its correlations, information, entropy and moments."""
     column = pick(rng, parent.width)
     if parent.information is not None and rng.random() < 0.25:
         column = int(parent.information.argmax())
@@ -29,7 +20,7 @@ def _move_cells(parent: Parent, rng: np.random.Generator, *, swap: bool) -> Tabl
     columns = parent.columns.copy()
     # Mostly every row stays in its leaf, which gives the tree a good chance to stand.
     if parent.tree is not None and rng.random() < 0.7:
-        keep_inside_leaves(pairs, swap, columns[column], column, parent.tree.nodes, parent.tree.rows)
+        keep_inside_leaves(pairs, False, columns[column], column, parent.tree.nodes, parent.tree.rows)
     moves = make_helpful_moves(
         columns[column],
         parent.unit[column],
@@ -38,7 +29,6 @@ def _move_cells(parent: Parent, rng: np.random.Generator, *, swap: bool) -> Tabl
         parent.y,
         (bin_count(parent.rows), len(parent.class_counts), parent.width),
         pairs,
-        swap,
         parent.needs.change[:MOVED].copy(),
         parent.needs.weight,
         _lead(parent, column),

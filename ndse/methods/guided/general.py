@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.dataset import Dataset, Ints
 from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, Shape, apportion
 from ndse.methods.guided.draws import pick, picks, sign, some
 from ndse.methods.guided.hygiene import freshened
@@ -13,9 +13,9 @@ from ndse.methods.resizing import conform
 
 def reorder(parent: Parent, rng: np.random.Generator) -> Table:
     """Reorder a column toward a class, another column, an interaction of the two, or noise."""
-    column, other = pick(rng, parent.width), _scores(parent, pick(rng, parent.width))
+    column, other = pick(rng, parent.width), parent.rank_scores(pick(rng, parent.width))
     members = 2.0 * (parent.y == parent.y[pick(rng, parent.rows)]) - 1
-    own = _scores(parent, column)
+    own = parent.rank_scores(column)
     pulls = (members, other, members * np.sign(other), members * own, None)
     pull = pulls[pick(rng, len(pulls))]
     keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (rng.standard_normal(parent.rows) if pull is None else pull)
@@ -23,17 +23,6 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Table:
     rows = rng.permutation(parent.rows)
     deal_by(values, rows, keys[rows])
     return parent.with_column(column, values)
-
-
-def mix(parent: Parent, rng: np.random.Generator) -> Table:
-    """Rotate two columns, which turns a boundary along the axes into a slanted one, and back."""
-    pair = rng.permutation(parent.width)[:2]
-    angle = sign(rng) * 10 ** rng.uniform(-1.3, 0)
-    rotation = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])[: len(pair), : len(pair)]
-    columns = parent.columns.copy()
-    for column, keys in zip(pair, rotation @ parent.unit[pair], strict=True):
-        deal_by(columns[column], np.arange(parent.rows), keys)
-    return parent.with_columns(columns)
 
 
 def bend(parent: Parent, rng: np.random.Generator) -> Table:
@@ -108,12 +97,6 @@ def shuffled(dataset: Dataset, rng: np.random.Generator) -> Table:
     order = rng.permutation(len(dataset.y))
     y = dataset.y[order]
     return Table(freshened(np.ascontiguousarray(dataset.X[order].T), y, rng), y)
-
-
-def _scores(parent: Parent, column: int) -> Floats:
-    """A column's ranks, spread evenly with mean 0 and sd 1. Tied rows share one."""
-    ordered, values = parent.sorted(column), parent.columns[column]
-    return ((ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / parent.rows - 1) * 3**0.5
 
 
 def _nearest_first(parent: Parent, row: int) -> Ints:

@@ -3,13 +3,16 @@
 They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
+from metafeatures.kernels.statistical import update_statistics
 from ndse.core.dataset import Floats, Ints
-from ndse.methods.guided.draws import pick, some
-from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Aims
+from ndse.methods.guided.draws import pick, picks, some
+from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, OTHER, SKEWNESS, Aims
 from ndse.methods.guided.table import Parent, Table, decimals
 
 _SETTLED = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
@@ -41,7 +44,9 @@ class Shelf:
             self._traits * stiffness,
             np.nan_to_num(aims.goal[_SETTLED]) / [1, 1, 1, width] * stiffness,
         )
-        taste = self._taste(np.linalg.norm((scaled - goal)[:, :3], axis=1), stiffness[2] > 0, rng)
+        # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
+        ties_matter = stiffness[2] > 0 or (aims.has_supervised_bins and rng.random() < 0.4)
+        taste = self._taste(np.linalg.norm((scaled - goal)[:, :3], axis=1), ties_matter, rng)
         # Where the goal leaves room, the columns also start out different from each other.
         whims = 0 if stiffness.all() else rng.gumbel(size=(width, len(taste)))
         chosen = np.zeros(width, np.int64) + np.argmin(taste + whims, axis=-1)
@@ -55,23 +60,45 @@ class Shelf:
         ties = self._coarseness * (rng.uniform(-4, 4) if entropy_matters else 10)
         return tails + ties + distances * rng.exponential(2) + rng.gumbel(size=len(ties)) * rng.random()
 
-    def reshape(self, parent: Parent, rng: np.random.Generator) -> Table:
+    def reshape(self, parent: Parent, rng: np.random.Generator) -> Table | None:
         """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks."""
         column = pick(rng, parent.width)
-        steps = (self._traits - traits(parent.sorted(column)[None])) / [
-            parent.width,
-            parent.width,
-            parent.width,
-            1,
-        ]
-        misses = np.square(steps - parent.needs.change[_SETTLED]) @ parent.needs.weight[_SETTLED]
-        offered = rng.permutation(len(misses))[: len(misses) // 3 + 1]
-        shape = self.columns[offered[misses[offered].argmin()]]
-        values = np.empty(parent.rows)
-        values[np.lexsort((rng.random(parent.rows), parent.columns[column]))] = shape[
-            np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)
-        ]
+        own = traits(parent.sorted(column)[None])[0]
+        offered = picks(rng, len(self.columns), len(self.columns) // 3 + 1)
+        needs = parent.needs
+        best, loss = _most_needed(self._traits, offered, own, parent.width, needs.change, needs.weight)
+        if loss >= needs.costs[OTHER]:
+            return None
+        shape = self.columns[best]
+        if len(shape) != parent.rows:
+            shape = shape[np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)]
+        # Shuffling first breaks ties at random.
+        values, rows = np.empty(parent.rows), rng.permutation(parent.rows)
+        values[rows[parent.columns[column].take(rows).argsort(kind="stable")]] = shape
         return parent.with_column(column, values)
+
+
+@lru_cache(maxsize=1)
+def shelf_for(rows: int) -> Shelf:
+    """The shelf for tables of this height. The last one is kept, as searches often come in series."""
+    return Shelf(rows, np.random.default_rng(0))
+
+
+@kernel
+def _most_needed(
+    shelf: Floats, offered: Ints, own: Floats, width: int, change: Floats, weight: Floats
+) -> tuple[int, float]:
+    """The offered shape whose traits are the best in place of a column's `own`, and what it adds to the cost."""
+    best, least = offered[0], np.inf
+    for shape in offered:
+        miss = 0.0
+        for trait in range(len(own)):
+            quantity = _SETTLED[trait]
+            step = (shelf[shape, trait] - own[trait]) / (1 if quantity == BINARY else width)
+            miss += weight[quantity] * step * (step - 2 * change[quantity])
+        if miss < least:
+            best, least = shape, miss
+    return best, least
 
 
 @kernel
@@ -98,16 +125,17 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, taste: Floats) -> None:
 def traits(columns: Floats) -> Floats:
     """The skewness, kurtosis, entropy and binary flag of sorted columns, (columns, 4)."""
     count, rows = columns.shape
-    centred = columns - columns.mean(axis=1, keepdims=True)
-    scores = centred / centred.std(axis=1, ddof=1, keepdims=True)
-    squares = scores * scores
-    entropy, unused, binary = np.empty(count), np.empty(count), np.empty(count, np.bool_)
-    frozen = columns.view()
+    found, binary, every = np.empty((5, count)), np.empty(count, np.bool_), np.arange(count)
+    frozen, unit, correlation = columns.view(), np.empty((1, rows)), np.empty((1, 1))
     frozen.setflags(write=False)
-    order = np.tile(np.arange(rows, dtype=np.uint32), (count, 1))
+    for one in range(count):
+        here = slice(one, one + 1)
+        update_statistics(frozen[here], every[:1], unit, found[0, here], found[1, here], correlation)
+    order = np.arange(rows, dtype=np.uint32)[None].repeat(count, axis=0)
     one_class = np.zeros(rows, np.uint32), np.array([rows])
-    update_information(frozen, order, *one_class, bin_count(rows), np.arange(count), entropy, unused, binary)
-    return np.column_stack([(squares * scores).mean(axis=1), (squares * squares).mean(axis=1) - 3, entropy, binary])
+    update_information(frozen, order, *one_class, bin_count(rows), every, found[2], found[4], binary)
+    found[3] = binary
+    return found[:4].T.copy()
 
 
 def _continuous(rows: int, rng: np.random.Generator) -> Floats:

@@ -10,8 +10,8 @@ from ndse.core.protocols import Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.methods.guided import general
-from ndse.methods.guided.hygiene import Flaws, flaws
-from ndse.methods.guided.marginals import Shelf
+from ndse.methods.guided.hygiene import Flaws, differ, flaws
+from ndse.methods.guided.marginals import shelf_for
 from ndse.methods.guided.portfolio import Portfolio, operators
 from ndse.methods.guided.quantities import Aims
 from ndse.methods.guided.race import Race
@@ -59,14 +59,14 @@ class Guided:
     ) -> None:
         left_out = set(without.split(",") if isinstance(without, str) else without)
         stated = set(() if target is None else target.names)
-        aims, shelf = Aims(target, shape.rows), Shelf(shape.rows, np.random.default_rng(0))
+        aims, shelf = Aims(target, shape.rows), shelf_for(shape.rows)
         free_rows = not shape.fixed_rows and not stated & {"nr_inst", "instances"}
         free_columns = not shape.fixed_columns and not stated & {"nr_attr", "features"}
         self._shape, self._aims = shape, aims
         self._race = Race(shape, aims, shelf, min(int(budget * _RACE_SHARE), _LONGEST_RACE))
         self._racing = "race" not in left_out
         self._portfolio = Portfolio(
-            operators(shape, shelf, free_rows=free_rows, free_columns=free_columns), left_out - {"race"}
+            operators(shape, aims, shelf, free_rows=free_rows, free_columns=free_columns), left_out - {"race"}
         )
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
         self._crowding = 0.0
@@ -111,6 +111,10 @@ class Guided:
         if trial.genome.origin is not None:
             trial.genome.origin.learn(trial.genome, trial.score)
 
+    def mendable(self, score: Score) -> float:
+        """The part of a cost that `local` may overlook for a while."""
+        return self._aims.mendable(score)
+
     def _studied(self, table: Table, score: Score | None) -> _Study:
         if self._study is None or self._study.parent.table is not table or self._study.score is not score:
             parent = Parent(table, self._aims.needs(score), None if score is None else score.details)
@@ -129,7 +133,7 @@ class Guided:
         same_labels = mutant.y is parent.y or mutant.y.tobytes() == parent.y.tobytes()
         if not same_labels and not self._keeps_classes(np.bincount(mutant.y, minlength=self._shape.classes), parent):
             return False
-        if mutant.columns is parent.columns or mutant.columns.tobytes() == parent.columns.tobytes():
+        if mutant.columns is parent.columns or not differ(mutant.columns, parent.columns):
             return not same_labels
         after = self._flaws(mutant)
         if after.constant_columns > 0 or after.repeated_columns > before.repeated_columns:

@@ -12,11 +12,10 @@ from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.methods.guided import cells, general, warps
+from ndse.methods.guided import cells, cuts, general, landmarks, warps
 from ndse.methods.guided import quantities as q
 from ndse.methods.guided.draws import pick_weighted
 from ndse.methods.guided.marginals import Shelf
-from ndse.methods.guided.subtrees import shake_node
 from ndse.methods.guided.table import Parent, Table
 from ndse.methods.guided.tree_edits import edit_tree
 
@@ -27,9 +26,13 @@ _BENEFIT_OF_DOUBT = 0.5
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 
+# A program may still ask to leave these out.
+_RETIRED = {"swap_values", "shake_node", "mix"}
+
 _CORRELATIONS = (q.COR_MEAN, q.COR_SD, q.SIGNED_COR)
 _MOMENTS = (q.SKEWNESS, q.KURTOSIS)
 _INFORMATION = (q.INFORMATION, q.TOP_INFORMATION)
+_JOINT = (q.RADIAL, q.SHALLOW_TREE, q.NEIGHBOURS)
 _TREE = range(q.LEAVES, q.COUNT)
 
 
@@ -42,19 +45,21 @@ class Operator:
     reads_tree: bool = False
 
 
-def operators(shape: Shape, shelf: Shelf, *, free_rows: bool, free_columns: bool) -> dict[str, Operator]:
+def operators(shape: Shape, aims: q.Aims, shelf: Shelf, *, free_rows: bool, free_columns: bool) -> dict[str, Operator]:
     """All operators by name. Those that move only what no quantity explains are the general ones."""
     edit = partial(edit_tree, keep_class_counts=shape.fixed_class_counts)
+    binned = (q.BIN_ENTROPY, *_INFORMATION) if aims.has_supervised_bins else ()
     return {
         "warp": Operator(warps.warp, _CORRELATIONS + _MOMENTS),
         "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
         "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
-        "swap_values": Operator(cells.swap_values, _CORRELATIONS + _INFORMATION),
         "edit_tree": Operator(edit, _TREE, reads_tree=True),
-        "shake_node": Operator(shake_node, _TREE, reads_tree=True),
-        "reorder": Operator(general.reorder),
-        "mix": Operator(general.mix),
-        "bend": Operator(general.bend),
+        "tip_cut": Operator(cuts.tip_cut, binned),
+        "relabel": Operator(landmarks.relabel, q.LANDMARKS),
+        "interact": Operator(landmarks.interact, _JOINT),
+        "cluster": Operator(landmarks.cluster, _JOINT),
+        "reorder": Operator(general.reorder, (*binned, *q.LANDMARKS, q.OTHER)),
+        "bend": Operator(general.bend, (q.LINEAR, q.RADIAL, q.OTHER)),
         "rescale": Operator(general.rescale),
         "coarsen": Operator(general.coarsen),
         "swap_labels": Operator(general.swap_labels),
@@ -81,7 +86,7 @@ class Portfolio:
     """Chooses operators, leaving out those named in `without`."""
 
     def __init__(self, by_name: dict[str, Operator], without: Collection[str]) -> None:
-        if unknown := set(without) - by_name.keys():
+        if unknown := set(without) - by_name.keys() - _RETIRED:
             raise InputError(f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(by_name)}.")
         self._operators = [operator for name, operator in by_name.items() if name not in without]
         quantities = np.arange(q.OTHER + 1)

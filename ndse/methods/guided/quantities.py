@@ -9,15 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.names import LANDMARKERS
 from ndse.core.dataset import Floats, Ints
 from ndse.core.protocols import Score
 from ndse.core.target import Target
 
 COR_MEAN, COR_SD, SIGNED_COR, SKEWNESS, KURTOSIS, ENTROPY, INFORMATION, TOP_INFORMATION, BINARY = range(9)
+# The mean entropy of supervised bins, which follows from how the classes lie along each column.
+BIN_ENTROPY = 9
+LANDMARKS = LINEAR, RADIAL, BAYES, SHALLOW_TREE, NEIGHBOURS = range(10, 15)
 # The tree's quantities start here. Each of the summarised ones takes SUMMARIES places.
-LEAVES, NODES, SPLITS_PER_ROW, HEIGHT, WIDTH, CLASS_SHARE_SD, LARGEST_LEAF, TOP_IMPORTANCE, CLASS_ENTROPY = range(9, 18)
+LEAVES, NODES, SPLITS_PER_ROW, HEIGHT, WIDTH, CLASS_SHARE_SD, LARGEST_LEAF, TOP_IMPORTANCE, CLASS_ENTROPY = range(
+    15, 24
+)
 MEAN, SD, DEV, MIN, MAX, SUMMARIES = range(6)
-DEPTHS, LEVELS, ALL_LEVELS, USED_COLUMNS, ALL_COLUMNS, CLASSES, COUNT = range(18, 18 + 7 * SUMMARIES, SUMMARIES)
+DEPTHS, LEVELS, ALL_LEVELS, USED_COLUMNS, ALL_COLUMNS, CLASSES, COUNT = range(24, 24 + 7 * SUMMARIES, SUMMARIES)
 OTHER = COUNT
 
 _SUMMARY_NAMES = {"mean": MEAN, "sd": SD, "dev": DEV, "min": MIN, "max": MAX}
@@ -45,6 +51,8 @@ _QUANTITY_OF = {
     "mut_inf.max": TOP_INFORMATION,
     "mut_inf_max": TOP_INFORMATION,
     "nr_bin": BINARY,
+    "attr_entropy_mean": BIN_ENTROPY,
+    **dict(zip(LANDMARKERS, LANDMARKS, strict=True)),
     "leaves": LEAVES,
     "nodes_per_inst": SPLITS_PER_ROW,
     "height": HEIGHT,
@@ -55,13 +63,18 @@ _QUANTITY_OF = {
     "class_ent": CLASS_ENTROPY,
     "class_entropy": CLASS_ENTROPY,
 }
-# These are inversely proportional to the mean information, the second once 1 is added.
-_INVERSE, _INVERSE_PLUS_ONE = -1, -2
-_RATIOS = {"eq_num_attr": _INVERSE, "ns_ratio": _INVERSE_PLUS_ONE}
+# These are inversely proportional to the mean information, the last two once 1 is added.
+# The last is best met through its numerator, the entropy of the bins.
+_INVERSE, _INVERSE_PLUS_ONE, _BINS_OVER_INFORMATION = -1, -2, -3
+_RATIOS = {"eq_num_attr": _INVERSE, "ns_ratio": _INVERSE_PLUS_ONE, "noise_signal": _BINS_OVER_INFORMATION}
+_ON_SUPERVISED_BINS = {"attr_entropy_mean", "mut_inf_mean", "mut_inf_max", "noise_signal"}
+_OVER_LOG_ROWS = ("class_entropy", "attr_entropy_mean")
 _NO_INFORMATION = np.empty(0)
 # Inside its range a feature may drift, but an operator should still prefer not to push it far.
 _INSIDE_RANGE = 0.1
 _LEAST_INFORMATION = 1e-4
+# A larger miss in the columns' statistics needs more than small steps.
+_MOST_MENDABLE = 1.0
 
 
 class Needs(NamedTuple):
@@ -86,13 +99,15 @@ class Aims:
     def __init__(self, target: Target | None, rows: int) -> None:
         self.goal, self.weight = np.full(COUNT, np.nan), np.zeros(COUNT)
         self._target = target
+        self.has_supervised_bins = target is not None and not _ON_SUPERVISED_BINS.isdisjoint(target.names)
         if target is None:
             return
         # Both sets have a feature named `nodes`, and only the paper's counts the leaves too.
         known = _QUANTITY_OF | ({"nodes": NODES} if "height" in target.names else {})
         self._roles = np.array([known.get(name, _RATIOS.get(name, OTHER)) for name in target.names])
-        units = np.array([np.log2(rows) if name == "class_entropy" else 1.0 for name in target.names])
+        units = np.array([np.log2(rows) if name in _OVER_LOG_ROWS else 1.0 for name in target.names])
         self._scales = np.array([target.sigmas * units, target.weights, target.low < target.high])
+        self._mendable = target.weights * ((self._roles < BINARY) & ~np.isin(target.names, list(_ON_SUPERVISED_BINS)))
         direct = (self._roles >= 0) & (self._roles < OTHER)
         self.goal[self._roles[direct]] = ((target.low + target.high) / 2 * units)[direct]
         self.weight[self._roles[direct]] = (target.weights / (target.sigmas * units) ** 2)[direct]
@@ -103,6 +118,12 @@ class Aims:
 
     def goal_or(self, quantity: int, default: float) -> float:
         return default if np.isnan(self.goal[quantity]) else float(self.goal[quantity])
+
+    def mendable(self, score: Score) -> float:
+        """The part of a cost that lies in the columns' statistics, which can be mended without harm to the tree."""
+        if self._target is None or score.residuals is None or len(score.residuals) != len(self._roles):
+            return 0.0
+        return min(float(np.square(score.residuals).dot(self._mendable)), _MOST_MENDABLE)
 
     def needs(self, score: Score | None) -> Needs:
         """What a scored table lacks, if the fitness gave residuals of this target."""
@@ -129,7 +150,10 @@ def _needs(
     for index in range(len(roles)):
         quantity, sigma, residual = roles[index], scales[0, index], residuals[index]
         step, stiffness = -residual * sigma, scales[1, index] / sigma**2
-        if quantity < 0:
+        if quantity == _BINS_OVER_INFORMATION:
+            rate = max(mean_information, _LEAST_INFORMATION)
+            quantity, step, stiffness = BIN_ENTROPY, step * rate, stiffness / rate**2
+        elif quantity < 0:
             now = features[index] + (quantity == _INVERSE_PLUS_ONE)
             quantity, step, stiffness = _as_information(now, now + step, stiffness, mean_information)
         if quantity != OTHER:

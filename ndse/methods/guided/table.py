@@ -28,7 +28,14 @@ class Parent:
         self.width, self.rows = table.columns.shape
         self._details = details
         self.tree: Any = _as_core_tree(getattr(details, "tree", None))
+        self.is_pruned = self.tree is not getattr(details, "tree", None)
         self.information: Floats | None = getattr(details, "information", None)
+        self.standings: Any = getattr(details, "standings", None)
+
+    @property
+    def point_rows(self) -> Ints:
+        """The rows that `standings` describe."""
+        return np.asarray(self._details.points.rows)
 
     def with_columns(self, columns: Floats) -> Table:
         return Table(columns, self.y)
@@ -50,6 +57,11 @@ class Parent:
 
     def sorted(self, column: int) -> Floats:
         return self.columns[column].take(self.order[column])
+
+    def rank_scores(self, column: int) -> Floats:
+        """A column's ranks, spread evenly with mean 0 and sd 1. Tied rows share one."""
+        ordered, values = self.sorted(column), self.columns[column]
+        return ((ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / self.rows - 1) * 3**0.5
 
     def levels(self, column: int) -> int:
         """The number of different values in a column."""

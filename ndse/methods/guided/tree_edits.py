@@ -12,6 +12,8 @@ _MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANS
 # These two keep the shape of the tree, and so most often turn out as planned.
 _GENTLE = [REASSIGN, TRANSFER]
 _PAIR_CHANCE, _EVICT_CHANCE = 0.6, 0.3
+# Pruning removes a new leaf of fewer rows.
+_SURVIVING = 2
 # An edit that promises to be worse than this, relatively, is seldom worth an evaluation.
 _TOLERATED_LOSS = 0.1
 
@@ -52,6 +54,8 @@ class Editor:
     def carry_out(self, kind: int, node: int, column: int, label: int, count: int, other: int) -> None:
         rows = self._parent.rows_of(node)
         if kind == SPLIT:
+            if self._parent.is_pruned:
+                count = min(count + _SURVIVING + pick(self._rng, 3), len(rows) // 2)
             self.y[self._one_end(rows, column, count)] = label
         elif kind == REASSIGN:
             old = self._tree.column[node]

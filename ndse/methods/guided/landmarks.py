@@ -1,0 +1,96 @@
+"""Operators that move the landmarkers: label noise, interactions and clusters.
+
+The last two rearrange values only within a class. So each column's moments, entropy and information stay,
+and with them most of what Naive Bayes and the linear learner see, while the others gain or lose.
+"""
+
+import numpy as np
+
+from ndse.core.dataset import Floats, Ints
+from ndse.methods.guided import quantities as q
+from ndse.methods.guided.draws import pick, picks, sign, some
+from ndse.methods.guided.table import Parent, Table
+
+_OFFERS = 60
+# A label also sways the predictions of other rows, which adds to its direct effect.
+_ECHO = 1.3
+_LANDMARKS = slice(q.LANDMARKS.start, q.LANDMARKS.stop)
+
+
+def relabel(parent: Parent, rng: np.random.Generator) -> Table | None:
+    """Add or remove label noise: swap the labels of the pairs of rows whose standings best meet the needs."""
+    if parent.standings is None:
+        return None
+    change, weight, y = parent.needs.change[_LANDMARKS], parent.needs.weight[_LANDMARKS], parent.y.copy()
+    for _ in range(some(rng, parent.rows / 40)):
+        points = picks(rng, len(parent.point_rows), (2, _OFFERS))
+        rows = parent.point_rows[points]
+        steps = _swap_effects(parent, points, y[rows])
+        gains = weight @ (steps * (2 * change[:, None] - steps))
+        best = gains.argmax()
+        if gains[best] <= 0:
+            break
+        y[rows[:, best]], change = y[rows[::-1, best]], change - steps[:, best]
+    return parent.with_labels(y)
+
+
+def _swap_effects(parent: Parent, points: Ints, labels: Ints) -> Floats:
+    """How each pair's swap would move each AUROC, which is linear in the standings of a class's rows."""
+    counts, standings = parent.class_counts, parent.standings
+    if len(counts) == 2:
+        standings = np.concatenate([1 - standings, standings], axis=1)
+    worth = _ECHO * parent.rows / (counts * (parent.rows - counts) * len(counts))
+    return ((standings[:, labels, points[::-1]] - standings[:, labels, points]) * worth[labels]).sum(axis=1)
+
+
+def interact(parent: Parent, rng: np.random.Generator) -> Table | None:
+    """Let a column follow another in one class and oppose it in the rest, or undo some of that."""
+    if parent.width < 2:
+        return None
+    column, other = _telling_columns(parent, 2, rng)
+    side = 2.0 * (parent.y == parent.y[pick(rng, parent.rows)]) - 1
+    own, guide = parent.rank_scores(column), parent.rank_scores(other)
+    pull = side * (guide if rng.random() < 0.6 else np.sin(guide * rng.uniform(1, 4) + rng.uniform(0, 2 * np.pi)))
+    lean = (1 if own @ pull > 0 else -1) * _direction(parent, rng)
+    return parent.with_column(column, _within_classes(parent, column, own + lean * _strength(rng) * pull))
+
+
+def cluster(parent: Parent, rng: np.random.Generator) -> Table:
+    """Draw each class's rows toward a few centres of its own, or scatter them."""
+    chosen = _telling_columns(parent, 1 + some(rng, min(parent.width, 6)), rng)
+    scores = np.array([parent.rank_scores(column) for column in chosen])
+    if _direction(parent, rng) > 0:
+        centres = picks(rng, parent.rows, 2 * len(parent.class_counts) + some(rng, parent.rows / 8))
+        distances = np.square(scores[:, :, None] - scores[:, None, centres]).sum(axis=0)
+        distances[parent.y[:, None] != parent.y[centres]] = np.inf
+        pull = 2 * (scores[:, centres[distances.argmin(axis=1)]] - scores)
+    else:
+        pull = rng.standard_normal(scores.shape)
+    keys = scores + min(_strength(rng), 0.45) * pull
+    dealt = [_within_classes(parent, column, keys[index]) for index, column in enumerate(chosen)]
+    return parent.with_column(chosen, np.array(dealt))
+
+
+def _telling_columns(parent: Parent, count: int, rng: np.random.Generator) -> Ints:
+    """Different columns, of which the informative ones are likelier."""
+    chances = np.ones(parent.width)
+    if parent.information is not None:
+        chances = np.maximum(parent.information, 0) + 0.1 * parent.information.max() + 1e-6
+    return (rng.exponential(size=parent.width) / chances).argsort()[:count]
+
+
+def _direction(parent: Parent, rng: np.random.Generator) -> int:
+    """Mostly 1 if the learners that see several columns at once should gain, and -1 if they should lose."""
+    change = parent.needs.change
+    return sign(rng, 0.85 if change[q.RADIAL] + change[q.SHALLOW_TREE] + change[q.NEIGHBOURS] > 0 else 0.15)
+
+
+def _strength(rng: np.random.Generator) -> float:
+    return 10 ** rng.uniform(-1.5, 0)
+
+
+def _within_classes(parent: Parent, column: int, keys: Floats) -> Floats:
+    """A column with each class's values dealt to its rows in the order of `keys`."""
+    values, dealt = parent.columns[column], np.empty(parent.rows)
+    dealt[np.lexsort((keys, parent.y))] = values[np.lexsort((values, parent.y))]
+    return dealt
