@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,10 +51,17 @@ def corpus(budget: int) -> str:
 
 
 def workers(budget: int) -> str:
-    one, two = (run(f"suite --from {keys(3)} --budget {budget} --jobs {jobs}") for jobs in (1, 2))
+    """Two cores of a shared machine may not be two cores' worth, so two unrelated one-worker runs show the limit."""
+    line = f"suite --from {keys(3)} --budget {budget}"
+    one, two = (run(f"{line} --jobs {jobs}") for jobs in (1, 2))
     if one.manifest != two.manifest:
         raise SystemExit("One worker and two made different suites.")
-    return f"{one.seconds:.0f} s with one, {two.seconds:.0f} s with two: {one.seconds / two.seconds:.2f} times"
+    with ThreadPoolExecutor(2) as pool:
+        together = statistics.mean(done.seconds for done in pool.map(run, [line, line]))
+    return (
+        f"{one.seconds:.0f} s with one, {two.seconds:.0f} s with two: {one.seconds / two.seconds:.2f} times. "
+        f"Two unrelated runs at once take {together:.0f} s, so the machine allows {2 * one.seconds / together:.2f}"
+    )
 
 
 def memory(budget: int) -> str:
