@@ -81,8 +81,10 @@ def test_an_earlier_result_is_replaced_only_by_force_and_then_wholly(tmp_path):
     }
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_earlier_result_outlives_a_forced_run_that_fails(tmp_path, jobs):
+@pytest.mark.parametrize("jobs", [1, -1])
+def test_an_earlier_result_outlives_a_forced_run_that_fails(tmp_path, monkeypatch, jobs):
+    # With one core, the parallel route starts no processes.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     (tmp_path / "dataset.csv").write_text("earlier")
     with pytest.raises(ndse.InputError, match="population_size"):
         ndse.generate(SMALL, optimizer="nsga2", population_size=-1, count=2, jobs=jobs, out=tmp_path, force=True)
