@@ -1,8 +1,9 @@
 """Whether synthetic datasets help a meta-model on the 298 reference datasets, with 20, 50 and 150 to train on.
 
-    python benchmarks/study.py [--kinds fill twins control ridge trees] [--seeds 0 1 2] [--core] [--out DIR]
+    python benchmarks/study.py [--kinds KIND ...] [--seeds 0 1 2] [--core] [--out DIR]
 
 It needs no real data, since their features and scores are bundled, and a second run resumes from --out.
+Beside fill and twins, control has as many datasets as a fill, and large-control as many as the twins.
 The kinds ridge and trees are other meta-models on real datasets alone, to show that the baseline is a fair one.
 Each seed makes other splits, and so 15 new fills. --core lets the meta-model see only the core features.
 The meta-model was designed on the development families, so the figures leave those out as test datasets.
@@ -38,8 +39,8 @@ RIVALS = {
     "ridge": make_pipeline(QuantileTransformer(n_quantiles=20), RidgeCV(np.logspace(-3, 3, 13))),
     "trees": ExtraTreesRegressor(200, random_state=0),
 }
-KINDS = ("fill", "twins", "control", *RIVALS)
-SIZES, SPLITS, COUNT, TWINS = (20, 50, 150), 5, 40, 2
+KINDS = ("fill", "twins", "control", "large-control", *RIVALS)
+SIZES, SPLITS, COUNT, TWINS, BATCH = (20, 50, 150), 5, 40, 2, 50
 SEARCH = {"features": "behaviour", "budget": 300}
 
 
@@ -67,11 +68,14 @@ def control_tables(seed: int, count: int) -> Iterator[Dataset]:
         yield Dataset(X, y)
 
 
-def control(split: Split, scorer: Scorer) -> list[Synthetic]:
-    extract, tables = ndse.extractor(SEARCH["features"]), list(control_tables(split.number, COUNT))
-    made = [Synthetic("", dict(zip(extract.names, extract(*one), strict=True)), one.class_counts) for one in tables]
-    scorer.score((table, real_folds(table), one.scores) for table, one in zip(tables, made, strict=True))
-    return made
+def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, list[Synthetic]]:
+    """Each split begins at its own place in one pool."""
+    extract = ndse.extractor(SEARCH["features"])
+    tables = [table for seed in range(1, TWINS * max(SIZES) // BATCH + 1) for table in control_tables(seed, BATCH)]
+    pool = [Synthetic("", dict(zip(extract.names, extract(*one), strict=True)), one.class_counts) for one in tables]
+    scorer.score((table, real_folds(table), one.scores) for table, one in zip(tables, pool, strict=True))
+    counts = {split: COUNT if kind == "control" else TWINS * len(split.training) for split in splits}
+    return {split: (pool * 2)[(split.number - 1) * BATCH :][:count] for split, count in counts.items()}
 
 
 def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> Tested:
@@ -99,7 +103,7 @@ def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, 
         if kind in RIVALS:
             outcomes = [rival(kind, split, features, run.compared) for split in splits]
         else:
-            offers = {split: control(split, scorer) for split in splits} if kind == "control" else run.offers(splits)
+            offers = controls(kind, splits, scorer) if kind.endswith("control") else run.offers(splits)
             outcomes = [run_split(split, offers[split], features, run.compared) for split in splits]
         for row in summarise(outcomes, without=development):
             yield {"seed": seed, **row, "model": kind if row["model"] == BOTH else row["model"]}
