@@ -1,4 +1,4 @@
-"""Rebuild the bundled index and the `core` and `behaviour` vectors from the corpus, and give each new feature set its sigmas.
+"""Rebuild the bundled index and the `core` and `behaviour` vectors, and give each new feature set its sigmas.
 
     python scripts/reference_vectors.py CORPUS
 

@@ -10,7 +10,8 @@ from ndse.core.protocols import Trial
 _WARM_SHARE = 0.85
 # While it is warm, this share of the mendable cost is overlooked. That fades over the last of the warmth.
 _DISCOUNT, _FADING_WARMTH = 0.8, 0.25
-_KICK_STEPS = 200
+# A kicked round follows a stalled one, whose mendable cost is mended already, so it can afford to overlook more.
+_KICK_STEPS, _KICKED_DISCOUNT = 200, 0.97
 
 
 class Step(NamedTuple):
@@ -45,7 +46,7 @@ class Round:
                 self.current = self.leader = step
             return
         warmth = max(1 - number / self._warm_steps, 0) if self._temperature > 0 else 0
-        discount = _DISCOUNT * min(warmth / _FADING_WARMTH, 1)
+        discount = (_DISCOUNT if self._kick is None else _KICKED_DISCOUNT) * min(warmth / _FADING_WARMTH, 1)
         cost, lead = step.cost - discount * step.mendable, self.leader.cost - discount * self.leader.mendable
         if cost <= lead:
             self.current = self.leader = step

@@ -17,10 +17,10 @@ _STALLED = 0.25
 _KICK_LIMIT = 300
 # A kick starts from the best genome with this chance, and its round is up to this many times as warm.
 _RETURN, _HOTTEST = 0.5, 10
-# After this many rounds in which the best has stalled, the search starts anew.
-_PATIENCE = 5
+# If this many rounds gain less than this share, the search starts anew, provided that it has some rounds for that.
+_PATIENCE, _STUCK, _ROUNDS_A_START = 2, 0.1, 4
 # After this share of the rounds, the search returns to the best of all its starts, and stays with that.
-_EXPLORING_SHARE = 0.6
+_EXPLORING_SHARE = 0.8
 
 
 class LocalSearch:
@@ -40,7 +40,7 @@ class LocalSearch:
         if not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
             raise InputError(f"temperature must be a number, 0 or more, not {temperature!r}.")
         self._length = math.ceil(budget / math.ceil(budget / _LONGEST_ROUND))
-        self._exploring_rounds = math.ceil(budget / self._length * _EXPLORING_SHARE)
+        self._exploring_rounds = int(budget / self._length * _EXPLORING_SHARE)
         self._temperature = temperature
 
     def start(self, method: Method, initial: Sequence[Genome], rng: np.random.Generator) -> None:
@@ -78,10 +78,10 @@ class LocalSearch:
         overall = best if self._earlier_best is None or best.cost < self._earlier_best.cost else self._earlier_best
         self._rounds += 1
         self._recent_bests.append(best.cost)
-        is_stuck = self._recent_bests.pop(0) - best.cost <= _STALLED * best.room
+        is_stuck = self._recent_bests.pop(0) - best.cost <= _STUCK * best.room
         if self._rounds == self._exploring_rounds and self._earlier_best is not None:
             self._best, self._round = overall, Round(overall, self._length, self._temperature)
-        elif is_stuck and self._rounds < self._exploring_rounds:
+        elif is_stuck and self._rounds + _ROUNDS_A_START <= self._exploring_rounds:
             self._earlier_best = overall
             self._begin()
         elif self._temperature > 0 and self._round.cost_before - leader.cost <= _STALLED * leader.room:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import ndse
 from metafeatures.core import CoreExtractor
-from ndse.methods.guided import cuts, landmarks, outline, quantities, warps
+from ndse.methods.guided import cells, cuts, landmarks, outline, quantities, warps
 from ndse.methods.guided.hygiene import flaws, freshened
 from ndse.methods.guided.slopes import SMOOTH, slopes
 from ndse.methods.guided.table import Parent, Table
@@ -166,6 +166,16 @@ def test_structure_within_classes_helps_the_radial_learner_and_spares_the_column
 def test_tipping_makes_and_unmakes_supervised_bins(wanted, direction):
     steps = steps_of(cuts.tip_cut, *noisy_slope(3), {"attr_entropy_mean": wanted}, "paper")
     assert direction * steps["attr_entropy_mean"].mean() > 0.003
+
+
+def test_a_trade_lowers_the_top_information_and_spares_the_mean():
+    (X, y), extract = noisy_slope(), ndse.extractor("mut_inf.mean,mut_inf.max")
+    X[:, 1:] += 0.4 * y[:, None]
+    mean, top = extract(X, y)
+    target = {"mut_inf.mean": {"value": mean, "weight": 100}, "mut_inf.max": top / 2}
+    steps = steps_of(cells.trade, X, y, target, "core")
+    assert steps["mut_inf.max"].mean() < -0.005
+    assert abs(steps["mut_inf.mean"].mean()) < abs(steps["mut_inf.max"].mean()) / 6
 
 
 @pytest.mark.parametrize("classes", [2, 3])

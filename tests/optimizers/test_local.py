@@ -75,4 +75,4 @@ def test_a_long_search_starts_anew_when_stuck_and_ends_at_the_best_start():
 
     method, budget = Islands(), 85_000
     ndse.run(method, LocalSearch(budget), lambda dataset: 1 + abs(dataset.X[0, 0] - 2), budget=budget)
-    assert (method.samples, method.last_parent) == (4, 2)
+    assert (method.samples, method.last_parent) == (8, 2)

@@ -53,6 +53,7 @@ def operators(shape: Shape, aims: q.Aims, shelf: Shelf, *, free_rows: bool, free
         "warp": Operator(warps.warp, _CORRELATIONS + _MOMENTS),
         "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
         "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
+        "trade": Operator(cells.trade, (q.TOP_INFORMATION,)),
         "edit_tree": Operator(edit, _TREE, reads_tree=True),
         "tip_cut": Operator(cuts.tip_cut, binned),
         "relabel": Operator(landmarks.relabel, q.LANDMARKS),
