@@ -57,7 +57,7 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.given and cast(dict[str, Any], started.data)["dispatcher"] in _ours:
             self.given = True
-            _log.info("Compiling kernels. This happens once, and takes up to half a minute.")
+            _log.info("Compiling kernels. This happens once, and takes up to a minute.")
 
     def on_end(self, ended: event.Event) -> None:
         pass

@@ -1,6 +1,7 @@
 """The `behaviour` set as an extractor. Its settings are part of the set's definition, and never change."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, fields
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from metafeatures.behaviour.points import Points, points_of, shuffled
 from metafeatures.behaviour.ridge import radial_basis, ridge_predictions
 from metafeatures.behaviour.trees import FOLDS, tree_votes
 from metafeatures.core import CoreExtractor, Measurement, Tracker
+from metafeatures.kernels.tree import Tree
 from metafeatures.names import CORE, LANDMARKERS
 
 _LINEAR_PENALTY = 0.01
@@ -22,6 +24,7 @@ _RADIAL_PENALTY, _RADIAL_SLOPE = 1.0, 1.0
 # Small tables are the noisiest and the cheapest to measure, so they get more centres and more repeats.
 _LEAST_CENTRES, _ALL_CENTRES_UP_TO = 20, 120
 _LEAST_REPEATS, _MOST_REPEATS, _REPEATED_POINTS = 3, 12, 1000
+_REMEMBERED = 16
 _CORE_FIELDS = [field.name for field in fields(Measurement)][1:]
 
 
@@ -71,14 +74,14 @@ class BehaviourTracker:
 
     def __init__(self, tree_seed: int) -> None:
         self._core = Tracker(tree_seed)
-        self._recent: list[Behaviour] = []
+        self._recent: deque[tuple[Tree, Floats | None]] = deque(maxlen=_REMEMBERED)
 
     def __call__(self, X: ArrayLike, y: ArrayLike) -> Behaviour:
         table = self._core(X, y)
         # The tree is handed on only while every rank and label stays the same.
-        same_ranks = next((earlier for earlier in self._recent if earlier.tree is table.tree), None)
-        behaviour = _with_landmarks(table, None if same_ranks is None else same_ranks.predictions)
-        self._recent = [behaviour, *self._recent[:7]]
+        same_ranks = next((predictions for tree, predictions in self._recent if tree is table.tree), None)
+        behaviour = _with_landmarks(table, same_ranks)
+        self._recent.append((table.tree, behaviour.predictions))
         return behaviour
 
 

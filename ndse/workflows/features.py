@@ -66,10 +66,11 @@ def select(names: Sequence[str], first_choice: Extractor, *, tree_seed: int = 0)
     if isinstance(first_choice, CoreExtractor) and not set(names).isdisjoint(LANDMARKERS):
         return select(names, BehaviourExtractor(tree_seed=tree_seed), tree_seed=tree_seed)
     others = [name for name in names if name not in first_choice.names]
-    slow = [name for name in others if name not in CORE]
+    slow = [name for name in others if name not in CORE and name not in LANDMARKERS]
     parts = [first_choice] if len(others) < len(names) else []
     if len(slow) < len(others):
-        parts.append(CoreExtractor(tree_seed=tree_seed))
+        kernels = CoreExtractor if set(others).isdisjoint(LANDMARKERS) else BehaviourExtractor
+        parts.append(kernels(tree_seed=tree_seed))
     if slow:
         _refuse_unknown(slow, first_choice.names)
         parts.append(PymfeExtractor(slow, tree_seed=tree_seed))

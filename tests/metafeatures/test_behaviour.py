@@ -149,6 +149,7 @@ def test_the_tracker_gives_the_bits_of_a_fresh_measurement():
 def test_landmarkers_can_be_named_without_their_set():
     X, y = table(50, 3)
     assert ndse.extractor("nr_inst,auroc_tree")(X, y).tolist() == [50, landmarks(X, y)["auroc_tree"]]
+    assert ndse.extractor("paper,auroc_tree")(X, y)[-1] == landmarks(X, y)["auroc_tree"]
     with pytest.raises(ndse.InputError, match="between 0 and 1"):
         ndse.generate({"auroc_tree": 80})
     with pytest.raises(ndse.InputError, match="did you mean 'behaviour'"):

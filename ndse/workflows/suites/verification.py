@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.names import CORE
+from metafeatures.names import CORE, LANDMARKERS
 from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
 from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.data.sources import read_written
-from ndse.workflows.features import extractor
+from ndse.workflows.features import extractor, select
 from ndse.workflows.shaping import require_whole
 from ndse.workflows.suites import manifest as layout
 from ndse.workflows.suites.manifest import DATASETS, MANIFEST, METADATA, Record
@@ -156,10 +156,9 @@ def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dic
     own = own - CORE.keys() if own >= CORE.keys() else own
     plain = [name for name in names if name not in own and name in pymfe_names()]
     values = dict(zip(plain, PymfeExtractor(plain)(*dataset), strict=True)) if plain else {}
-    if own_set is not None and own.intersection(names):
-        pairs = zip(own_set.names, own_set(*dataset), strict=True)
-        values |= {name: value for name, value in pairs if name in own and name in names}
-    return values, {name: "pymfe" if name in plain else "ndse" if name in own else None for name in names}
+    if own_set is not None and (ours := [name for name in names if name in own or name in LANDMARKERS]):
+        values |= dict(zip(ours, select(ours, own_set)(*dataset), strict=True))
+    return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
 
 
 def _errors_follow(entry: Mapping[str, Any]) -> bool:

@@ -96,3 +96,9 @@ def test_a_folder_that_is_not_ours_is_bad_input(tmp_path, name, content):
         (tmp_path / name).write_text(content)
     with pytest.raises(ndse.InputError):
         ndse.verify(tmp_path)
+
+
+@pytest.mark.parametrize("features", ["behaviour", "leaves,auroc_tree", "paper,auroc_tree"])
+def test_landmarkers_are_measured_again_however_they_were_named(tmp_path, features):
+    found = ndse.verify(ndse.generate("labor", features=features, budget=3, out=tmp_path) and tmp_path)
+    assert found.ok and found.measured_by["auroc_tree"] == "ndse"
