@@ -57,6 +57,9 @@ class Grid:
         self._tries = np.zeros(len(self._cells), dtype=int)
         self._impossible = np.zeros(len(self._cells), dtype=bool)
         self._pending: dict[Aim, int] = {}
+        self._models: dict[Aim, int] = {}
+        self._sizes = collection.cells(collection.vectors)
+        self._model_misses = np.zeros(len(self._sizes))
 
     def propose(self, rng: np.random.Generator) -> Aim | None:
         to_taken = np.min([self._to_occupied, *map(self._distances, self._pending.values())], axis=0)
@@ -65,18 +68,21 @@ class Grid:
         cells = np.flatnonzero(self._open() & (to_taken > 0))
         for cell in cells[np.lexsort((rng.random(len(cells)), -promise[cells], self._tries[cells]))]:
             if self._is_possible(cell):
-                aim = self._aim_at(cell, rng)
-                self._pending[aim] = cell
+                model = self._model_for(np.mean(self._edges(cell, _MARGIN), axis=0), self._tries[cell], rng)
+                aim = self._aim_at(cell, model)
+                self._pending[aim], self._models[aim] = cell, model
                 return aim
             self._impossible[cell] = True
         return None
 
     def judge(self, aim: Aim, landing: Floats | None) -> str | None:
-        aimed = self._pending.pop(aim)
+        aimed, model = self._pending.pop(aim), self._models.pop(aim)
         self._tries[aimed] += 1
         reason = self._land(landing)
         if not self._occupied[aimed]:
             self._to_missed = np.minimum(self._to_missed, self._distances(aimed))
+            # A search keeps its model's size, so that is the likeliest cause.
+            self._model_misses[self._sizes == self._sizes[model]] += 1
         return reason
 
     def remaining(self) -> float:
@@ -130,10 +136,9 @@ class Grid:
     def _is_possible(self, cell: int) -> bool:
         return is_possible(self._names, *self._edges(cell), int(self._collection.classes.max()))
 
-    def _aim_at(self, cell: int, rng: np.random.Generator) -> Aim:
+    def _aim_at(self, cell: int, model: int) -> Aim:
         collection, axes = self._collection, self._axes
         inner = self._edges(cell, _MARGIN)
-        model = self._model_for(np.mean(inner, axis=0), self._tries[cell], rng)
         middle = collection.vectors[model]
         # Guided search starts from the middle of a range, so that stays on the real dataset.
         leeway = np.minimum(_LEEWAY * collection.units, np.minimum(middle - self._low, self._high - middle))
@@ -145,7 +150,7 @@ class Grid:
         return Aim(low, high, weights, int(collection.classes[model]), zone)
 
     def _model_for(self, centre: Floats, tries: int, rng: np.random.Generator) -> int:
-        """A real dataset near a cell, and likelier a small, fast one.
+        """A real dataset near a cell, and likelier a small, fast one whose size has not missed.
 
         After a miss, nearness is judged on each axis in turn: many leaves, say, need many rows.
         """
@@ -153,6 +158,5 @@ class Grid:
         steps = (collection.vectors[:, self._axes] - centre) / self._width
         distances = abs(steps[:, tries - 1]) if tries else np.linalg.norm(steps, axis=1)
         near = np.lexsort((np.linalg.norm(steps, axis=1), distances))[: _NEAR_ON_AXIS if tries else _NEAR]
-        sizes = collection.cells(collection.vectors)
-        chances = 1 / (sizes[near] + np.median(sizes))
+        chances = 1 / (self._sizes[near] + np.median(self._sizes)) / (1 + self._model_misses[near]) ** 2
         return int(rng.choice(near, p=chances / chances.sum()))
