@@ -38,9 +38,9 @@ RIVALS = ("ndse", "ndse-seeded", "vect", "vect-seeded", "gmm", "make_classificat
 ABLATIONS = {
     "default": ("race", "discount", "warp", "reshape", "relevel", "edit_tree"),
     "init": ("reshape",),
-    "blind": ("reorder", "bend", "coarsen", "swap_labels"),
+    "blind": ("reorder", "bend", "coarsen", "swap_labels", "reorder,bend,coarsen,swap_labels"),
     "paper": ("tip_cut", "reorder"),
-    "behaviour": ("relabel", "interact,cluster", "reorder,bend"),
+    "behaviour": ("relabel", "interact,cluster", "reorder,bend", "relabel,interact,cluster,reorder,bend"),
 }
 GROUPS = ("statistical", "information", "tree", "landmarking")
 KEYS = [entry.key for entry in reference.entries()]
