@@ -12,6 +12,8 @@ from ndse.methods.guided.draws import pick, picks, sign, some
 from ndse.methods.guided.table import Parent, Table
 
 _OFFERS = 60
+# Every row is compared with every centre, so a limit keeps the memory linear in the rows.
+_MOST_CENTRES = 125
 # A label also sways the predictions of other rows, which adds to its direct effect.
 _ECHO = 1.3
 _LANDMARKS = slice(q.LANDMARKS.start, q.LANDMARKS.stop)
@@ -60,7 +62,7 @@ def cluster(parent: Parent, rng: np.random.Generator) -> Table:
     chosen = _telling_columns(parent, 1 + some(rng, min(parent.width, 6)), rng)
     scores = np.array([parent.rank_scores(column) for column in chosen])
     if _direction(parent, rng) > 0:
-        centres = picks(rng, parent.rows, 2 * len(parent.class_counts) + some(rng, parent.rows / 8))
+        centres = picks(rng, parent.rows, 2 * len(parent.class_counts) + some(rng, min(parent.rows / 8, _MOST_CENTRES)))
         distances = np.square(scores[:, :, None] - scores[:, None, centres]).sum(axis=0)
         distances[parent.y[:, None] != parent.y[centres]] = np.inf
         pull = 2 * (scores[:, centres[distances.argmin(axis=1)]] - scores)
