@@ -20,7 +20,7 @@ from metafeatures.kernels.tree import Tree
 from metafeatures.names import CORE, LANDMARKERS
 
 _LINEAR_PENALTY = 0.01
-_RADIAL_PENALTY, _RADIAL_SLOPE = 1.0, 1.0
+_RADIAL_PENALTY = 1.0
 # Small tables are the noisiest and the cheapest to measure, so they get more centres and more repeats.
 _LEAST_CENTRES, _ALL_CENTRES_UP_TO = 20, 120
 _LEAST_REPEATS, _MOST_REPEATS, _REPEATED_POINTS = 3, 12, 1000
@@ -111,7 +111,7 @@ def _predict_by_values(points: Points, targets: Floats) -> tuple[Floats, Floats]
     radial = radial_basis(points.scores, shuffled(count)[:centres])
     if centres < count:
         # The columns themselves stand in for the part of the kernel that the centres miss.
-        radial = np.concatenate([radial, linear * (_RADIAL_SLOPE * ((1 - centres / count) / width) ** 0.5)])
+        radial = np.concatenate([radial, linear * ((1 - centres / count) / width) ** 0.5])
     return (
         ridge_predictions(linear, targets, weight, _LINEAR_PENALTY * count),
         ridge_predictions(radial, targets, weight, _RADIAL_PENALTY),

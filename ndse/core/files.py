@@ -17,3 +17,10 @@ def write_atomically(path: Path, content: bytes) -> str:
     finally:
         temporary.unlink(missing_ok=True)
     return hashlib.sha256(content).hexdigest()
+
+
+def remove_leftovers(*folders: Path) -> None:
+    """Delete the temporary files that a killed `write_atomically` left. No other process may be writing there."""
+    for folder in folders:
+        for leftover in folder.glob(".*.[0-9]*.tmp"):
+            leftover.unlink()

@@ -44,20 +44,6 @@ def freshened(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
     return columns
 
 
-@kernel
-def differ(columns: Floats, other: Floats) -> bool:
-    """Whether two tables differ in their shape or in any cell."""
-    if columns.shape != other.shape:
-        return True
-    for column in range(len(columns)):
-        found = False
-        for row in range(columns.shape[1]):
-            found |= columns[column, row] != other[column, row]
-        if found:
-            return True
-    return False
-
-
 @lru_cache(maxsize=4)
 def _salt(length: int) -> Bits:
     """Fixed, unrelated, odd weights, under which different rows or columns all but never have equal sums."""

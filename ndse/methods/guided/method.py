@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metafeatures.kernels.changes import changed_columns
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.protocols import Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.methods.guided import general
-from ndse.methods.guided.hygiene import Flaws, differ, flaws
+from ndse.methods.guided.hygiene import Flaws, flaws
 from ndse.methods.guided.marginals import shelf_for
 from ndse.methods.guided.portfolio import Portfolio, operators
 from ndse.methods.guided.quantities import Aims
@@ -137,7 +138,7 @@ class Guided:
         same_labels = mutant.y is parent.y or mutant.y.tobytes() == parent.y.tobytes()
         if not same_labels and not self._keeps_classes(np.bincount(mutant.y, minlength=self._shape.classes), parent):
             return False
-        if mutant.columns is parent.columns or not differ(mutant.columns, parent.columns):
+        if _same_cells(mutant.columns, parent.columns):
             return not same_labels
         after = self._flaws(mutant)
         if after.constant_columns > 0 or after.repeated_columns > before.repeated_columns:
@@ -165,6 +166,10 @@ class Guided:
             and np.isfinite(table.columns).all()
             and flaws(table.columns).constant_columns == 0
         )
+
+
+def _same_cells(columns: Floats, other: Floats) -> bool:
+    return columns is other or (columns.shape == other.shape and len(changed_columns(columns, other)) == 0)
 
 
 def _with_column_of(table: Table, donor: Table, column: int) -> Table:

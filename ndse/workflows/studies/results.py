@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ndse.core.dataset import Floats
-from ndse.core.files import write_atomically
+from ndse.core.files import remove_leftovers, write_atomically
 from ndse.report.space import project, projection_of
 from ndse.report.study import traits, twin_scores
 from ndse.report.suite import render_suite
@@ -102,8 +102,7 @@ def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, 
         "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
-    for leftover in (one for folder in ("", STUDY) for one in (suite.path / folder).glob(".*.[0-9]*.tmp")):
-        leftover.unlink()
+    remove_leftovers(suite.path, suite.path / STUDY)
     for name, table in tables.items():
         write_atomically(suite.path / STUDY / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
     made = [one for one in entries if one["kind"] == "synthetic"]

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import NdseError
 from ndse.core.files import write_atomically
 from ndse.fitness.classifiers import scores_of, unwarned
+from ndse.fitness.roc import areas, grades_of
 from ndse.workflows.output import json_bytes
 from ndse.workflows.studies.portfolio import Classifier
 from ndse.workflows.suites.folds import assign_folds
@@ -26,7 +27,7 @@ def cross_validated_auroc(estimator: Any, dataset: Dataset, folds: Ints) -> floa
     from sklearn.base import clone
 
     X, y = dataset
-    areas = []
+    means = []
     for fold in np.unique(folds):
         tested = folds == fold
         if len(np.unique(y[tested])) < 2 or len(np.unique(y[~tested])) < 2:
@@ -37,18 +38,11 @@ def cross_validated_auroc(estimator: Any, dataset: Dataset, folds: Ints) -> floa
         if np.isnan(scores).any():
             raise NdseError("Its scores are not numbers.")
         members = y[tested] == np.asarray(fitted.classes_)[-len(scores) :, None]
-        if found := [_area(line, own) for line, own in zip(scores, members, strict=True) if own.any()]:
-            areas.append(np.mean(found))
-    if not areas:
+        if (present := members.any(axis=1)).any():
+            means.append(areas(grades_of(scores[present])[None], members[present].astype(np.int32)).mean())
+    if not means:
         raise NdseError("No fold has two classes both to train on and to test. The dataset has too few different rows.")
-    return float(np.mean(areas))
-
-
-def _area(scores: Floats, members: np.ndarray) -> float:
-    """The share of pairs in which the member is ranked first. A tie counts half."""
-    others = np.sort(scores[~members])
-    below = sum(np.searchsorted(others, scores[members], side).sum() for side in ("left", "right"))
-    return float(below / (2 * len(others) * members.sum()))
+    return float(np.mean(means))
 
 
 def real_folds(dataset: Dataset) -> Ints:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError, NdseError
-from ndse.core.files import write_atomically
+from ndse.core.files import remove_leftovers, write_atomically
 from ndse.workflows.output import json_bytes, versions
 from ndse.workflows.suites import manifest as layout
 from ndse.workflows.suites.manifest import DATASETS, FOLDS, MANIFEST, METADATA, REPORT, Record
@@ -139,9 +139,7 @@ class SuiteFolder:
         # It is set aside for the columns that a study or the user has added.
         with suppress(FileNotFoundError):
             (self.path / METADATA).replace(self.path / _NOTES / METADATA)
-        for folder in ("", DATASETS, FOLDS):
-            for leftover in (self.path / folder).glob(".*.[0-9]*.tmp"):
-                leftover.unlink()
+        remove_leftovers(self.path, self.path / DATASETS, self.path / FOLDS)
         self._begun = True
 
     def finish(self, entries: Sequence[Record], failures: Sequence[Record], **more: Any) -> None:

@@ -56,13 +56,13 @@ class Grid:
             self._to_occupied = np.minimum(self._to_occupied, self._distances(cell))
         self._tries = np.zeros(len(self._cells), dtype=int)
         self._impossible = np.zeros(len(self._cells), dtype=bool)
-        self._pending: dict[Aim, int] = {}
-        self._models: dict[Aim, int] = {}
+        # Each running search's cell, and the real dataset that it follows.
+        self._pending: dict[Aim, tuple[int, int]] = {}
         self._sizes = collection.cells(collection.vectors)
         self._model_misses = np.zeros(len(self._sizes))
 
     def propose(self, rng: np.random.Generator) -> Aim | None:
-        to_taken = np.min([self._to_occupied, *map(self._distances, self._pending.values())], axis=0)
+        to_taken = np.min([self._to_occupied, *(self._distances(cell) for cell, _ in self._pending.values())], axis=0)
         # A cell that is nearer to a miss than to an occupied cell is probably out of reach as well.
         promise = to_taken / (1 + (self._to_occupied / (self._to_missed + 0.5)) ** 2) ** 2
         cells = np.flatnonzero(self._open() & (to_taken > 0))
@@ -70,13 +70,13 @@ class Grid:
             if self._is_possible(cell):
                 model = self._model_for(np.mean(self._edges(cell, _MARGIN), axis=0), self._tries[cell], rng)
                 aim = self._aim_at(cell, model)
-                self._pending[aim], self._models[aim] = cell, model
+                self._pending[aim] = cell, model
                 return aim
             self._impossible[cell] = True
         return None
 
     def judge(self, aim: Aim, landing: Floats | None) -> str | None:
-        aimed, model = self._pending.pop(aim), self._models.pop(aim)
+        aimed, model = self._pending.pop(aim)
         self._tries[aimed] += 1
         reason = self._land(landing)
         if not self._occupied[aimed]:
