@@ -1,4 +1,4 @@
-"""How close the guided method comes on the `core` set, how fast, and which of its operators matter.
+"""How close the guided method comes on the `core` set, and how fast.
 
     python benchmarks/search.py JUDGE [--stages corpus,long] [--jobs 2]
 
@@ -30,19 +30,10 @@ import ndse
 from ndse.core.files import write_atomically
 from ndse.data import bundled, reference
 from ndse.data.writers import serialise
-from ndse.workflows.job import prepare
 
 BUDGET, LONG_BUDGET = 2000, 100_000
 LONG_TARGETS = {"vote": "56", "fertility": "1473", "Australian": "40981"}
 RIVALS = ("ndse", "ndse-seeded", "vect", "vect-seeded", "gmm", "make_classification")
-ABLATIONS = {
-    "default": ("race", "discount", "warp", "reshape", "relevel", "edit_tree"),
-    "init": ("reshape",),
-    "blind": ("reorder", "bend", "coarsen", "swap_labels", "reorder,bend,coarsen,swap_labels"),
-    "paper": ("tip_cut", "reorder"),
-    "behaviour": ("relabel", "interact,cluster", "reorder,bend", "relabel,interact,cluster,reorder,bend"),
-}
-GROUPS = ("statistical", "information", "tree", "landmarking")
 KEYS = [entry.key for entry in reference.entries()]
 
 
@@ -152,25 +143,6 @@ class MakeClassification:
         return genome
 
 
-def ablated(bench: Bench, without: str, key: str, setting: str) -> dict:
-    """A "blind" run has a bare cost and no target, as under any other fitness. An "init" run starts from noise."""
-    features = setting if setting in ("paper", "behaviour") else "core"
-    job = prepare(
-        reference.table(features).vector(reference.entries()[KEYS.index(key)]), features=features, budget=BUDGET
-    )
-    distance, blind, seed = job.create(job.fitness), setting == "blind", zlib.crc32(key.encode())
-    left_out = () if without in ("nothing", "discount") else without
-    method = job.create(job.method, without=left_out, target=None if blind else job.target)
-    if without == "discount":
-        method.mendable = None
-    fitness = (lambda dataset: distance(dataset).cost) if blind else distance
-    noise = np.random.default_rng(seed).standard_normal((job.shape.rows, job.shape.columns)).round(3)
-    initial = [ndse.Dataset(noise, job.shape.labels())] if setting == "init" else []
-    found = ndse.run(method, job.create(job.optimizer), fitness, budget=BUDGET, seed=seed, initial=initial)
-    squares, groups = distance(found.best.dataset).residuals ** 2, np.array(job.extractor.groups)
-    return {"all": found.best.score.cost, **{group: squares[groups == group].sum() for group in GROUPS}}
-
-
 def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     lines = [header, ["---"] * len(header), *rows]
     cells = [[f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines]
@@ -240,22 +212,6 @@ def multiclass(bench: Bench) -> None:
     show(["Target", "Classes", "Error"], [*rows, ["mean", "", np.mean([run["error"] for run in runs])]])
 
 
-def ablation(bench: Bench) -> None:
-    """Small targets from even rows, so that many runs are affordable."""
-    table = reference.table("core")
-    small = np.array(KEYS[::2])[(table.column("nr_inst") * table.column("nr_attr"))[::2] <= 4000].tolist()
-    with_a_tree = [key for key in small if reference.table("paper").column("leaves")[KEYS.index(key)] >= 8]
-    for setting, parts in ABLATIONS.items():
-        keys = {"default": small[::2], "paper": with_a_tree[::2]}.get(setting, small[::5])
-        rows = []
-        for without in "nothing", *parts:
-            runs = bench.results(ablated, [(without, key, setting) for key in keys])
-            errors = np.array([[run[part] for part in ("all", *GROUPS)] for run in runs])
-            rows.append([without, errors[:, 0].mean(), *np.exp(np.log(errors + 1e-4).mean(axis=0))])
-        title = f"Without ({setting}, {len(keys)} targets)"
-        show([title, "Mean", "Geometric mean", *(f"Its {group} part" for group in GROUPS)], rows)
-
-
 def speed(bench: Bench) -> None:
     judge, (X, y) = load_judge(bench.judge_path), ndse.load("vote")
     judge.measure(X, y)
@@ -294,7 +250,7 @@ def one_size(rows: int) -> list[float]:
     return [time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, error]
 
 
-STAGES = {stage.__name__: stage for stage in (corpus, equal_time, long, multiclass, ablation, speed, scale)}
+STAGES = {stage.__name__: stage for stage in (corpus, equal_time, long, multiclass, speed, scale)}
 
 
 def main() -> None:

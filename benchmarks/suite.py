@@ -1,6 +1,6 @@
 """The wall-clock time and memory of `ndse suite` and `ndse fill`. Run it on an idle machine, on Linux.
 
-python benchmarks/suite.py [corpus] [workers] [memory] [fill] [--budget 2000]
+python benchmarks/suite.py [corpus] [memory] [fill] [--budget 2000]
 """
 
 import argparse
@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,25 +41,14 @@ def keys(step: int) -> str:
 
 
 def corpus(budget: int) -> str:
-    done = run(f"suite --from corpus --budget {budget} --jobs 2")
-    errors = [entry["error"] for entry in done.manifest["datasets"]]
-    return (
-        f"{len(errors)} twins in {done.seconds:.0f} s; "
-        f"mean error {statistics.mean(errors):.3f}, median {statistics.median(errors):.3f}"
-    )
-
-
-def workers(budget: int) -> str:
-    """Two cores of a shared machine may not be two cores' worth, so two unrelated one-worker runs show the limit."""
-    line = f"suite --from {keys(3)} --budget {budget}"
-    one, two = (run(f"{line} --jobs {jobs}") for jobs in (1, 2))
+    two, one = (run(f"suite --from corpus --budget {budget} --jobs {jobs}") for jobs in (2, 1))
     if one.manifest != two.manifest:
         raise SystemExit("One worker and two made different suites.")
-    with ThreadPoolExecutor(2) as pool:
-        together = statistics.mean(done.seconds for done in pool.map(run, [line, line]))
+    errors = [entry["error"] for entry in two.manifest["datasets"]]
     return (
-        f"{one.seconds:.0f} s with one, {two.seconds:.0f} s with two: {one.seconds / two.seconds:.2f} times. "
-        f"Two unrelated runs at once take {together:.0f} s, so the machine allows {2 * one.seconds / together:.2f}"
+        f"{len(errors)} twins in {two.seconds:.0f} s with two workers and {one.seconds:.0f} s with one: "
+        f"{one.seconds / two.seconds:.2f} times as fast. "
+        f"Mean error {statistics.mean(errors):.3f}, median {statistics.median(errors):.3f}"
     )
 
 
@@ -76,7 +64,7 @@ def fill(budget: int) -> str:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (corpus, workers, memory, fill)}
+    parts = {part.__name__: part for part in (corpus, memory, fill)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--budget", type=int, default=2000, help="fill gets a half of it, and memory a twentieth")

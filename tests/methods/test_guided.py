@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import ndse
 from metafeatures.core import CoreExtractor
-from ndse.methods.guided import cells, cuts, landmarks, outline, quantities, warps
+from ndse.methods.guided import cuts, landmarks, outline, quantities, warps
 from ndse.methods.guided.hygiene import flaws, freshened
 from ndse.methods.guided.slopes import SMOOTH, slopes
 from ndse.methods.guided.table import Parent, Table
@@ -154,9 +154,8 @@ def test_relabelling_moves_a_landmarker_toward_its_target(wanted, direction):
     assert not steps["class_ent"].any()
 
 
-@pytest.mark.parametrize("operator", [landmarks.interact, landmarks.cluster])
-def test_structure_within_classes_helps_the_radial_learner_and_spares_the_columns(operator):
-    steps = steps_of(operator, *noisy_slope(), {"auroc_radial": 0.95}, "behaviour")
+def test_an_interaction_helps_the_radial_learner_and_spares_the_columns():
+    steps = steps_of(landmarks.interact, *noisy_slope(), {"auroc_radial": 0.95}, "behaviour")
     assert steps["auroc_radial"].mean() > 0.003
     for name in "mut_inf.mean", "kurtosis.mean":
         assert np.abs(steps[name]).max() < 1e-9
@@ -166,16 +165,6 @@ def test_structure_within_classes_helps_the_radial_learner_and_spares_the_column
 def test_tipping_makes_and_unmakes_supervised_bins(wanted, direction):
     steps = steps_of(cuts.tip_cut, *noisy_slope(3), {"attr_entropy_mean": wanted}, "paper")
     assert direction * steps["attr_entropy_mean"].mean() > 0.003
-
-
-def test_a_trade_lowers_the_top_information_and_spares_the_mean():
-    (X, y), extract = noisy_slope(), ndse.extractor("mut_inf.mean,mut_inf.max")
-    X[:, 1:] += 0.4 * y[:, None]
-    mean, top = extract(X, y)
-    target = {"mut_inf.mean": {"value": mean, "weight": 100}, "mut_inf.max": top / 2}
-    steps = steps_of(cells.trade, X, y, target, "core")
-    assert steps["mut_inf.max"].mean() < -0.005
-    assert abs(steps["mut_inf.mean"].mean()) < abs(steps["mut_inf.max"].mean()) / 6
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -199,6 +188,11 @@ def test_flaws_are_found_and_repeats_are_parted():
 def test_an_unknown_operator_is_refused():
     with pytest.raises(ndse.InputError, match="no operator 'wrap'"):
         ndse.generate("iris", budget=1, without=["wrap"])
+
+
+def test_retired_operators_can_still_be_left_out():
+    plain, same = (ndse.generate("iris", budget=40, without=names) for names in ([], ["cluster", "mix", "trade"]))
+    assert np.array_equal(plain.X, same.X)
 
 
 def test_what_a_constraint_costs_is_the_floor_of_the_score():

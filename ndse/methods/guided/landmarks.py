@@ -1,8 +1,4 @@
-"""Operators that move the landmarkers: label noise, interactions and clusters.
-
-The last two rearrange values only within a class. So each column's moments, entropy and information stay,
-and with them most of what Naive Bayes and the linear learner see, while the others gain or lose.
-"""
+"""Operators that move the landmarkers: label noise and interactions."""
 
 import numpy as np
 
@@ -12,8 +8,6 @@ from ndse.methods.guided.draws import pick, picks, sign, some
 from ndse.methods.guided.table import Parent, Table
 
 _OFFERS = 60
-# Every row is compared with every centre, so a limit keeps the memory linear in the rows.
-_MOST_CENTRES = 125
 # A label also sways the predictions of other rows, which adds to its direct effect.
 _ECHO = 1.3
 _LANDMARKS = slice(q.LANDMARKS.start, q.LANDMARKS.stop)
@@ -46,49 +40,33 @@ def _swap_effects(parent: Parent, points: Ints, labels: Ints) -> Floats:
 
 
 def interact(parent: Parent, rng: np.random.Generator) -> Table | None:
-    """Let a column follow another in one class and oppose it in the rest, or undo some of that."""
+    """Let a column follow another in one class and oppose it in the rest, or undo some of that.
+
+    Values move only within a class. So the column's moments, entropy and information stay, and with them
+    most of what Naive Bayes and the linear learner see, while the other learners gain or lose.
+    """
     if parent.width < 2:
         return None
-    column, other = _telling_columns(parent, 2, rng)
+    column, other = _telling_pair(parent, rng)
     side = 2.0 * (parent.y == parent.y[pick(rng, parent.rows)]) - 1
     own, guide = parent.rank_scores(column), parent.rank_scores(other)
     pull = side * (guide if rng.random() < 0.6 else np.sin(guide * rng.uniform(1, 4) + rng.uniform(0, 2 * np.pi)))
-    lean = (1 if own @ pull > 0 else -1) * _direction(parent, rng)
-    return parent.with_column(column, _within_classes(parent, column, own + lean * _strength(rng) * pull))
+    lean = (1 if own @ pull > 0 else -1) * _direction(parent, rng) * 10 ** rng.uniform(-1.5, 0)
+    return parent.with_column(column, _within_classes(parent, column, own + lean * pull))
 
 
-def cluster(parent: Parent, rng: np.random.Generator) -> Table:
-    """Draw each class's rows toward a few centres of its own, or scatter them."""
-    chosen = _telling_columns(parent, 1 + some(rng, min(parent.width, 6)), rng)
-    scores = np.array([parent.rank_scores(column) for column in chosen])
-    if _direction(parent, rng) > 0:
-        centres = picks(rng, parent.rows, 2 * len(parent.class_counts) + some(rng, min(parent.rows / 8, _MOST_CENTRES)))
-        distances = np.square(scores[:, :, None] - scores[:, None, centres]).sum(axis=0)
-        distances[parent.y[:, None] != parent.y[centres]] = np.inf
-        pull = 2 * (scores[:, centres[distances.argmin(axis=1)]] - scores)
-    else:
-        pull = rng.standard_normal(scores.shape)
-    keys = scores + min(_strength(rng), 0.45) * pull
-    dealt = [_within_classes(parent, column, keys[index]) for index, column in enumerate(chosen)]
-    return parent.with_column(chosen, np.array(dealt))
-
-
-def _telling_columns(parent: Parent, count: int, rng: np.random.Generator) -> Ints:
-    """Different columns, of which the informative ones are likelier."""
+def _telling_pair(parent: Parent, rng: np.random.Generator) -> Ints:
+    """Two columns, of which the informative ones are likelier."""
     chances = np.ones(parent.width)
     if parent.information is not None:
         chances = np.maximum(parent.information, 0) + 0.1 * parent.information.max() + 1e-6
-    return (rng.exponential(size=parent.width) / chances).argsort()[:count]
+    return (rng.exponential(size=parent.width) / chances).argsort()[:2]
 
 
 def _direction(parent: Parent, rng: np.random.Generator) -> int:
     """Mostly 1 if the learners that see several columns at once should gain, and -1 if they should lose."""
     change = parent.needs.change
     return sign(rng, 0.85 if change[q.RADIAL] + change[q.SHALLOW_TREE] + change[q.NEIGHBOURS] > 0 else 0.15)
-
-
-def _strength(rng: np.random.Generator) -> float:
-    return 10 ** rng.uniform(-1.5, 0)
 
 
 def _within_classes(parent: Parent, column: int, keys: Floats) -> Floats:

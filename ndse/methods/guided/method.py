@@ -20,8 +20,6 @@ from ndse.methods.guided.table import Parent, Table
 from ndse.methods.resizing import conform
 
 _RACE_SHARE, _LONGEST_RACE = 0.2, 1500
-# `trade` gets a search out of a stall, and a shorter one ends before it stalls.
-_LEAST_BUDGET_TO_TRADE = 2500
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
@@ -61,8 +59,6 @@ class Guided:
         self, shape: Shape, target: Target | None = None, budget: int = 10_000, *, without: Sequence[str] = ()
     ) -> None:
         left_out = set(without.split(",") if isinstance(without, str) else without)
-        if budget < _LEAST_BUDGET_TO_TRADE:
-            left_out.add("trade")
         stated = set(() if target is None else target.names)
         aims, shelf = Aims(target, shape.rows), shelf_for(shape.rows)
         free_rows = not shape.fixed_rows and not stated & {"nr_inst", "instances"}

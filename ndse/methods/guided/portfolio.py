@@ -21,13 +21,13 @@ from ndse.methods.guided.tree_edits import edit_tree
 
 # The weight of the latest attempt in an operator's gain and in its readiness.
 _MEMORY = 0.05
-# Every operator counts as having this share of the mean gain more, so that none is written off.
-_BENEFIT_OF_DOUBT = 0.5
+# Every operator counts as gaining this much more, so that none is written off.
+_BENEFIT_OF_DOUBT = 0.004
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 
 # A program may still ask to leave these out.
-_RETIRED = {"swap_values", "shake_node", "mix"}
+_RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade"}
 
 _CORRELATIONS = (q.COR_MEAN, q.COR_SD, q.SIGNED_COR)
 _MOMENTS = (q.SKEWNESS, q.KURTOSIS)
@@ -53,13 +53,11 @@ def operators(shape: Shape, aims: q.Aims, shelf: Shelf, *, free_rows: bool, free
         "warp": Operator(warps.warp, _CORRELATIONS + _MOMENTS),
         "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
         "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
-        "trade": Operator(cells.trade, (q.TOP_INFORMATION,)),
         "edit_tree": Operator(edit, _TREE, reads_tree=True),
         "tip_cut": Operator(cuts.tip_cut, binned),
         "relabel": Operator(landmarks.relabel, q.LANDMARKS),
         "interact": Operator(landmarks.interact, _JOINT),
-        "cluster": Operator(landmarks.cluster, _JOINT),
-        "reorder": Operator(general.reorder, (*binned, *q.LANDMARKS, q.OTHER)),
+        "reorder": Operator(general.reorder, (*q.LANDMARKS, q.OTHER)),
         "bend": Operator(general.bend, (q.LINEAR, q.RADIAL, q.OTHER)),
         "rescale": Operator(general.rescale),
         "coarsen": Operator(general.coarsen),
@@ -128,9 +126,7 @@ def _relevance(reach: Floats, costs: Floats) -> Floats:
 
 @kernel
 def _chances(gains: Floats, readiness: Floats, relevance: Floats) -> Floats:
-    chances, doubt = np.zeros(len(gains)), 1e-100
-    for gain in gains:
-        doubt += _BENEFIT_OF_DOUBT * gain / len(gains)
+    chances = np.zeros(len(gains))
     for operator in range(len(gains)):
-        chances[operator] = (gains[operator] + doubt) * (readiness[operator] + 0.01) * relevance[operator]
+        chances[operator] = (gains[operator] + _BENEFIT_OF_DOUBT) * (readiness[operator] + 0.01) * relevance[operator]
     return chances

@@ -1,0 +1,161 @@
+"""Which parts of the guided method earn their place. Each is left out of the kind of search that it is for.
+
+    python benchmarks/ablation.py [PART ...] [--jobs 2]
+
+Targets are small datasets from the even rows of the corpus index. Each finished run is a file under --out,
+so the same command resumes.
+"""
+
+import argparse
+import json
+import logging
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import ndse
+from metafeatures.names import LANDMARKERS
+from ndse.core.files import write_atomically
+from ndse.data import reference
+from ndse.workflows.job import Job, prepare
+
+MOST_CELLS = 6000
+# Errors far below this are all as good as exact, and must not sway a ratio.
+NEGLIGIBLE = 1e-4
+COLUMNS = ("cor.mean", "cor.sd", "skewness.mean", "kurtosis.mean", "attr_ent.mean", "mut_inf.mean", "mut_inf.max")
+LEARNERS = ("class_ent", *LANDMARKERS)
+
+
+def shuffled() -> np.ndarray:
+    return np.random.default_rng(0).random(len(reference.entries()))
+
+
+def linear_lead() -> np.ndarray:
+    """How far the learners that take one column at a time are ahead of the others."""
+    linear, radial, bayes, tree, neighbours = map(reference.table("behaviour").column, LANDMARKERS)
+    return np.maximum(linear, bayes) - np.max([radial, tree, neighbours], axis=0)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A kind of search, on the `count` targets that are lowest in `order`. `only` keeps a part of each vector."""
+
+    title: str
+    parts: tuple[str, ...]
+    count: int = 50
+    budget: int = 1000
+    features: str = "core"
+    only: tuple[str, ...] = ()
+    order: Callable[[], np.ndarray] = shuffled
+    bare_cost: bool = False
+
+    def targets(self) -> list[int]:
+        cells = reference.table("core").column("nr_inst") * reference.table("core").column("nr_attr")
+        rows = [row for row in self.order().argsort(kind="stable").tolist() if row % 2 == 0]
+        return [row for row in rows if cells[row] <= MOST_CELLS][: self.count]
+
+    def job(self, row: int) -> Job:
+        entry = reference.entries()[row]
+        vector, core = reference.table(self.features).vector(entry), reference.table("core").vector(entry)
+        if not self.only:
+            return prepare(vector, features=self.features, budget=self.budget)
+        size = {"rows": int(core["nr_inst"]), "columns": int(core["nr_attr"])}
+        return prepare({name: vector[name] for name in self.only}, features=self.features, budget=self.budget, **size)
+
+    def error(self, row: int, without: str, seed: int) -> float:
+        job = self.job(row)
+        distance = job.create(job.fitness)
+        left_out = () if without in ("nothing", "discount") else without
+        method = job.create(job.method, without=left_out, target=None if self.bare_cost else job.target)
+        if without == "discount":
+            method.mendable = None
+        fitness = (lambda dataset: distance(dataset).cost) if self.bare_cost else distance
+        return ndse.run(method, job.create(job.optimizer), fitness, budget=self.budget, seed=seed).best.score.cost
+
+
+class SizeAndUnits(Trial):
+    """The reference vectors say nothing of units, so the spread that is asked for is drawn at random."""
+
+    def error(self, row: int, without: str, seed: int) -> float:
+        core = reference.table("core").vector(reference.entries()[row])
+        wanted = np.array([core["nr_inst"], core["nr_attr"], 10 ** np.random.default_rng(row).uniform(-1, 2)])
+
+        def cost(dataset: ndse.Dataset) -> float:
+            return float(np.square(np.log([*dataset.X.shape, dataset.X.std(axis=0).mean()] / wanted)).sum())
+
+        left_out = () if without == "nothing" else without
+        return ndse.generate(fitness=cost, budget=self.budget, seed=seed, without=left_out).error
+
+
+TRIALS = {
+    "core": Trial("`core`", ("discount", "warp", "relevel", "edit_tree"), count=100, budget=2000),
+    "short": Trial("`core`", ("race",), budget=300),
+    "paper": Trial("`paper`", ("tip_cut",), count=60, budget=2000, features="paper"),
+    "landmarkers": Trial("Landmarkers", ("relabel",), count=40, features="behaviour", only=LEARNERS),
+    "nonlinear": Trial(
+        "Landmarkers, the least linear targets",
+        ("interact",),
+        count=20,
+        features="behaviour",
+        only=LEARNERS,
+        order=linear_lead,
+    ),
+    "bare": Trial(
+        "A bare cost on the columns' statistics",
+        ("reshape", "reorder", "bend", "coarsen", "swap_labels"),
+        count=100,
+        only=COLUMNS,
+        bare_cost=True,
+    ),
+    "units": SizeAndUnits("A bare cost on size and spread", ("rescale", "resize"), count=20, budget=500),
+}
+
+
+def remembered(out: Path, trial: str, without: str, row: int) -> float:
+    logging.disable(logging.WARNING)
+    key = reference.entries()[row].key
+    path = out / f"{trial}-{without}-{key}.json"
+    if not path.exists():
+        with threadpool_limits(1):
+            error = TRIALS[trial].error(row, without, zlib.crc32(key.encode()))
+        write_atomically(path, json.dumps(error).encode())
+    return json.loads(path.read_text())
+
+
+def factor(whole: np.ndarray, ablated: np.ndarray) -> str:
+    """The geometric mean of the ratios of the errors, target by target, with its 95% interval."""
+    logs = np.log((ablated + NEGLIGIBLE) / (whole + NEGLIGIBLE))
+    middle, low, high = np.exp(logs.mean() + np.array([0, -2, 2]) * logs.std(ddof=1) / len(logs) ** 0.5)
+    return f"{middle:.3g} ({low:.3g} to {high:.3g})"
+
+
+def main() -> None:
+    trial_of = {part: name for name, trial in TRIALS.items() for part in trial.parts}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=list(trial_of), metavar="PART", help=", ".join(trial_of))
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("benchmark-out/ablation"))
+    given = parser.parse_args()
+    if unknown := set(given.parts) - trial_of.keys():
+        parser.error(f"there is no part {min(unknown)!r}")
+    given.out.mkdir(parents=True, exist_ok=True)
+
+    def errors(name: str, without: str) -> np.ndarray:
+        runs = (joblib.delayed(remembered)(given.out, name, without, row) for row in TRIALS[name].targets())
+        return np.array(joblib.Parallel(given.jobs)(runs))
+
+    print("| Without | Search | Budget | Targets | Mean error with it | Without it | Factor |\n" + "|---" * 7 + "|")
+    for part in given.parts:
+        trial = TRIALS[trial_of[part]]
+        whole, ablated = errors(trial_of[part], "nothing"), errors(trial_of[part], part)
+        figures = f"{len(whole)} | {whole.mean():.2g} | {ablated.mean():.2g} | {factor(whole, ablated)}"
+        print(f"| `{part}` | {trial.title} | {trial.budget:,} | {figures} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
