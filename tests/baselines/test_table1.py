@@ -7,6 +7,8 @@ import pytest
 import ndse
 from benchmarks import table1
 from ndse.data import reference
+from ndse.data.writers import serialise
+from tests.openml_server import OpenMLServer
 
 
 def results(folder):
@@ -38,6 +40,18 @@ def test_seeded_runs_leave_out_the_twenty_nearest(monkeypatch):
     left_out = vectors.keys() - set(starts)
     assert len(left_out) == 20 and {"56", "vote"} <= left_out
     assert max(target.error(vectors[key]) for key in left_out) <= min(target.error(vectors[key]) for key in starts)
+
+
+def test_starts_can_come_from_openml(monkeypatch):
+    vectors, vote = table1.reference_vectors(), ndse.load("vote")
+    chosen = [entry for entry in reference.entries() if entry.key in ("56", "trains")]
+    monkeypatch.setattr(reference, "entries", lambda: chosen)
+    with OpenMLServer() as server:
+        server.use(monkeypatch)
+        server.add(56, "vote", serialise(vote, "arff"))
+        [(loaded, vector)] = table1.real_datasets.__wrapped__("openml")
+    assert np.array_equal(loaded.dataset.X, vote.X)
+    assert np.array_equal(vector, vectors["56"])
 
 
 @pytest.mark.parametrize(("corpus", "problem"), [([], "Give CORPUS"), (["nowhere"], "no index.csv")])
