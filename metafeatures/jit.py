@@ -35,8 +35,8 @@ def subkernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """A `subkernel` that makes no arrays. It counts no references, which costs more than a short loop."""
-    return _compile(function, no_cpython_wrapper=True, _nrt=False)
+    """A `subkernel` that makes no arrays. It is spared calls and reference counts, which cost more than short loops."""
+    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
 
 
 def summing_kernel(function: Function) -> Function:

@@ -1,7 +1,8 @@
 """The unpruned Gini tree that scikit-learn grows for pymfe, ties and all.
 
 Each column is sorted once. A node owns one stretch of every column's order, and a split
-divides those stretches stably, so nothing is sorted again.
+divides those stretches stably, so nothing is sorted again. A binary column has only one cut,
+so it needs no order, and its rows are just counted.
 """
 
 from functools import cache
@@ -66,6 +67,17 @@ class Tree(NamedTuple):
         return self.nodes[START]
 
 
+class _Binary(NamedTuple):
+    """The columns that have two values. `place` is each column's number among them, or -1.
+
+    `is_low` is (rows, binary columns). `lows` counts it over one node, for each class.
+    """
+
+    place: Ints
+    is_low: Sides
+    lows: NDArray[np.int32]
+
+
 def grow_tree(columns: Floats, order: Indices, y: Indices, classes: int, seed: int) -> Tree:
     """The tree of ``DecisionTreeClassifier(random_state=seed)``. `order` sorts each of `columns`."""
     return Tree._make(_grow(columns, order, y, classes, _stream_start(seed)))
@@ -88,6 +100,7 @@ def _grow(columns: Floats, sorted_rows: Indices, y: Indices, classes: int, strea
     # Each waiting node has its parent, its start and end, and the number of columns known to be constant.
     waiting, goes_left = np.empty((length + 1, 4), np.int64), np.empty(length, np.uint8)
     _prepare(columns, values, pool, rows)
+    binary = _find_binary(values, sorted_rows, classes)
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = -1, 0, length, 0
     pending, count = 1, 0
     while pending > 0:
@@ -101,16 +114,20 @@ def _grow(columns: Floats, sorted_rows: Indices, y: Indices, classes: int, strea
             continue
         # A node reads the orders that its parent wrote, and writes its children's into the other half.
         depth = nodes[node, DEPTH]
-        order = sorted_rows if depth == 0 else orders[depth % 2]
-        stream, constants = _draw_columns(values, order, start, end, pool, constants, stream, drawn)
+        order, divided = sorted_rows if depth == 0 else orders[depth % 2], orders[1 - depth % 2]
+        _count_lows(binary, rows, start, end, y)
+        stream, constants = _draw_columns(values, order, binary, start, end, pool, constants, stream, drawn)
         varying = width - constants
-        column, cut, gain[node] = _best_split(values, order, y, start, end, drawn, varying, totals, left)
+        column, cut, gain[node] = _best_split(values, order, binary, y, start, end, drawn, varying, totals, left)
         if column < 0:
             continue
         nodes[node, COLUMN] = column
-        if _assign_sides(order, column, y, start, cut, end, rows, goes_left):
-            for index in range(varying):
-                _divide(order, orders[1 - depth % 2], drawn[index], start, cut, end, goes_left)
+        ranked = order[column]
+        if binary.place[column] >= 0:
+            ranked = divided[column]
+            _rank_binary(binary, column, rows, start, cut, end, ranked, goes_left)
+        if _assign_sides(ranked, y, start, cut, end, rows, goes_left):
+            _divide_orders(order, divided, binary, drawn, varying, start, cut, end, goes_left)
         pending = _push(waiting, pending, node, cut, end, constants)
         pending = _push(waiting, pending, node, start, cut, constants)
     return _transposed(nodes, count), rows, gain[:count]
@@ -135,6 +152,24 @@ def _prepare(columns: Floats, values: Singles, pool: Ints, rows: Indices) -> Non
         rows[row] = row
 
 
+@subkernel
+def _find_binary(values: Singles, order: Indices, classes: int) -> _Binary:
+    width, length = values.shape
+    place, count = np.empty(width, np.int64), 0
+    for column in range(width):
+        low, high, between = values[column, order[column, 0]], values[column, order[column, -1]], False
+        for row in range(length):
+            between |= (values[column, row] != low) & (values[column, row] != high)
+        place[column] = count if high > low + RESOLUTION and not between else -1
+        count += place[column] >= 0
+    is_low = np.empty((length, count), np.uint8)
+    for column in range(width):
+        low, number = values[column, order[column, 0]], np.uint64(place[column])
+        for row in range(length if place[column] >= 0 else 0):
+            is_low[row, number] = values[column, row] == low
+    return _Binary(place, is_low, np.empty((classes, count), np.int32))
+
+
 @lean_kernel
 def _push(waiting: Ints, pending: int, parent: int, start: int, end: int, constants: int) -> int:
     waiting[pending, 0], waiting[pending, 1] = parent, start
@@ -147,13 +182,28 @@ def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints
     """Fill `totals`, and return the first of the largest classes."""
     for label in range(len(totals)):
         totals[label] = 0
-    for position in range(start, end):
+    for position in range(np.uint64(start), np.uint64(end)):
         totals[y[rows[position]]] += 1
     largest = 0
     for label in range(len(totals)):
         if totals[label] > totals[largest]:
             largest = label
     return largest
+
+
+@lean_kernel
+def _count_lows(binary: _Binary, rows: Indices, start: int, end: int, y: Indices) -> None:
+    classes, count = binary.lows.shape
+    if count == 0:
+        return
+    for label in range(classes):
+        for place in range(count):
+            binary.lows[label, place] = 0
+    for position in range(np.uint64(start), np.uint64(end)):
+        row = rows[position]
+        label = y[row]
+        for place in range(count):
+            binary.lows[label, place] += binary.is_low[row, place]
 
 
 @lean_kernel
@@ -169,7 +219,15 @@ def _record_leaf(nodes: Ints, node: int, parent: int, label: int, start: int, en
 
 @lean_kernel
 def _draw_columns(
-    values: Singles, order: Indices, start: int, end: int, pool: Ints, known: int, stream: int, drawn: Ints
+    values: Singles,
+    order: Indices,
+    binary: _Binary,
+    start: int,
+    end: int,
+    pool: Ints,
+    known: int,
+    stream: int,
+    drawn: Ints,
 ) -> tuple[int, int]:
     """List the node's varying columns in `drawn`, in the random order that breaks ties between them.
 
@@ -185,7 +243,7 @@ def _draw_columns(
             redrawn += 1
             continue
         column = pool[pick + found]
-        if values[column, order[column, end - 1]] <= values[column, order[column, start]] + RESOLUTION:
+        if _is_constant(values, order, binary, column, start, end):
             pool[pick + found], pool[constants] = pool[constants], column
             constants += 1
         else:
@@ -193,6 +251,16 @@ def _draw_columns(
             undrawn -= 1
             pool[pick + found], pool[undrawn] = pool[undrawn], column
     return stream, constants
+
+
+@lean_kernel
+def _is_constant(values: Singles, order: Indices, binary: _Binary, column: int, start: int, end: int) -> bool:
+    if binary.place[column] < 0:
+        return bool(values[column, order[column, end - 1]] <= values[column, order[column, start]] + RESOLUTION)
+    lows = 0
+    for label in range(len(binary.lows)):
+        lows += binary.lows[label, binary.place[column]]
+    return lows in (0, end - start)
 
 
 @lean_kernel
@@ -207,6 +275,7 @@ def _xorshift(state: int) -> int:
 def _best_split(
     values: Singles,
     order: Indices,
+    binary: _Binary,
     y: Indices,
     start: int,
     end: int,
@@ -222,13 +291,26 @@ def _best_split(
     best, best_column, best_cut = -np.inf, -1, 0
     for index in range(varying):
         column = drawn[index]
-        if len(totals) == 2:
+        if binary.place[column] >= 0:
+            merit, cut = _only_cut(binary, column, start, end, totals)
+        elif len(totals) == 2:
             merit, cut = _scan_two_classes(values, order, column, y, start, end, totals[1], best)
         else:
             merit, cut = _scan_classes(values, order, column, y, start, end, totals, squares, left, best)
         if merit > best:
             best, best_column, best_cut = merit, column, cut
     return best_column, best_cut, (best + size - squares / size if best_column >= 0 else 0.0)
+
+
+@lean_kernel
+def _only_cut(binary: _Binary, column: int, start: int, end: int, totals: Ints) -> tuple[float, int]:
+    below = left_squares = right_squares = 0
+    for label in range(len(totals)):
+        lows = binary.lows[label, binary.place[column]]
+        below += lows
+        left_squares += lows * lows
+        right_squares += (totals[label] - lows) * (totals[label] - lows)
+    return _merit(below, left_squares, end - start - below, right_squares), start + below
 
 
 @lean_kernel
@@ -300,26 +382,52 @@ def _merit(below: int, left_squares: int, above: int, right_squares: int) -> flo
 
 
 @lean_kernel
-def _assign_sides(
-    order: Indices, column: int, y: Indices, start: int, cut: int, end: int, rows: Indices, goes_left: Sides
-) -> bool:
+def _rank_binary(
+    binary: _Binary, column: int, rows: Indices, start: int, cut: int, end: int, ranked: Indices, goes_left: Sides
+) -> None:
+    """Fill a node's stretch of `ranked` with its rows, in the order of a binary column."""
+    for position in range(np.uint64(start), np.uint64(end)):
+        goes_left[rows[position]] = binary.is_low[rows[position], binary.place[column]]
+    _divide(rows, ranked, start, cut, end, goes_left)
+
+
+@lean_kernel
+def _assign_sides(ranked: Indices, y: Indices, start: int, cut: int, end: int, rows: Indices, goes_left: Sides) -> bool:
     """Note each row's side of the cut. Returns whether either side has more than one class, and so needs orders."""
-    first_left, first_right, mixed = y[order[column, start]], y[order[column, cut]], False
+    first_left, first_right, mixed = y[ranked[start]], y[ranked[cut]], False
     for position in range(start, end):
-        row = rows[position] = order[column, position]
+        row = rows[position] = ranked[position]
         goes_left[row] = position < cut
         mixed |= y[row] != (first_left if position < cut else first_right)
     return mixed
 
 
 @lean_kernel
-def _divide(order: Indices, divided: Indices, column: int, start: int, cut: int, end: int, goes_left: Sides) -> None:
-    """Copy a node's stretch of one column's order, with the left child's rows first."""
+def _divide_orders(
+    order: Indices,
+    divided: Indices,
+    binary: _Binary,
+    drawn: Ints,
+    varying: int,
+    start: int,
+    cut: int,
+    end: int,
+    goes_left: Sides,
+) -> None:
+    for index in range(varying):
+        column = drawn[index]
+        if binary.place[column] < 0:
+            _divide(order[column], divided[column], start, cut, end, goes_left)
+
+
+@lean_kernel
+def _divide(ranked: Indices, divided: Indices, start: int, cut: int, end: int, goes_left: Sides) -> None:
+    """Copy a node's stretch of one order, with the left child's rows first."""
     left, right = np.uint64(start), np.uint64(cut)
     for position in range(np.uint64(start), np.uint64(end)):
-        row = order[column, position]
+        row = ranked[position]
         is_left = np.uint64(goes_left[row])
         # Arithmetic picks the place, as a branch here would be mispredicted half the time.
-        divided[column, right + (left - right) * is_left] = row
+        divided[right + (left - right) * is_left] = row
         left += is_left
         right += np.uint64(1) - is_left
