@@ -70,10 +70,12 @@ class Trial:
     def error(self, row: int, without: str, seed: int) -> float:
         job = self.job(row)
         distance = job.create(job.fitness)
-        left_out = () if without in ("nothing", "discount") else without
+        left_out = () if without in ("nothing", "discount", "emphasis") else without
         method = job.create(job.method, without=left_out, target=None if self.bare_cost else job.target)
         if without == "discount":
             method.mendable = None
+        if without == "emphasis":
+            method.emphasise = lambda missed: lambda score: score.cost
         fitness = (lambda dataset: distance(dataset).cost) if self.bare_cost else distance
         return ndse.run(method, job.create(job.optimizer), fitness, budget=self.budget, seed=seed).best.score.cost
 
@@ -94,6 +96,7 @@ class SizeAndUnits(Trial):
 
 TRIALS = {
     "core": Trial("`core`", ("discount", "warp", "relevel", "edit_tree"), count=100, budget=2000),
+    "long": Trial("`core`", ("emphasis",), count=60, budget=10_000),
     "short": Trial("`core`", ("race",), budget=300),
     "paper": Trial("`paper`", ("tip_cut",), count=60, budget=2000, features="paper"),
     "landmarkers": Trial("Landmarkers", ("relabel",), count=40, features="behaviour", only=LEARNERS),

@@ -15,7 +15,7 @@ _KICK_STEPS, _KICKED_DISCOUNT = 200, 0.97
 
 
 class Step(NamedTuple):
-    """A trial, its cost, and the part of that which the method expects to mend with ease."""
+    """A trial, the cost that the round goes by, and the part of that which the method expects to mend with ease."""
 
     trial: Trial
     cost: float

@@ -185,6 +185,21 @@ def test_flaws_are_found_and_repeats_are_parted():
     assert (np.sort(mended) == np.sort(columns)).all()
 
 
+def test_emphasis_falls_on_what_is_missed_and_can_be_lifted(fitted):
+    job, score, _ = fitted
+    aims, missed = quantities.Aims(job.target, job.shape.rows), job.target.names.index("leaves_branch.sd")
+    residuals = np.zeros(len(score.residuals))
+    # No operator aims at the rows, so their larger miss takes none of the emphasis.
+    residuals[[missed, job.target.names.index("nr_inst")]] = 0.1, 2
+    stuck = ndse.Score(4.01, score.features, residuals)
+    plain = aims.needs(stuck).weight
+    aims.emphasis.shift(stuck)
+    assert aims.emphasis.cost(stuck) == pytest.approx(4.3)
+    assert np.flatnonzero(aims.needs(stuck).weight > plain).tolist() == [quantities.DEPTHS + quantities.SD]
+    aims.emphasis.shift(None)
+    assert aims.emphasis.cost(stuck) == 4.01
+
+
 def test_an_unknown_operator_is_refused():
     with pytest.raises(ndse.InputError, match="no operator 'wrap'"):
         ndse.generate("iris", budget=1, without=["wrap"])

@@ -58,21 +58,28 @@ def test_a_bad_temperature_is_refused():
         LocalSearch(temperature=-1)
 
 
-def test_a_long_search_starts_anew_when_stuck_and_ends_at_the_best_start():
-    class Islands(Walk):
-        """Every sample is an island of its own, and the second is the best."""
+class Emphasising(Walk):
+    """Under emphasis, every step onward seems a gain."""
 
-        def __init__(self):
-            self.samples, self.last_parent = 0, None
+    def __init__(self):
+        self.emphasised, self.last_parent = [], None
 
-        def sample(self, rng):
-            self.samples += 1
-            return self.samples
+    def emphasise(self, score):
+        self.emphasised.append(score is not None)
+        return (lambda score: score.cost) if score is None else (lambda score: 100 - 10 * score.details)
 
-        def mutate(self, genome, score, rng):
-            self.last_parent = genome
-            return genome
+    def mutate(self, genome, score, rng):
+        self.last_parent = genome
+        return min(super().mutate(genome, score, rng), 4)
 
-    method, budget = Islands(), 85_000
-    ndse.run(method, LocalSearch(budget), lambda dataset: 1 + abs(dataset.X[0, 0] - 2), budget=budget)
-    assert (method.samples, method.last_parent) == (8, 2)
+
+def test_middle_rounds_go_by_the_emphasis_and_the_last_returns_to_the_best():
+    costs, method = [1.0, 50.0, 0.5, 50.0, 0.7], Emphasising()
+
+    def fitness(dataset):
+        place = int(dataset.X[0, 0])
+        return ndse.Score(costs[place], details=place)
+
+    found = ndse.run(method, LocalSearch(7500, temperature=0), fitness, budget=7500)
+    assert method.emphasised == [False, True, False]
+    assert (found.best.genome, method.last_parent) == (2, 2)

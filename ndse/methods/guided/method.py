@@ -1,6 +1,6 @@
 """The guided method as a plugin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +97,7 @@ class Guided:
             usable = mutant is not None and self._is_usable(mutant, study, rng)
             self._portfolio.note(operator, usable=usable)
             if mutant is not None and usable:
-                credit = None if score is None else self._portfolio.credit(operator, score.cost)
+                credit = None if score is None else self._portfolio.credit(operator, score, self._aims.emphasis)
                 return Table(mutant.columns, mutant.y, credit)
         return general.swap_labels(study.parent, rng)
 
@@ -115,6 +115,12 @@ class Guided:
     def mendable(self, score: Score) -> float:
         """The part of a cost that `local` may overlook for a while."""
         return self._aims.mendable(score)
+
+    def emphasise(self, score: Score | None) -> Callable[[Score], float]:
+        """Give more weight to what this score misses, or with None to nothing. Returns the cost to go by."""
+        self._aims.emphasis.shift(score)
+        self._study = None
+        return self._aims.emphasis.cost
 
     def _studied(self, table: Table, score: Score | None) -> _Study:
         if self._study is None or self._study.parent.table is not table or self._study.score is not score:

@@ -15,6 +15,7 @@ from ndse.core.shape import Shape
 from ndse.methods.guided import cells, cuts, general, landmarks, warps
 from ndse.methods.guided import quantities as q
 from ndse.methods.guided.draws import pick_weighted
+from ndse.methods.guided.emphasis import Emphasis
 from ndse.methods.guided.marginals import Shelf
 from ndse.methods.guided.table import Parent, Table
 from ndse.methods.guided.tree_edits import edit_tree
@@ -72,12 +73,12 @@ class Credit(NamedTuple):
     gains: Floats
     operator: int
     parent_cost: float
+    emphasis: Emphasis
 
     def learn(self, table: Table, score: Score) -> None:
-        gain = 0.0
-        if score.cost < self.parent_cost < np.inf:
-            room = max(abs(self.parent_cost - score.floor), abs(score.cost - score.floor))
-            gain = (self.parent_cost - score.cost) / room
+        gain, cost = 0.0, self.emphasis.cost(score)
+        if cost < self.parent_cost < np.inf:
+            gain = (self.parent_cost - cost) / max(abs(self.parent_cost - score.floor), abs(cost - score.floor))
         self.gains[self.operator] += _MEMORY * (gain - self.gains[self.operator])
 
 
@@ -109,8 +110,8 @@ class Portfolio:
         """Keep track of how often an operator gives a usable mutant, since a vain attempt costs time."""
         self._readiness[number] += _MEMORY * (usable - self._readiness[number])
 
-    def credit(self, number: int, parent_cost: float) -> Credit:
-        return Credit(self._gains, number, parent_cost)
+    def credit(self, number: int, parent: Score, emphasis: Emphasis) -> Credit:
+        return Credit(self._gains, number, emphasis.cost(parent), emphasis)
 
 
 @kernel

@@ -13,6 +13,7 @@ from metafeatures.names import LANDMARKERS
 from ndse.core.dataset import Floats, Ints
 from ndse.core.protocols import Score
 from ndse.core.target import Target
+from ndse.methods.guided.emphasis import Emphasis
 
 COR_MEAN, COR_SD, SIGNED_COR, SKEWNESS, KURTOSIS, ENTROPY, INFORMATION, TOP_INFORMATION, BINARY = range(9)
 # The mean entropy of supervised bins, which follows from how the classes lie along each column.
@@ -101,12 +102,14 @@ class Aims:
         self._target = target
         self.has_supervised_bins = target is not None and not _ON_SUPERVISED_BINS.isdisjoint(target.names)
         if target is None:
+            self.emphasis = Emphasis(np.empty(0), np.empty(0))
             return
         # Both sets have a feature named `nodes`, and only the paper's counts the leaves too.
         known = _QUANTITY_OF | ({"nodes": NODES} if "height" in target.names else {})
         self._roles = np.array([known.get(name, _RATIOS.get(name, OTHER)) for name in target.names])
         units = np.array([np.log2(rows) if name in _OVER_LOG_ROWS else 1.0 for name in target.names])
-        self._scales = np.array([target.sigmas * units, target.weights, target.low < target.high])
+        self._scales = np.array([target.sigmas * units, target.low < target.high])
+        self.emphasis = Emphasis(np.array(target.weights, float), 1.0 * (self._roles != OTHER))
         self._mendable = target.weights * ((self._roles < BINARY) & ~np.isin(target.names, list(_ON_SUPERVISED_BINS)))
         direct = (self._roles >= 0) & (self._roles < OTHER)
         self.goal[self._roles[direct]] = ((target.low + target.high) / 2 * units)[direct]
@@ -133,23 +136,24 @@ class Aims:
             return UNKNOWN
         information = getattr(score.details, "information", _NO_INFORMATION)
         features, residuals = np.asarray(score.features, float), np.asarray(score.residuals, float)
+        room = self.emphasis.cost(score) - score.floor
         return Needs._make(
-            _needs(self._roles, self._scales, features, residuals, information, score.cost - score.floor)
+            _needs(self._roles, self._scales, self.emphasis.weights, features, residuals, information, room)
         )
 
 
 @kernel
 def _needs(
-    roles: Ints, scales: Floats, features: Floats, residuals: Floats, information: Floats, cost: float
+    roles: Ints, scales: Floats, weights: Floats, features: Floats, residuals: Floats, information: Floats, cost: float
 ) -> tuple[Floats, Floats, Floats, float]:
-    """`roles` is each feature's quantity. `scales` holds its sigma, its weight, and whether it has a range."""
+    """`roles` is each feature's quantity. `scales` holds its sigma, and whether it has a range."""
     pull, weight, costs = np.zeros(COUNT), np.zeros(COUNT), np.zeros(COUNT + 1)
     mean_information = 0.0
     for value in information:
         mean_information += value / len(information)
     for index in range(len(roles)):
         quantity, sigma, residual = roles[index], scales[0, index], residuals[index]
-        step, stiffness = -residual * sigma, scales[1, index] / sigma**2
+        step, stiffness = -residual * sigma, weights[index] / sigma**2
         if quantity == _BINS_OVER_INFORMATION:
             rate = max(mean_information, _LEAST_INFORMATION)
             quantity, step, stiffness = BIN_ENTROPY, step * rate, stiffness / rate**2
@@ -157,10 +161,10 @@ def _needs(
             now = features[index] + (quantity == _INVERSE_PLUS_ONE)
             quantity, step, stiffness = _as_information(now, now + step, stiffness, mean_information)
         if quantity != OTHER:
-            stiffness *= _INSIDE_RANGE if scales[2, index] and residual == 0 else 1.0
+            stiffness *= _INSIDE_RANGE if scales[1, index] and residual == 0 else 1.0
             pull[quantity] += stiffness * step
             weight[quantity] += stiffness
-            cost -= scales[1, index] * residual**2
+            cost -= weights[index] * residual**2
     tree_cost = 0.0
     for quantity in range(COUNT):
         if weight[quantity] > 0:
