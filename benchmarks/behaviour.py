@@ -113,16 +113,19 @@ def gaps(arguments: argparse.Namespace) -> None:
     is_large = reference.table("core").column("nr_inst")[[KEYS.index(key) for key in targets]] > 200
     headings = [*JUDGES, "Mean of the three", "Its standard error", f"On {is_large.sum()} over 200 rows", *BYSTANDERS]
     print(f"| {len(targets)} targets | {' | '.join(headings)} |\n{'|---' * (len(headings) + 1)}|")
-    errors = {}
     for kind, title in STAND_INS.items():
         runs = results("real", [nearest(key) for key in targets]) if kind == "nearest" else results(kind)
         judged, others = np.hsplit(np.abs([run["auroc"] for run in runs] - real), [len(JUDGES)])
         each = judged.mean(axis=1)
         figures = [*judged.mean(axis=0), each.mean(), each.std(ddof=1) / len(each) ** 0.5, each[is_large].mean()]
         print(f"| {title} | {' | '.join(f'{figure:.4f}' for figure in [*figures, *others.mean(axis=0)])} |", flush=True)
-        errors[kind] = [run.get("error") for run in runs]
     for kind in "behaviour", "core":
-        print(f"Error of the `{kind}` twins: mean {np.mean(errors[kind]):.3f}, median {np.median(errors[kind]):.3f}.")
+        errors = [run["error"] for run in results(kind)]
+        signed = ([run["auroc"] for run in results(kind)] - real)[:, : len(JUDGES)]
+        each = np.abs(signed).mean(axis=1)
+        print(f"Error of the `{kind}` twins: mean {np.mean(errors):.3f}, median {np.median(errors):.3f}.")
+        print(f"  Their gap: median {np.median(each):.4f}, worst {each.max():.3f} ({targets[each.argmax()]}).")
+        print(f"  Twin less target, for {', '.join(JUDGES)}: {signed.mean(axis=0).round(4)}.")
 
 
 def cost_ratio(task: Callable[[str], Any], repeats: int) -> float:
