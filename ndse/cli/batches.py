@@ -32,7 +32,6 @@ MaxRows = Annotated[
     flag("--max-rows", "N", DATA, "Describe a larger dataset by a stratified sample of N rows."),
 ]
 Time = Annotated[float | None, flag("--time", "SECONDS", SEARCH, "Stop each search after this long.")]
-Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", SEARCH, "Search on the Dask cluster at this address.")]
 Out = Annotated[Path, flag("--out", "DIR", OUTPUT, "Where to write. An unfinished run there is resumed.")]
 
 _SECONDS_A_LINE = 15
@@ -49,7 +48,7 @@ def _batch_keywords(
     shared: dict[str, Any],
     time: Time = None,
     jobs: options.Jobs = 1,
-    scheduler: Scheduler = None,
+    scheduler: options.Scheduler = None,
     out: Out,
     format: options.Format = "csv",
     force: options.Force = False,

@@ -12,7 +12,7 @@ import typer
 from ndse.cli.terminal import hush
 from ndse.core.errors import InputError
 
-DATA, SEARCH, SHAPE, OUTPUT = "Target and data", "Search", "Exact constraints", "Output"
+DATA, SEARCH, WORKERS, SHAPE, OUTPUT = "Target and data", "Search", "Workers", "Exact constraints", "Output"
 
 
 def flag(name: str, metavar: str | None, panel: str, text: str, **more: Any) -> Any:
@@ -43,7 +43,9 @@ PluginOption = Annotated[
     list[str] | None,
     flag("--option", "NAME=VALUE", SEARCH, "A plugin's option, as JSON or text. Repeatable."),
 ]
-Jobs = Annotated[int, flag("--jobs", "N", SEARCH, "Processes. -1 uses every core.")]
+
+Jobs = Annotated[int, flag("--jobs", "N", WORKERS, "Processes. -1 uses every core.")]
+Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", WORKERS, "Work on the Dask cluster at this address.")]
 
 Rows = Annotated[int | None, flag("--rows", "N", SHAPE, "The number of rows.")]
 Columns = Annotated[int | None, flag("--columns", "N", SHAPE, "The number of attributes.")]

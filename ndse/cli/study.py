@@ -10,7 +10,7 @@ from ndse.cli.options import DATA, flag
 from ndse.cli.terminal import show, show_table, tell
 from ndse.core.errors import InputError
 
-_META_MODEL, _WORK = "Meta-model", "Workers"
+_META_MODEL = "Meta-model"
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that suite or fill wrote.")]
 Classifiers = Annotated[
@@ -37,8 +37,6 @@ Splits = Annotated[
     int, flag("--splits", "N", _META_MODEL, "Parts of the real datasets, each held out once. 0 only scores.")
 ]
 Seed = Annotated[int, flag("--seed", "N", _META_MODEL, "Decides the splits.")]
-Jobs = Annotated[int, flag("--jobs", "N", _WORK, "Processes. -1 uses every core.")]
-Scheduler = Annotated[str | None, flag("--scheduler", "ADDRESS", _WORK, "Work on the Dask cluster at this address.")]
 
 
 def study(
@@ -51,8 +49,8 @@ def study(
     train: Train = None,
     splits: Splits = 5,
     seed: Seed = 0,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Score classifiers on a suite, and test whether it helps to predict their scores on real data."""
