@@ -1,6 +1,6 @@
 """Whether classifiers perform on a twin as they do on its real target, and what the `behaviour` set costs.
 
-    python benchmarks/behaviour.py CORPUS [--targets 100] [--stages gaps,speed] [--jobs 2]
+    python benchmarks/behaviour.py CORPUS [--targets 149] [--stages gaps,speed] [--jobs 2]
 
 CORPUS is a folder of KEY.arff files with an index.csv (key, label). Targets come from its odd rows, which
 tuning did not use. Each finished part is a file under --out, so the same command resumes.
@@ -164,7 +164,7 @@ def main() -> None:
     stages = {stage.__name__: stage for stage in (gaps, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--targets", type=int, default=100, help="at most 149")
+    parser.add_argument("--targets", type=int, default=len(KEYS[1::2]), help="default and most: %(default)s")
     parser.add_argument("--stages", default=",".join(stages), help="default: %(default)s")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("benchmark-out/behaviour"))
