@@ -1,12 +1,13 @@
 """Which parts of the guided method earn their place. Each is left out of the kind of search that it is for.
 
-    python benchmarks/ablation.py [PART ...] [--jobs 2]
+    python benchmarks/ablation.py [PART ...] [--seeds 4] [--jobs 2]
 
 Targets are small datasets from the even rows of the corpus index. Each finished run is a file under --out,
 so the same command resumes.
 """
 
 import argparse
+import itertools
 import json
 import logging
 import zlib
@@ -110,7 +111,7 @@ TRIALS = {
     ),
     "bare": Trial(
         "A bare cost on the columns' statistics",
-        ("reshape", "reorder", "bend", "coarsen", "swap_labels"),
+        ("reshape", "reorder", "bend", "swap_labels"),
         count=100,
         only=COLUMNS,
         bare_cost=True,
@@ -119,20 +120,20 @@ TRIALS = {
 }
 
 
-def remembered(out: Path, trial: str, without: str, row: int) -> float:
+def remembered(out: Path, trial: str, without: str, row: int, seed: int) -> float:
     logging.disable(logging.WARNING)
     key = reference.entries()[row].key
-    path = out / f"{trial}-{without}-{key}.json"
+    path = out / f"{trial}-{without}-{key}-{seed}.json"
     if not path.exists():
         with threadpool_limits(1):
-            error = TRIALS[trial].error(row, without, zlib.crc32(key.encode()))
+            error = TRIALS[trial].error(row, without, zlib.crc32(key.encode(), seed))
         write_atomically(path, json.dumps(error).encode())
     return json.loads(path.read_text())
 
 
 def factor(whole: np.ndarray, ablated: np.ndarray) -> str:
-    """The geometric mean of the ratios of the errors, target by target, with its 95% interval."""
-    logs = np.log((ablated + NEGLIGIBLE) / (whole + NEGLIGIBLE))
+    """The geometric mean of the ratios of the errors, run by run, with its 95% interval over the targets."""
+    logs = np.log((ablated + NEGLIGIBLE) / (whole + NEGLIGIBLE)).mean(axis=1)
     middle, low, high = np.exp(logs.mean() + np.array([0, -2, 2]) * logs.std(ddof=1) / len(logs) ** 0.5)
     return f"{middle:.3g} ({low:.3g} to {high:.3g})"
 
@@ -141,6 +142,7 @@ def main() -> None:
     trial_of = {part: name for name, trial in TRIALS.items() for part in trial.parts}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", default=list(trial_of), metavar="PART", help=", ".join(trial_of))
+    parser.add_argument("--seeds", type=int, default=4, help="runs for each target")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("benchmark-out/ablation"))
     given = parser.parse_args()
@@ -149,8 +151,9 @@ def main() -> None:
     given.out.mkdir(parents=True, exist_ok=True)
 
     def errors(name: str, without: str) -> np.ndarray:
-        runs = (joblib.delayed(remembered)(given.out, name, without, row) for row in TRIALS[name].targets())
-        return np.array(joblib.Parallel(given.jobs)(runs))
+        starts = itertools.product(TRIALS[name].targets(), range(given.seeds))
+        runs = (joblib.delayed(remembered)(given.out, name, without, row, seed) for row, seed in starts)
+        return np.reshape(joblib.Parallel(given.jobs)(runs), (-1, given.seeds))
 
     print("| Without | Search | Budget | Targets | Mean error with it | Without it | Factor |\n" + "|---" * 7 + "|")
     for part in given.parts:

@@ -47,20 +47,6 @@ def rescale(parent: Parent, rng: np.random.Generator) -> Table | None:
     return parent.with_column(chosen, values.round(decimals(parent.rows)))
 
 
-def coarsen(parent: Parent, rng: np.random.Generator) -> Table:
-    """Tie a run of neighbouring values together, or give tied ones distinct values again."""
-    column = pick(rng, parent.width)
-    values, ordered = np.empty(parent.rows), parent.sorted(column)
-    first = pick(rng, parent.rows)
-    run = slice(first, first + 1 + some(rng, parent.rows / 2))
-    if rng.random() < 0.5:
-        ordered[run] = ordered[run][pick(rng, len(ordered[run]))]
-    else:
-        ordered[run] = np.linspace(ordered[run][0], ordered[run][-1], len(ordered[run])).round(decimals(parent.rows))
-    values[parent.order[column]] = ordered
-    return parent.with_column(column, values)
-
-
 def swap_labels(parent: Parent, rng: np.random.Generator) -> Table:
     """Swap the labels of random rows, or give a cluster of rows one class and their labels to others of it."""
     count, y = some(rng, parent.rows / 8), parent.y.copy()

@@ -28,7 +28,7 @@ _BENEFIT_OF_DOUBT = 0.004
 _FOCUS = 0.7
 
 # A program may still ask to leave these out.
-_RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade"}
+_RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade", "coarsen"}
 
 _CORRELATIONS = (q.COR_MEAN, q.COR_SD, q.SIGNED_COR)
 _MOMENTS = (q.SKEWNESS, q.KURTOSIS)
@@ -61,7 +61,6 @@ def operators(shape: Shape, aims: q.Aims, shelf: Shelf, *, free_rows: bool, free
         "reorder": Operator(general.reorder, (*q.LANDMARKS, q.OTHER)),
         "bend": Operator(general.bend, (q.LINEAR, q.RADIAL, q.OTHER)),
         "rescale": Operator(general.rescale),
-        "coarsen": Operator(general.coarsen),
         "swap_labels": Operator(general.swap_labels),
         "resize": Operator(partial(general.resize, shape=shape, free_rows=free_rows, free_columns=free_columns)),
     }
