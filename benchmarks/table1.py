@@ -263,7 +263,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    # Workers find a cached function by its module's name, and their `__main__` is not this file.
+    import table1
+
     try:
-        main()
+        table1.main()
     except ndse.NdseError as error:
         sys.exit(str(error))

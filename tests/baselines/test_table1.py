@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -59,3 +61,9 @@ def test_a_missing_corpus_is_refused(corpus, problem, capsys):
     with pytest.raises(SystemExit):
         table1.main(corpus)
     assert problem in capsys.readouterr().err
+
+
+def test_the_script_runs_on_two_workers(tmp_path):
+    arguments = ["--quick", "--methods", "ndse", "--stages", "cells", "--jobs", "2", "--out", tmp_path]
+    subprocess.run([sys.executable, table1.__file__, *arguments], check=True, capture_output=True)
+    assert len(list(tmp_path.rglob("*.json"))) == len(table1.optimizers_of("ndse"))
