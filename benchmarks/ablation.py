@@ -2,8 +2,8 @@
 
     python benchmarks/ablation.py [PART ...] [--seeds 4] [--jobs 2]
 
-Targets are small datasets from the even rows of the corpus index. Each finished run is a file under --out,
-so the same command resumes.
+Targets are even rows of the corpus index, and small ones unless a trial says otherwise. Each finished run is a file
+under --out, so the same command resumes.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from ndse.core.files import write_atomically
 from ndse.data import reference
 from ndse.workflows.job import Job, prepare
 
-MOST_CELLS = 6000
+LARGE_ABOVE_CELLS = 6000
 # Errors far below this are all as good as exact, and must not sway a ratio.
 NEGLIGIBLE = 1e-4
 COLUMNS = ("cor.mean", "cor.sd", "skewness.mean", "kurtosis.mean", "attr_ent.mean", "mut_inf.mean", "mut_inf.max")
@@ -54,11 +54,12 @@ class Trial:
     only: tuple[str, ...] = ()
     order: Callable[[], np.ndarray] = shuffled
     bare_cost: bool = False
+    large: bool = False
 
     def targets(self) -> list[int]:
         cells = reference.table("core").column("nr_inst") * reference.table("core").column("nr_attr")
         rows = [row for row in self.order().argsort(kind="stable").tolist() if row % 2 == 0]
-        return [row for row in rows if cells[row] <= MOST_CELLS][: self.count]
+        return [row for row in rows if (cells[row] > LARGE_ABOVE_CELLS) == self.large][: self.count]
 
     def job(self, row: int) -> Job:
         entry = reference.entries()[row]
@@ -97,6 +98,7 @@ class SizeAndUnits(Trial):
 
 TRIALS = {
     "core": Trial("`core`", ("discount", "warp", "relevel", "edit_tree"), count=100, budget=2000),
+    "large": Trial("`core`, large targets", ("discount", "warp"), budget=2000, large=True),
     "long": Trial("`core`", ("emphasis",), count=60, budget=10_000),
     "short": Trial("`core`", ("race",), budget=300),
     "paper": Trial("`paper`", ("tip_cut",), count=60, budget=2000, features="paper"),
@@ -139,14 +141,14 @@ def factor(whole: np.ndarray, ablated: np.ndarray) -> str:
 
 
 def main() -> None:
-    trial_of = {part: name for name, trial in TRIALS.items() for part in trial.parts}
+    parts = list(dict.fromkeys(part for trial in TRIALS.values() for part in trial.parts))
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=list(trial_of), metavar="PART", help=", ".join(trial_of))
+    parser.add_argument("parts", nargs="*", default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=4, help="runs for each target")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("benchmark-out/ablation"))
     given = parser.parse_args()
-    if unknown := set(given.parts) - trial_of.keys():
+    if unknown := set(given.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)!r}")
     given.out.mkdir(parents=True, exist_ok=True)
 
@@ -156,9 +158,10 @@ def main() -> None:
         return np.reshape(joblib.Parallel(given.jobs)(runs), (-1, given.seeds))
 
     print("| Without | Search | Budget | Targets | Mean error with it | Without it | Factor |\n" + "|---" * 7 + "|")
-    for part in given.parts:
-        trial = TRIALS[trial_of[part]]
-        whole, ablated = errors(trial_of[part], "nothing"), errors(trial_of[part], part)
+    for part, (name, trial) in itertools.product(given.parts, TRIALS.items()):
+        if part not in trial.parts:
+            continue
+        whole, ablated = errors(name, "nothing"), errors(name, part)
         figures = f"{len(whole)} | {whole.mean():.2g} | {ablated.mean():.2g} | {factor(whole, ablated)}"
         print(f"| `{part}` | {trial.title} | {trial.budget:,} | {figures} |", flush=True)
 
