@@ -21,9 +21,9 @@ from threadpoolctl import threadpool_limits
 
 import ndse
 from metafeatures.names import LANDMARKERS
-from ndse.core.files import write_atomically
-from ndse.data import reference
-from ndse.workflows.job import Job, prepare
+from ndse.datasets import reference
+from ndse.execution.job import Job, prepare
+from ndse.io.atomic import write_atomically
 
 LARGE_ABOVE_CELLS = 6000
 # Errors far below this are all as good as exact, and must not sway a ratio.

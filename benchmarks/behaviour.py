@@ -30,9 +30,9 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import ndse
-from ndse.core.files import write_atomically
-from ndse.data import reference
-from ndse.workflows.suites.folds import assign_folds
+from ndse.datasets import reference
+from ndse.io.atomic import write_atomically
+from ndse.suites.folds import assign_folds
 
 BUDGET = 2000
 JUDGES = {

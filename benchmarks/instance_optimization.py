@@ -28,9 +28,9 @@ from threadpoolctl import threadpool_limits
 
 import ndse
 from ndse.core.shape import apportion
-from ndse.data.sources import load_data
+from ndse.datasets.sources import load_data
 from ndse.fitness.auroc import Auroc
-from ndse.fitness.comparison import best_scores
+from ndse.learners.comparison import best_scores
 from ndse.methods.table import UnrolledTable
 from ndse.optimizers.differential import DifferentialEvolution
 from ndse.optimizers.random_search import RandomSearch

@@ -22,7 +22,7 @@ import pandas as pd
 from metafeatures.core import CoreExtractor
 from metafeatures.paper import PaperExtractor
 from ndse.core.dataset import Floats, Ints
-from ndse.data.sources import load_data
+from ndse.datasets.sources import load_data
 from scripts.paper_vectors import corpus_tables
 
 TOLERANCE = 1e-6

@@ -56,7 +56,7 @@ def measure(path: Path, warm_up: Path, cap: int | None) -> tuple[float, float, s
     if cap:
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
     from ndse.core.errors import InputError
-    from ndse.data.sources import load_data
+    from ndse.datasets.sources import load_data
 
     load_data(warm_up)
     peak, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()

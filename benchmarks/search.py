@@ -27,9 +27,9 @@ import joblib
 import numpy as np
 
 import ndse
-from ndse.core.files import write_atomically
-from ndse.data import bundled, reference
-from ndse.data.writers import serialise
+from ndse.datasets import bundled, reference
+from ndse.io.atomic import write_atomically
+from ndse.io.writers import serialise
 
 BUDGET, LONG_BUDGET = 2000, 100_000
 LONG_TARGETS = {"vote": "56", "fertility": "1473", "Australian": "40981"}

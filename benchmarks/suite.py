@@ -14,7 +14,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ndse.data import reference
+from ndse.datasets import reference
 
 
 class Run(NamedTuple):

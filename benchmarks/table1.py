@@ -29,10 +29,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ndse
-from ndse.core.files import write_atomically
-from ndse.data import bundled, reference
-from ndse.data.sources import Loaded, load_data
-from ndse.workflows.job import Plugin, prepare
+from ndse.datasets import bundled, reference
+from ndse.datasets.sources import Loaded, load_data
+from ndse.execution.job import Plugin, prepare
+from ndse.io.atomic import write_atomically
 
 OPTIMIZERS = ("cmaes", "mocell", "nsga2", "random", "smsemoa", "spea2")
 LONG_TARGETS = {"fertility": "1473", "vote": "56", "Australian": "40981"}

@@ -22,19 +22,19 @@ if TYPE_CHECKING:
     from ndse.core.registry import register as register
     from ndse.core.shape import Shape as Shape
     from ndse.core.target import Target as Target
+    from ndse.distillation.distill import distill as distill
+    from ndse.distillation.estimator import InstanceOptimizationClassifier as InstanceOptimizationClassifier
+    from ndse.generation.generate import generate as generate
+    from ndse.generation.result import Result as Result
     from ndse.methods.resizing import conform as conform
-    from ndse.workflows.describe import describe as describe
-    from ndse.workflows.describe import load as load
-    from ndse.workflows.distill import distill as distill
-    from ndse.workflows.estimator import InstanceOptimizationClassifier as InstanceOptimizationClassifier
-    from ndse.workflows.features import extractor as extractor
-    from ndse.workflows.generate import generate as generate
-    from ndse.workflows.result import Result as Result
-    from ndse.workflows.studies.study import study as study
-    from ndse.workflows.suites.filling import fill as fill
-    from ndse.workflows.suites.reading import load_suite as load_suite
-    from ndse.workflows.suites.twins import suite as suite
-    from ndse.workflows.suites.verification import verify as verify
+    from ndse.studies.study import study as study
+    from ndse.suites.filling import fill as fill
+    from ndse.suites.reading import load_suite as load_suite
+    from ndse.suites.twins import suite as suite
+    from ndse.suites.verification import verify as verify
+    from ndse.targets.describe import describe as describe
+    from ndse.targets.describe import load as load
+    from ndse.targets.features import extractor as extractor
 
 # Public names are imported on first use, so that `ndse --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -57,18 +57,18 @@ _HOMES = {
     "Shape": "core.shape",
     "Target": "core.target",
     "conform": "methods.resizing",
-    "describe": "workflows.describe",
-    "load": "workflows.describe",
-    "distill": "workflows.distill",
-    "InstanceOptimizationClassifier": "workflows.estimator",
-    "extractor": "workflows.features",
-    "generate": "workflows.generate",
-    "Result": "workflows.result",
-    "study": "workflows.studies.study",
-    "fill": "workflows.suites.filling",
-    "load_suite": "workflows.suites.reading",
-    "suite": "workflows.suites.twins",
-    "verify": "workflows.suites.verification",
+    "describe": "targets.describe",
+    "load": "targets.describe",
+    "distill": "distillation.distill",
+    "InstanceOptimizationClassifier": "distillation.estimator",
+    "extractor": "targets.features",
+    "generate": "generation.generate",
+    "Result": "generation.result",
+    "study": "studies.study",
+    "fill": "suites.filling",
+    "load_suite": "suites.reading",
+    "suite": "suites.twins",
+    "verify": "suites.verification",
 }
 
 __all__ = sorted(_HOMES)

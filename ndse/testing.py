@@ -21,7 +21,7 @@ from ndse.core.loop import run
 from ndse.core.protocols import Genome, Method, Score, VectorMethod
 from ndse.core.registry import parameters
 from ndse.core.shape import Shape
-from ndse.workflows.job import Job, Plugin, prepare
+from ndse.execution.job import Job, Plugin, prepare
 
 __all__ = ["check_method", "check_optimizer"]
 

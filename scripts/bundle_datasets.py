@@ -1,4 +1,4 @@
-"""Rebuild ndse/data/datasets from scikit-learn and Debian's weka and r-cran-mlbench packages.
+"""Rebuild ndse/datasets/bundled_data from scikit-learn and Debian's weka and r-cran-mlbench packages.
 
 apt-get install weka r-cran-mlbench
 python scripts/bundle_datasets.py
@@ -15,11 +15,11 @@ import numpy as np
 import pandas as pd
 from sklearn import datasets
 
-from ndse.data.bundled import FOLDER
-from ndse.data.cells import spell
-from ndse.data.sources import load_data
-from ndse.data.table import Table
-from ndse.data.writers import arff_word
+from ndse.datasets.bundled import FOLDER
+from ndse.datasets.preprocessing import Table
+from ndse.datasets.sources import load_data
+from ndse.io.cells import spell
+from ndse.io.writers import arff_word
 
 # Name: the package, its name for the data, UCI's title, and the people who collected or gave it.
 SOURCES = {

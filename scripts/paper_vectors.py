@@ -16,11 +16,11 @@ import pyarrow as pa
 
 from metafeatures.paper import PaperExtractor
 from ndse.core.dataset import Floats, Ints
-from ndse.data.cleaning import clean
-from ndse.data.files import read_file
-from ndse.data.raw import SILENT, RawColumn
-from ndse.data.reference import FOLDER
-from ndse.data.table import Attribute
+from ndse.datasets.cleaning import clean
+from ndse.datasets.files import read_file
+from ndse.datasets.preprocessing import Attribute
+from ndse.datasets.reference import FOLDER
+from ndse.io.raw import SILENT, RawColumn
 
 
 def keep_levels_apart(column: RawColumn) -> RawColumn:

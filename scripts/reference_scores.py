@@ -13,14 +13,14 @@ from pathlib import Path
 import pandas as pd
 
 from ndse.core.dataset import Dataset
-from ndse.data import reference
-from ndse.data.sources import load_data
-from ndse.fitness.classifiers import NAMES
-from ndse.workflows.studies import known
-from ndse.workflows.studies.families import find_families, profile_of_table
-from ndse.workflows.studies.portfolio import portfolio_of
-from ndse.workflows.studies.scoring import Scorer, Scores, real_folds
-from ndse.workflows.suites.workers import start_workers
+from ndse.datasets import reference
+from ndse.datasets.sources import load_data
+from ndse.learners.classifiers import NAMES
+from ndse.studies import known
+from ndse.studies.families import find_families, profile_of_table
+from ndse.studies.portfolio import portfolio_of
+from ndse.studies.scoring import Scorer, Scores, real_folds
+from ndse.suites.workers import start_workers
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.
 _RELATED = {"spectf_test": "spect_test", "wisconsin": "wdbc"}

@@ -13,8 +13,8 @@ import pandas as pd
 
 from metafeatures.behaviour import BehaviourExtractor
 from metafeatures.core import CoreExtractor
-from ndse.data.reference import FOLDER, SCALES
-from ndse.data.sources import load_data
+from ndse.datasets.reference import FOLDER, SCALES
+from ndse.datasets.sources import load_data
 
 
 def write_vectors(corpus: Path) -> None:

@@ -1,4 +1,4 @@
-"""The `ndse` command. Commands import NumPy and the workflows when they run, so that help answers at once."""
+"""The `ndse` command. Commands import NumPy and the library when they run, so that help answers at once."""
 
 import errno
 import gc

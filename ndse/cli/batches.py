@@ -22,7 +22,7 @@ from ndse.cli.terminal import console, show, tell
 from ndse.report import text
 
 if TYPE_CHECKING:
-    from ndse.workflows.suites.reading import Suite
+    from ndse.suites.reading import Suite
 
 Source = Annotated[
     str, flag("--from", "SOURCE", DATA, "corpus, a folder, openml-suite:ID, or targets joined by commas.")

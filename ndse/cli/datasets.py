@@ -14,7 +14,7 @@ def datasets(
     if reference:
         _show_reference_vectors()
         return
-    from ndse.data.bundled import catalogue
+    from ndse.datasets.bundled import catalogue
 
     headings = ["name", "rows", "columns", "classes", "credit"]
     rows = [[str(getattr(entry, heading)) for heading in headings] for entry in catalogue()]
@@ -23,7 +23,7 @@ def datasets(
 
 
 def _show_reference_vectors() -> None:
-    from ndse.data import reference
+    from ndse.datasets import reference
 
     table = reference.table("core")
     assert table is not None

@@ -21,7 +21,7 @@ def describe(
     quiet: options.Quiet = False,
 ) -> None:
     """Print a dataset's meta-features. With --json, the output is a valid target."""
-    from ndse.workflows.describe import describe
+    from ndse.targets.describe import describe
 
     values = describe(data, label=label, drop=drop or (), features=features).to_dict()
     if not as_json:

@@ -53,7 +53,7 @@ def distill(
         saved_on_interrupt(folder),
         search_progress(time=time, quiet=quiet) as callbacks,
     ):
-        from ndse.workflows.distill import distill
+        from ndse.distillation.distill import distill
 
         options.call(
             distill,

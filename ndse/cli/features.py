@@ -37,8 +37,8 @@ def features(
 
 def _rows(set_name: str) -> Iterator[tuple[str, ...]]:
     from metafeatures.selection import groups_of
-    from ndse.data import reference
-    from ndse.workflows.features import extractor
+    from ndse.datasets import reference
+    from ndse.targets.features import extractor
 
     extract, table = extractor(set_name), reference.table(set_name)
     for name, group in zip(extract.names, groups_of(extract), strict=True):

@@ -27,7 +27,7 @@ def fill(
     count: Count = 100,
 ) -> None:
     """Add datasets where a collection has none."""
-    from ndse.workflows.suites.filling import fill
+    from ndse.suites.filling import fill
 
     made = batches.make(fill, source, axes=axes, bins=bins, budget=budget, count=count, **shared)
     if made.manifest["discarded"] and not len(made):

@@ -28,7 +28,7 @@ def generate(
         saved_on_interrupt(folder),
         search_progress(count=count, time=shared["time"], quiet=quiet) as callbacks,
     ):
-        from ndse.workflows.generate import generate
+        from ndse.generation.generate import generate
 
         options.call(
             generate,

@@ -128,7 +128,7 @@ with_search_options = sharing(_search_keywords)
 
 def call(workflow: Callable[..., Any], subject: Any, *, option: Sequence[str] | None, **keywords: Any) -> Any:
     """Run a workflow with a command's keywords, and with those that `--option NAME=VALUE` gives its plugins."""
-    from ndse.workflows.generate import generate
+    from ndse.generation.generate import generate
 
     more = {name.replace("-", "_"): _json_or_text(value) for name, value in _pairs("--option", option).items()}
     taken = {*keywords, *inspect.signature(workflow).parameters, *inspect.signature(generate).parameters}

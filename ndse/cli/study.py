@@ -55,7 +55,7 @@ def study(
 ) -> None:
     """Score classifiers on a suite, and test whether it helps to predict their scores on real data."""
     from ndse.report.study import classifier_table, summary_table, verdicts
-    from ndse.workflows.studies.study import study
+    from ndse.studies.study import study
 
     try:
         with batches.overall_progress(quiet=quiet) as progress:

@@ -12,10 +12,10 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.fitness.classifiers import Patience, name_of
-from ndse.fitness.learners import AdditiveLearner, make_learner
-from ndse.fitness.roc import areas, memberships
-from ndse.fitness.terms import level_counts
+from ndse.learners.classifiers import Patience, name_of
+from ndse.learners.roc import areas, memberships
+from ndse.learners.terms import level_counts
+from ndse.learners.training import AdditiveLearner, make_learner
 
 _log = logging.getLogger(__name__)
 
@@ -102,7 +102,7 @@ class Auroc:
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
         """The held-out AUROC beside other ways to train, the paper's statistics, and the model."""
-        from ndse.fitness.comparison import compare
+        from ndse.learners.comparison import compare
 
         facts = compare(self.learner, dataset, self.training, _rows(self._data, self._held_out), self._seed)
         found = facts.get("held_out_auroc")

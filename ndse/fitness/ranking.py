@@ -14,9 +14,9 @@ from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score
 from ndse.core.shape import Shape
 from ndse.core.target import Target
-from ndse.fitness.classifiers import Patience, name_of
-from ndse.fitness.cross_validation import FOLDS, cross_validate, predictor
 from ndse.fitness.distance import Distance
+from ndse.learners.classifiers import Patience, name_of
+from ndse.learners.cross_validation import FOLDS, cross_validate, predictor
 
 _log = logging.getLogger(__name__)
 

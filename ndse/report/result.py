@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ndse.core.dataset import Dataset
-from ndse.data import reference
+from ndse.datasets import reference
 from ndse.report.data_view import view_data
 from ndse.report.figures import HALF, WIDE
 from ndse.report.page import render

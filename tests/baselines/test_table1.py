@@ -8,8 +8,8 @@ import pytest
 
 import ndse
 from benchmarks import table1
-from ndse.data import reference
-from ndse.data.writers import serialise
+from ndse.datasets import reference
+from ndse.io.writers import serialise
 from tests.openml_server import OpenMLServer
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import ndse
 from ndse.cli import _COMMANDS
-from ndse.data import reference
+from ndse.datasets import reference
 
 
 @pytest.fixture

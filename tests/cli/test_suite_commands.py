@@ -47,7 +47,7 @@ def test_an_interrupt_says_how_to_go_on(cli, monkeypatch):
     def interrupt(task):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("ndse.workflows.suites.workers.perform", interrupt)
+    monkeypatch.setattr("ndse.suites.workers.perform", interrupt)
     ran = cli("suite --from 56 --out s")
     assert ran.status == 130 and "resumes" in ran.err
 

@@ -17,12 +17,12 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ndse import Column, Dataset, InputError, Schema, Shape, run
 from ndse.fitness.auroc import Auroc
-from ndse.fitness.comparison import class_correlation, column_entropy
-from ndse.fitness.explanation import explain
-from ndse.fitness.learners import LOG_ODDS_LIMIT, make_learner
-from ndse.fitness.naive_bayes import VARIANCE_FLOOR
-from ndse.fitness.roc import auroc
-from ndse.fitness.svm import RIDGE
+from ndse.learners.comparison import class_correlation, column_entropy
+from ndse.learners.explanation import explain
+from ndse.learners.naive_bayes import VARIANCE_FLOOR
+from ndse.learners.roc import auroc
+from ndse.learners.svm import RIDGE
+from ndse.learners.training import LOG_ODDS_LIMIT, make_learner
 from ndse.methods.table import UnrolledTable
 from ndse.optimizers.differential import DifferentialEvolution
 

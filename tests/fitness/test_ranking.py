@@ -8,9 +8,9 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 import ndse
 from ndse import Dataset, InputError
 from ndse.fitness import ranking
-from ndse.fitness.classifiers import make_classifier
-from ndse.fitness.cross_validation import cross_validate, predictor, stratified_folds
 from ndse.fitness.ranking import Ranking
+from ndse.learners.classifiers import make_classifier
+from ndse.learners.cross_validation import cross_validate, predictor, stratified_folds
 
 
 def example(classes=2):

@@ -11,7 +11,7 @@ import ndse
 from metafeatures.behaviour import BehaviourExtractor, points, trees
 from metafeatures.core import CoreExtractor
 from metafeatures.names import LANDMARKERS
-from ndse.data import reference
+from ndse.datasets import reference
 
 extract = BehaviourExtractor()
 VOTE = [0.98815, 0.99051, 0.97045, 0.97096, 0.96533]

@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 from metafeatures.paper import PaperExtractor
-from ndse.data.reference import FOLDER
-from ndse.data.sources import load_data
+from ndse.datasets.reference import FOLDER
+from ndse.datasets.sources import load_data
 from scripts.paper_vectors import corpus_tables
 
 extract = PaperExtractor()

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 import ndse
 from metafeatures.core import CoreExtractor
+from ndse.execution.job import prepare
 from ndse.methods.guided import cuts, landmarks, outline, quantities, warps
-from ndse.methods.guided.hygiene import flaws, freshened
 from ndse.methods.guided.slopes import SMOOTH, slopes
 from ndse.methods.guided.table import Parent, Table
-from ndse.workflows.job import prepare
+from ndse.methods.guided.validity import flaws, freshened
 
 TREE_FEATURES = slice(CoreExtractor.groups.index("tree"), None)
 

@@ -5,8 +5,8 @@ import numpy as np
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, Shape, apportion
 from ndse.methods.guided.draws import pick, picks, sign, some
-from ndse.methods.guided.hygiene import freshened
 from ndse.methods.guided.table import Parent, Table, deal_by, decimals
+from ndse.methods.guided.validity import freshened
 from ndse.methods.guided.warps import stretched
 from ndse.methods.resizing import conform
 

@@ -11,12 +11,12 @@ from ndse.core.protocols import Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.methods.guided import general
-from ndse.methods.guided.hygiene import Flaws, flaws
+from ndse.methods.guided.initialization import Race
 from ndse.methods.guided.marginals import shelf_for
 from ndse.methods.guided.portfolio import Portfolio, operators
 from ndse.methods.guided.quantities import Aims
-from ndse.methods.guided.race import Race
 from ndse.methods.guided.table import Parent, Table
+from ndse.methods.guided.validity import Flaws, flaws
 from ndse.methods.resizing import conform
 
 _RACE_SHARE, _LONGEST_RACE = 0.2, 1500

@@ -1,1 +1,0 @@
-"""Data in and out: files, OpenML, the bundled datasets and the reference vectors."""

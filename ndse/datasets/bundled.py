@@ -1,0 +1,76 @@
+"""The small real datasets that ship with ndse. ``bundled_data/README.md`` credits them."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ndse.core.dataset import Dataset
+from ndse.core.errors import InputError, nearest_names
+
+if TYPE_CHECKING:
+    from ndse.datasets.preprocessing import Table
+
+FOLDER = Path(__file__).with_name("bundled_data")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A bundled dataset. `columns` counts its attributes once it is prepared."""
+
+    name: str
+    rows: int
+    columns: int
+    classes: int
+    credit: str
+
+
+def canonical(name: str) -> str:
+    """A name without its case and punctuation.
+
+    Examples
+    --------
+    >>> canonical("Credit_G") == canonical("credit-g")
+    True
+    """
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+@cache
+def catalogue() -> tuple[Entry, ...]:
+    """Every bundled dataset, by name. None of them is read."""
+    return tuple(Entry(**entry) for entry in json.loads((FOLDER / "index.json").read_text("utf-8")))
+
+
+def bundled_name(name: str) -> str | None:
+    """The catalogue's spelling of a name, or None if no bundled dataset has it."""
+    return next((entry.name for entry in catalogue() if canonical(entry.name) == canonical(name)), None)
+
+
+@cache
+def load_bundled(name: str) -> Dataset:
+    """A bundled dataset, prepared without notices."""
+    from ndse.datasets.preprocessing import prepare
+    from ndse.io.raw import SILENT
+
+    return prepare(bundled_table(name), SILENT)
+
+
+def bundled_table(name: str) -> "Table":
+    """A bundled dataset with its gaps and declared levels."""
+    from ndse.datasets.cleaning import clean
+    from ndse.io.arff import read_arff
+    from ndse.io.raw import SILENT
+    from ndse.io.text import scan
+
+    return clean(read_arff(scan(bundled_path(name), name)), log=SILENT)
+
+
+def bundled_path(name: str) -> Path:
+    """The gzipped ARFF file of a bundled dataset."""
+    known = bundled_name(name)
+    if known is None:
+        nearest = ", ".join(nearest_names(name, [entry.name for entry in catalogue()]))
+        raise InputError(f"No bundled dataset is named {name!r}. The nearest are: {nearest}.")
+    return FOLDER / f"{known}.arff.gz"

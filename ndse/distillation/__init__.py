@@ -1,0 +1,1 @@
+"""Instance Optimization: `distill` and its scikit-learn estimator."""

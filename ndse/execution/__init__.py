@@ -1,0 +1,1 @@
+"""Running searches: their options, their callbacks and the executor."""

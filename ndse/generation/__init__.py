@@ -1,0 +1,1 @@
+"""`generate` and its result."""

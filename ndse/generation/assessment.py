@@ -1,0 +1,96 @@
+"""What a result's error does not say: how it depends on ties, what it missed, and how it compares."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ndse.core.dataset import Dataset, Floats
+from ndse.core.loop import Search
+from ndse.core.protocols import Extractor
+from ndse.core.target import Target
+from ndse.datasets import reference
+from ndse.datasets.overlap import copied_share, duplicate_share
+from ndse.execution.job import Job
+from ndse.targets.features import extractor, real_values, select
+
+OTHER_TREE_SEEDS = (1, 2, 3)
+# In sigmas. Breaking the tree's ties another way moves a real dataset's features by less.
+MISS = 0.25
+FAR_OUTSIDE = 1.0
+# A shorter search may just have been unlucky.
+_LONG_ENOUGH_TO_STALL = 1000
+
+
+def assess_rows(job: Job, dataset: Dataset) -> dict[str, float]:
+    """The shares of rows that repeat, and that come from the target or a starting dataset."""
+    starts = [start.dataset for start in job.starts]
+    return {
+        "duplicate_share": duplicate_share(dataset),
+        "copied_share": copied_share(dataset, starts, job.data),
+    }
+
+
+def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -> dict[str, Any]:
+    """How well `features`, the dataset's vector, meet the job's target."""
+    target, extract = job.target, job.extractor
+    assert target is not None and extract is not None
+    residuals = dict(zip(target.names, target.residuals(features).tolist(), strict=True))
+    missed = [
+        name
+        for name, weight in zip(target.names, target.weights, strict=True)
+        if weight and not abs(residuals[name]) < MISS
+    ]
+    return {
+        "distance": float(target.error(features)),
+        "other_seed_errors": _other_seed_errors(job, target, dataset),
+        "nearest_real": _nearest_real(target, extract),
+        "outside_real": outside_real(target, extract),
+        "misses": {name: residuals[name] for name in sorted(missed, key=lambda name: -abs(residuals[name]))},
+        "stalled": bool(missed) and _stalled(search),
+    }
+
+
+def _other_seed_errors(job: Job, target: Target, dataset: Dataset) -> dict[str, float]:
+    """A search can fit the way one seed breaks the tree's ties. These errors show what remains without that."""
+    if callable(job.features) or not _is_seeded(job.extractor):
+        return {}
+    errors = {}
+    for seed in OTHER_TREE_SEEDS:
+        extract = select(target.names, extractor(job.features, tree_seed=seed), tree_seed=seed)
+        errors[str(seed)] = float(target.error(extract(dataset.X, dataset.y)))
+    return errors
+
+
+def _is_seeded(extract: Any) -> bool:
+    return any(hasattr(part, "tree_seed") for part in getattr(extract, "parts", [extract]))
+
+
+def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
+    """The closest reference dataset other than the target itself and its duplicates."""
+    columns = real_values(extract)
+    if len(columns) < len(target.names):
+        return None
+    vectors = np.column_stack([columns[name] for name in target.names])
+    errors = target.error(vectors)
+    middle = (target.low + target.high) / 2
+    errors[replace(target, low=middle, high=middle, weights=np.ones_like(middle)).error(vectors) < 1e-9] = np.inf
+    entry = reference.entries()[np.argmin(errors)]
+    return {"key": entry.key, "name": entry.name, "error": float(errors.min())} if np.isfinite(errors.min()) else None
+
+
+def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
+    """The features wanted far beyond all 298 reference datasets, and by how many sigmas."""
+    outside = {}
+    for name, values in real_values(extract).items():
+        index = target.names.index(name)
+        beyond = max(target.low[index] - values.max(), 0) + min(target.high[index] - values.min(), 0)
+        if abs(beyond) > FAR_OUTSIDE * target.sigmas[index]:
+            outside[name] = float(beyond / target.sigmas[index])
+    return outside
+
+
+def _stalled(search: Search) -> bool:
+    """Whether the second half of the search took less than a tenth off the error."""
+    halfway = [cost for evaluation, cost in search.history if evaluation <= search.evaluations / 2]
+    return search.evaluations >= _LONG_ENOUGH_TO_STALL and bool(halfway) and search.history[-1][1] > 0.9 * halfway[-1]

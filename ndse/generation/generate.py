@@ -1,0 +1,155 @@
+"""The main job: make datasets that meet a target."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ndse.core.loop import Callback
+from ndse.execution.job import Job, prepare
+from ndse.generation.assessment import outside_real
+from ndse.generation.output import ResultFolder
+from ndse.generation.result import Result
+from ndse.generation.searches import Searches
+from ndse.targets.features import Features
+from ndse.targets.shape_inference import require_seconds, require_whole
+
+_log = logging.getLogger(__name__)
+
+_MOST_LISTED = 6
+
+
+def generate(
+    target: Any = None,
+    *,
+    method: Any = None,
+    optimizer: Any = None,
+    fitness: Any = "distance",
+    features: Features = "core",
+    budget: int | None = None,
+    time: float | None = None,
+    seed: int = 0,
+    count: int = 1,
+    init: Any = None,
+    rows: int | None = None,
+    columns: int | None = None,
+    class_weights: Sequence[float] | None = None,
+    scale: str = "std",
+    weights: Mapping[str, float] | None = None,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    jobs: int = 1,
+    out: str | PathLike[str] | None = None,
+    format: str = "csv",
+    force: bool = False,
+    callbacks: Sequence[Callback] = (),
+    **options: Any,
+) -> Any:
+    """Search for a dataset whose meta-features match a target's.
+
+    Parameters
+    ----------
+    target : str, path, DataFrame, (X, y) or mapping
+        A dataset, the key or name of a reference vector, a JSON file, or feature names with their values.
+    method, optimizer, fitness : str or object
+        Plugins. The fitness chooses the default method, ``guided``, and the method its default optimizer.
+    features : str, sequence of str or Extractor
+        What to match, as for `extractor`.
+    budget : int
+        Candidates to score for each dataset, by default 10,000.
+    time : float, optional
+        Seconds after which searching ends, even with budget left.
+    seed : int
+        The same seed gives the same datasets, whatever `jobs` is.
+    count : int
+        How many different datasets to make.
+    init : dataset, Result or a list of them, optional
+        Where to start: files, folders, names or tables. Copies of the target are left out.
+    rows, columns : int, optional
+    class_weights : sequence of float, optional
+        Exact constraints. The target is not changed, so a feature that they contradict counts as missed.
+    scale : {"std", "robust"}
+        How a feature's sigma is taken from real datasets.
+    weights : mapping, optional
+        A factor for some features' squared residuals.
+    label, drop
+        As for `load`.
+    jobs : int
+        Processes for `count` above 1. -1 uses every core.
+    out : path, optional
+        A folder in which the best so far is kept up to date, in `format`. `force` replaces an earlier result.
+    callbacks : sequence of callable
+        Each is given the `Search` after every evaluation, and can stop it by returning True.
+    **options
+        Passed to the plugins that take them, such as ``population_size=50``.
+
+    Returns
+    -------
+    Result, or a list of them if `count` is above 1.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> result = ndse.generate({"nr_inst": 120, "nr_attr": 4, "cor.mean": [0.3, 0.4]}, budget=300)
+    >>> result.X.shape, result.error < 0.01
+    ((120, 4), True)
+    """
+    require_whole("count", count, minimum=1)
+    if jobs != -1:
+        require_whole("jobs", jobs, minimum=1)
+    require_seconds(time)
+    job = prepare(
+        target,
+        method=method,
+        optimizer=optimizer,
+        fitness=fitness,
+        features=features,
+        budget=budget,
+        seed=seed,
+        init=init,
+        rows=rows,
+        columns=columns,
+        class_weights=class_weights,
+        scale=scale,
+        weights=weights,
+        label=label,
+        drop=drop,
+        **options,
+    )
+    _warn_if_far_outside(job)
+    searches = Searches(job, count, time, None if out is None else ResultFolder(Path(out), format=format, force=force))
+    if jobs == 1 or count == 1:
+        searches.run_in_turn(callbacks)
+    else:
+        searches.run_in_parallel(jobs, callbacks)
+    searches.save(report=True)
+    if searches.interrupted.is_set():
+        raise KeyboardInterrupt
+    for number, result in enumerate(searches.results, 1):
+        _warn_of_misses(result, "The dataset" if count == 1 else f"Dataset {number}")
+    return searches.results[0] if count == 1 else searches.results
+
+
+def _warn_if_far_outside(job: Job) -> None:
+    if job.target is not None and job.extractor is not None and (outside := outside_real(job.target, job.extractor)):
+        # A target that is itself a dataset is unusual, but plainly not impossible.
+        level = logging.WARNING if job.data is None else logging.INFO
+        _log.log(
+            level, "The target lies far outside the 298 two-class reference datasets, in sigmas: %s.", _listed(outside)
+        )
+
+
+def _warn_of_misses(result: Result, subject: str) -> None:
+    if misses := result.record.get("misses"):
+        advice = (
+            "The search had stalled, so these values may contradict each other or the constraints."
+            if result.record["stalled"]
+            else "A larger budget may help."
+        )
+        _log.warning("%s misses its target, in sigmas: %s. %s", subject, _listed(misses), advice)
+
+
+def _listed(sigmas: Mapping[str, float]) -> str:
+    shown = [f"{name} {value:+.2f}" for name, value in sigmas.items()][:_MOST_LISTED]
+    return ", ".join(shown) + (f" and {len(sigmas) - len(shown)} more" if len(sigmas) > len(shown) else "")

@@ -1,0 +1,131 @@
+"""What `generate` returns."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.loop import Search
+from ndse.execution.job import Job
+from ndse.generation.assessment import assess_match, assess_rows
+from ndse.generation.output import ResultFolder
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A generated dataset, and the facts of the search that found it.
+
+    Attributes
+    ----------
+    dataset : Dataset
+    record : dict
+        The facts as ``result.json`` states them. ``docs/results.md`` lists the keys.
+    """
+
+    dataset: Dataset
+    record: dict[str, Any]
+
+    @property
+    def X(self) -> Floats:
+        """The attributes, (rows, columns)."""
+        return self.dataset.X
+
+    @property
+    def y(self) -> Ints:
+        """The class codes, (rows,)."""
+        return self.dataset.y
+
+    @property
+    def error(self) -> float:
+        """The dataset's cost under the fitness that drove the search."""
+        return float(self.record["error"])
+
+    @property
+    def evaluations(self) -> int:
+        """The number of candidates that were scored."""
+        return int(self.record["evaluations"])
+
+    @property
+    def target(self) -> dict[str, Any]:
+        """Each feature's wanted value or range."""
+        return dict(self.record["target"])
+
+    @property
+    def achieved(self) -> dict[str, float]:
+        """Each feature's value on the dataset."""
+        return dict(self.record["achieved"])
+
+    @property
+    def history(self) -> Floats:
+        """The lowest error after each evaluation, (evaluations,). It is infinite before the first valid one."""
+        best = np.full(self.evaluations, np.inf)
+        for evaluation, error in self.record["improvements"]:
+            best[evaluation - 1] = error
+        return np.minimum.accumulate(best)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The dataset with its class last."""
+        return self.dataset.to_frame()
+
+    def save(self, out: str | PathLike[str], *, format: str = "csv", force: bool = False) -> Path:
+        """Write the dataset, ``result.json`` and ``report.html`` into the folder `out`, and return it.
+
+        An earlier result there is replaced only with `force`.
+        """
+        folder = ResultFolder(Path(out), format=format, force=force)
+        folder.write([self.dataset], [self.record], report=True)
+        return folder.path
+
+    def __repr__(self) -> str:
+        rows, columns = self.X.shape
+        return f"Result({rows} rows, {columns} columns, error={self.error:.4g}, evaluations={self.evaluations})"
+
+
+def conclude(job: Job, fitness: Any, search: Search, *, status: str, time: float | None = None) -> Result:
+    """The result of a search that has a best trial. One that is still "running" skips the slower checks."""
+    assert search.best is not None
+    dataset, score = search.best.dataset, search.best.score
+    record: dict[str, Any] = {
+        "status": status,
+        "error": float(score.cost),
+        "evaluations": search.evaluations,
+        "invalid": search.invalid,
+        "seed": job.seed,
+        "rows": len(dataset.y),
+        "columns": dataset.X.shape[1],
+        "classes": len(dataset.class_counts),
+        "class_counts": dataset.class_counts.tolist(),
+        "source": None if job.source is None else {**job.source.origin, "name": job.source.name},
+        "parents": [{**start.origin, "name": start.name} for start in job.starts],
+        "settings": {**job.settings, "time": time},
+        "target": {},
+        "achieved": {},
+    }
+    target = job.target
+    if target is not None and job.extractor is not None:
+        features = np.asarray(job.extractor(dataset.X, dataset.y), dtype=float)
+        wanted = [
+            low if low == high else [low, high]
+            for low, high in zip(target.low.tolist(), target.high.tolist(), strict=True)
+        ]
+        record["target"] = dict(zip(target.names, wanted, strict=True))
+        for key, values in (
+            ("achieved", features),
+            ("residuals", target.residuals(features)),
+            ("sigmas", target.sigmas),
+            ("weights", target.weights),
+        ):
+            record[key] = dict(zip(target.names, values.tolist(), strict=True))
+        record["feature_set"] = getattr(job.extractor, "set_name", None)
+        if status != "running":
+            record.update(assess_match(job, dataset, features, search))
+    if status != "running":
+        record.update(assess_rows(job, dataset))
+        if hasattr(fitness, "summary"):
+            record["summary"] = fitness.summary(dataset)
+    record["improvements"] = [[evaluation, float(cost)] for evaluation, cost in search.history]
+    return Result(dataset, record)

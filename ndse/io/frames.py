@@ -1,0 +1,150 @@
+"""DataFrames, arrays and Parquet files, whose columns come with types."""
+
+import datetime
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ndse.core.dataset import Dataset
+from ndse.core.errors import InputError
+from ndse.io.cells import spell
+from ndse.io.limits import check_bytes, check_shape
+from ndse.io.raw import RawColumn, RawTable, listing
+
+logger = logging.getLogger(__name__)
+
+
+def from_frame(frame: pd.DataFrame, source: str, labels: tuple[str, ...] = ()) -> RawTable:
+    """A categorical's categories count as declared levels. The index is no column."""
+    check_shape(source, *frame.shape)
+    columns = [_column(source, str(name), values) for name, values in frame.items()]
+    if indexes := [column.name for column in columns if is_saved_index(column) and column.name]:
+        logger.info("Dropped %s, an index that pandas once saved.", listing(indexes))
+    return RawTable(source, [column for column in columns if column.name not in indexes], labels=labels)
+
+
+def from_dataset(dataset: Dataset) -> RawTable:
+    """A dataset's own columns and levels."""
+    schema = dataset.schema or dataset._default_schema()
+    columns = [
+        RawColumn(column.name, pa.array(values))
+        if column.levels is None
+        else RawColumn(column.name, pa.array(column.levels).take(values.astype(int)), column.levels)
+        for column, values in zip(schema.columns, dataset.X.T, strict=True)
+    ]
+    classes = tuple(map(text_of, schema.classes))
+    columns.append(RawColumn(schema.label, pa.array(classes, pa.string()).take(dataset.y), classes))
+    return RawTable("the dataset", columns, labels=(schema.label,))
+
+
+def from_arrays(X: Any, y: Any) -> RawTable:
+    """Attributes as an array, a sparse matrix, nested lists or a DataFrame, and one label for each row."""
+    source = "(X, y)"
+    if getattr(X, "ndim", None) == 2:
+        check_shape(source, *X.shape)
+    if not isinstance(X, pd.DataFrame):
+        X = _array(X.toarray() if hasattr(X, "toarray") else X)
+        if X.ndim != 2:
+            raise InputError(f"X must have rows of equal length, but its shape is {X.shape}. Give a 2-D array.")
+        X = pd.DataFrame(X, columns=[f"x{number}" for number in range(1, X.shape[1] + 1)], copy=False)
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        y = y.iloc[:, 0]
+    if not isinstance(y, pd.Series | pd.Categorical):
+        y = _array(y)
+        y = y[:, 0] if y.shape[1:] == (1,) else y
+    if y.shape != (len(X),):
+        raise InputError(f"y has the shape {y.shape}, but X has {len(X)} rows. Give one label for each row.")
+    table = from_frame(X, source)
+    label = str(getattr(y, "name", None) or "class")
+    while label in (column.name for column in table.columns):
+        label += "_"
+    target = _column(source, label, pd.Series(y).infer_objects())
+    return RawTable(source, [*table.columns, target], labels=(label,))
+
+
+def read_parquet(path: Path, source: str) -> RawTable:
+    """Read a Parquet file once its footer shows that it is within the limits."""
+    import pyarrow.parquet as pq
+
+    try:
+        with path.open("rb") as stream:
+            facts = pq.read_metadata(stream)
+            check_shape(source, facts.num_rows, facts.num_columns)
+            groups = [facts.row_group(group) for group in range(facts.num_row_groups)]
+            check_bytes(source, sum(group.total_byte_size for group in groups))
+            schema = facts.schema.to_arrow_schema()
+            if nested := [field.name for field in schema if pa.types.is_nested(field.type)]:
+                raise _nested(source, nested[0])
+            # As dictionaries, so that one long word on every row is not unpacked for each of them.
+            words = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
+            frame = pq.ParquetFile(stream, read_dictionary=words).read(use_threads=False).to_pandas()
+    except (InputError, MemoryError):
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{source} is a damaged Parquet file ({error}). Copy or save it again.") from error
+    table = from_frame(frame, source, _declared_label(schema))
+    columns = [RawColumn(c.name, c.cells) if c.name in words else c for c in table.columns]
+    return RawTable(source, columns, labels=table.labels)
+
+
+def _declared_label(schema: pa.Schema) -> tuple[str, ...]:
+    label = (schema.metadata or {}).get(b"ndse.label", b"").decode(errors="replace")
+    return (label,) if label in schema.names else ()
+
+
+def is_saved_index(column: RawColumn) -> bool:
+    """Whether a column has no name, or pandas' stand-in for none, and another value on every row."""
+    if re.fullmatch(r"(Unnamed: 0(\.\d+)*)?", column.name) is None:
+        return False
+    distinct = column.cells.unique()
+    return len(distinct) == len(column.cells) and not any(
+        re.fullmatch(r"-?\d*[.,]\d+", str(value)) for value in distinct[:100].to_pylist()
+    )
+
+
+def text_of(value: Any) -> str:
+    """A typed value as a CSV file would hold it."""
+    if isinstance(value, float | np.floating):
+        return spell(float(value))
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def _array(values: Any) -> Any:
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    return np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
+
+
+def _column(source: str, name: str, values: pd.Series) -> RawColumn:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    if values.dtype.kind == "c":
+        raise InputError(f"{source}: column {name!r} holds complex numbers. Give their parts as two columns.")
+    if values.dtype.kind == "b":
+        return RawColumn(name, pa.array(values.astype("boolean"), pa.bool_()))
+    if values.dtype.kind in "iuf":
+        return RawColumn(name, pa.array(values.to_numpy(np.float64, na_value=np.nan)))
+    if values.dtype.kind == "m":
+        return _column(source, name, values.dt.total_seconds())
+    declared = isinstance(values.dtype, pd.CategoricalDtype)
+    try:
+        codes, distinct = (values.cat.codes.to_numpy(), values.cat.categories) if declared else values.factorize()
+    except TypeError:
+        raise _nested(source, name) from None
+    words = [text_of(value) for value in distinct]
+    check_bytes(source, int(np.array([*map(len, words), 0])[codes].sum()))
+    cells = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))
+    return RawColumn(name, cells, tuple(words) if declared else None)
+
+
+def _nested(source: str, name: str) -> InputError:
+    return InputError(f"{source}: column {name!r} holds lists or records. Give one value in each cell.")

@@ -1,0 +1,95 @@
+"""What every reader returns: cells as the source holds them, and where each row came from."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from ndse.core.dataset import Ints
+from ndse.io.limits import check_shape
+
+SILENT = logging.Logger("silent", logging.CRITICAL)
+"""Given in place of a module's logger when the data is ndse's own."""
+
+_CELLS_PER_BATCH = 200_000
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    """One column of text, numbers or booleans.
+
+    `levels` are the values that the source declares for a nominal column. They are never taken for gaps.
+    """
+
+    name: str
+    cells: pa.Array
+    levels: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class RawTable:
+    """Columns of equal length.
+
+    Parameters
+    ----------
+    source : str
+        What messages call the table.
+    columns : list of RawColumn
+    lines : ndarray, optional
+        Each row's number in the source, counted in `unit`. By default 1, 2, ...
+    labels, ignored : tuple of str
+        The columns that the source declares to be classes, and to be no attributes.
+    """
+
+    source: str
+    columns: list[RawColumn]
+    lines: Ints | None = None
+    unit: str = "row"
+    labels: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    def place(self, row: int) -> str:
+        """The start of a message about one row."""
+        return f"{self.source}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def transpose(source: str, rows: Iterable[tuple[int, Sequence[str | None]]], width: int) -> tuple[list[pa.Array], Ints]:
+    """Numbered rows of `width` cells as text columns, and the numbers. Python holds one batch at a time."""
+    rows = iter(rows)
+    batch_rows = max(1, _CELLS_PER_BATCH // width)
+    pieces: list[list[pa.Array]] = [[] for _ in range(width)]
+    numbers = [np.empty(0, np.int64)]
+    count = 0
+    while True:
+        # One flat list, as lists of rows would keep the garbage collector busy.
+        cells: list[str | None] = []
+        lines = []
+        for line, row in islice(rows, batch_rows):
+            if len(row) != width:
+                raise ValueError(f"line {line} has {len(row)} cells and not {width}")
+            lines.append(line)
+            cells += row
+        if not lines:
+            break
+        count += len(lines)
+        check_shape(source, count, width)
+        numbers.append(np.array(lines))
+        by_column = np.arange(len(cells)).reshape(-1, width).T.ravel()
+        batch = pa.array(cells, pa.string()).take(by_column)
+        for index, piece in enumerate(pieces):
+            piece.append(batch.slice(index * len(lines), len(lines)))
+    columns = []
+    for piece in pieces:
+        columns.append(pa.concat_arrays(piece) if piece else pa.array([], pa.string()))
+        piece.clear()
+    return columns, np.concatenate(numbers)
+
+
+def listing(names: Iterable[object], limit: int = 8) -> str:
+    """Users' words for a message: quoted, with control characters escaped, and not too many or too long."""
+    words = [str(name) for name in names]
+    shown = ", ".join(repr(word if len(word) <= 60 else word[:57] + "...") for word in words[:limit])
+    return shown if len(words) <= limit else f"{shown} and {len(words) - limit:,} more"

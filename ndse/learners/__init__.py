@@ -1,0 +1,1 @@
+"""Learners, cross-validation and their scores."""

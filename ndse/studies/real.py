@@ -1,0 +1,248 @@
+"""The real datasets of a study: those that the suite was made from, and any more that the user names."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ndse.core.dataset import Dataset
+from ndse.core.errors import InputError, NdseError
+from ndse.core.protocols import Extractor
+from ndse.datasets import bundled, reference
+from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
+from ndse.studies.known import known_score
+from ndse.studies.portfolio import Classifier
+from ndse.studies.scoring import Scores
+from ndse.suites.collection import measure
+from ndse.suites.manifest import DATASETS, MANIFEST, Record, agree
+from ndse.suites.members import Member, list_members, unique_names
+from ndse.suites.reading import Suite
+from ndse.targets.features import extractor, real_values, select
+from ndse.targets.resolution import Source
+
+_log = logging.getLogger(__name__)
+
+_MOST_WARNINGS = 5
+
+
+@dataclass(eq=False)
+class Real:
+    """A real dataset, or a vector that may stand for one. Without `data`, only a reference dataset has scores."""
+
+    name: str
+    source: Record
+    values: dict[str, float]
+    classes: int
+    profile: Profile
+    data: Dataset | None = None
+    scores: Scores = field(default_factory=Scores)
+    family: str = ""
+
+    @property
+    def size(self) -> float:
+        """Rows times class entropy, which is known for every dataset that has scores."""
+        return self.profile.values["nr_inst"] * self.profile.values["class_ent"]
+
+    @property
+    def key(self) -> str | None:
+        return self.source["key"] if self.source["kind"] == "reference" else None
+
+
+class RealData:
+    """Finds and loads them. `members` has all, `own` the suite's by name, and `skipped` the reasons for the rest."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite, self._settings = suite, suite.manifest["settings"]
+        vectors = [entry["achieved"] for entry in suite.manifest["datasets"]]
+        self.features = [name for name in vectors[0] if all(vector.get(name) is not None for vector in vectors)]
+        self._extract = self._extractor()
+        self.skipped: list[Record] = []
+        self._lost: dict[Real, str] = {}
+        with _hushed():
+            self.own = {record["name"]: self._reloaded(record) for record in _own_records(suite.manifest)}
+        self.members = list(self.own.values())
+
+    def add(self, source: Any, *, label: str | None, drop: Sequence[str], only_rows: bool = False) -> None:
+        """Take in more. One that the suite knows as a vector gains its rows, which is all that `only_rows` allows."""
+        if self._extract is None:
+            raise InputError(
+                f"The suite's features, {self._settings['features']}, are not installed, so more real datasets "
+                "cannot be measured. Register that set, or leave out --real."
+            )
+        members, failures = list_members(source), []
+        _refuse_synthetic(members)
+        for member in members:
+            try:
+                self._take(self._measured(member.name, self._load(member, label, drop)), only_rows)
+            except (NdseError, OSError) as error:
+                failures.append({"name": member.name, "reason": str(error)})
+        if len(failures) == len(members):
+            raise InputError(f"No dataset of --real can be used. {failures[0]['reason']}")
+        for failure in failures[:_MOST_WARNINGS]:
+            _log.warning("%(name)s is left out. %(reason)s", failure)
+        if len(failures) > _MOST_WARNINGS:
+            _log.warning("%d more are left out, and the report says why.", len(failures) - _MOST_WARNINGS)
+        self.skipped += failures
+
+    def finish(self, portfolio: Sequence[Classifier]) -> None:
+        """Make up for missing rows as far as that is possible, once all datasets are added."""
+        self._score_from_bundle(portfolio)
+        self._note_missing_rows()
+
+    def _score_from_bundle(self, portfolio: Sequence[Classifier]) -> None:
+        """Give the reference datasets their bundled scores. For other classifiers, the bundled rows stand in."""
+        vectors = [real for real in self.members if real.key is not None and real.data is None]
+        if vectors and self._extract is not None and not all(one.recipe for one in portfolio):
+            is_fill = self._suite.manifest["command"] == "fill"
+            _log.info("The reference vectors have no rows for your classifiers, so the bundled datasets stand in.")
+            with _hushed():
+                self.add([one.name for one in bundled.catalogue()], label=None, drop=(), only_rows=not is_fill)
+        for real in vectors:
+            known = {one.name: known_score(real.key or "", one.recipe) for one in portfolio if real.data is None}
+            real.scores.auroc = {name: score for name, score in known.items() if score is not None}
+
+    def corpus_would_serve(self, portfolio: Sequence[Classifier]) -> bool:
+        """Whether these features and classifiers are bundled for the reference datasets."""
+        has_features = self._extract is not None and len(real_values(self._extract)) == len(self.features)
+        return has_features and all(one.recipe for one in portfolio)
+
+    def parent(self, origin: Record) -> Real | None:
+        """The dataset from which a search started, if its rows can be had."""
+        same = (one for one in self.members if one.data is not None and _same_origin(one.source, origin))
+        if (found := next(same, None)) is not None or origin["kind"] != "bundled":
+            return found
+        data = bundled.load_bundled(origin["name"])
+        return Real(origin["name"], origin, {}, len(data.class_counts), profile_of_table(origin["name"], data), data)
+
+    def _extractor(self) -> Extractor | None:
+        try:
+            return select(self.features, extractor(self._settings["features"]))
+        except NdseError:
+            return None
+
+    def _load(self, member: Member, label: str | None, drop: Sequence[str]) -> Source:
+        return member.load(label=label, drop=drop, max_rows=self._settings["max_rows"], seed=self._settings["seed"])
+
+    def _measured(self, name: str, source: Source) -> Real:
+        assert self._extract is not None
+        return _real(name, source, *measure(source, self._extract))
+
+    def _take(self, new: Real, only_rows: bool) -> None:
+        same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
+        if new.data is None:
+            if any(one.key == new.key for one in (self.members if new.key else same)):
+                return
+        elif rowless := [one for one in same if one.data is None and _may_be(one, new)]:
+            rowless[0].data, rowless[0].profile = new.data, new.profile
+            rowless[0].source = {**new.source, **rowless[0].source}
+            return
+        elif any(_same_origin(one.source, new.source) for one in same):
+            return
+        if not only_rows:
+            new.name = unique_names([*(one.name for one in self.members), new.name])[-1]
+            self.members.append(new)
+
+    def _reloaded(self, record: Record) -> Real:
+        name, origin, values, classes = (record[key] for key in ("name", "source", "values", "classes"))
+        if origin["kind"] == "reference":
+            entry = reference.matches(origin["key"])[0]
+            return Real(name, origin, values, classes, profile_of_entry(entry))
+        vector = Real(name, origin, values, classes, profile_of_vector(origin["name"], values))
+        if origin["kind"] == "vector":
+            return vector
+        try:
+            member = Member(name, self._located(record))
+            source = self._load(member, self._settings["label"], self._settings["drop"])
+            if self._extract and not _same_values(values, measure(source, self._extract)[0], self.features):
+                raise InputError("It has changed since the suite was made.")
+        except (NdseError, OSError) as error:
+            self._lost[vector] = str(error)
+            return vector
+        return _real(name, source, values, classes)
+
+    def _located(self, record: Record) -> str:
+        """A relative path was written in a folder that is not recorded, and is often one above the suite."""
+        given, origin = record["given"], record["source"]
+        if given is None:
+            raise InputError("It was a table in memory.")
+        if origin["kind"] != "file":
+            return str(given)
+        for folder in (Path(), *self._suite.path.absolute().parents):
+            member = Member("", folder / Path(given).expanduser())
+            if member.file is not None and member.fingerprint() == origin["sha256"]:
+                return str(member.file)
+        raise InputError(f"{given} is missing, or has changed since the suite was made.")
+
+    def _note_missing_rows(self) -> None:
+        """Say which of the suite's own datasets could not be loaded, and were not given again."""
+        lost = [{"name": real.name, "reason": reason} for real, reason in self._lost.items() if real.data is None]
+        if lost:
+            more = f" (as do {len(lost) - 1} more)" if len(lost) > 1 else ""
+            _log.warning("%s lacks its rows%s. %s Give them with --real.", lost[0]["name"], more, lost[0]["reason"])
+        self.skipped += lost
+
+
+def target_name(entry: Record, manifest: Record) -> str:
+    """The name of the real dataset of which a suite's entry is a twin."""
+    return str(entry["name"].rpartition("_")[0] if manifest["settings"]["per_target"] > 1 else entry["name"])
+
+
+def _own_records(manifest: Record) -> list[Record]:
+    if manifest["command"] == "fill":
+        return list(manifest["real"])
+    entries = {target_name(entry, manifest): entry for entry in manifest["datasets"]}
+    return [
+        {**entry, "name": name, "values": {key: float(np.mean(wanted)) for key, wanted in entry["target"].items()}}
+        for name, entry in entries.items()
+    ]
+
+
+def _real(name: str, source: Source, values: dict[str, float], classes: int) -> Real:
+    if source.data is not None:
+        profile = profile_of_table(source.name, source.data)
+    else:
+        profile = profile_of_vector(source.name, values) if source.entry is None else profile_of_entry(source.entry)
+    return Real(name, {**source.origin, "name": source.name}, values, classes, profile, source.data)
+
+
+def _same_values(first: dict[str, float], second: dict[str, float], features: Sequence[str]) -> bool:
+    return all(agree(first.get(name), second.get(name)) for name in features)
+
+
+def _may_be(vector: Real, table: Real) -> bool:
+    """A few features, such as the size, can agree by chance. Then the names, or a reference vector, must too."""
+    if vector.key is not None:
+        return _same_values(dict(vector.profile.values), dict(table.profile.values), list(vector.profile.values))
+    return len(table.values) >= 5 or vector.name == table.name
+
+
+def _same_origin(first: Record, second: Record) -> bool:
+    """Tables in memory have no origin to compare."""
+    if "sha256" in first and "sha256" in second:
+        return bool(first["sha256"] == second["sha256"])
+    return bool(first["kind"] == second["kind"] == "bundled" and first["name"] == second["name"])
+
+
+def _refuse_synthetic(members: Sequence[Member]) -> None:
+    for file in (member.file for member in members if member.file is not None):
+        in_suite = file.parent.name == DATASETS and (file.parent.parent / MANIFEST).exists()
+        if in_suite and (file.parent.parent / "folds" / f"{file.stem}.csv").exists():
+            raise InputError(f"{file} is a synthetic dataset of a suite. Give --real only real ones.")
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """The notices on how these tables are read were given when the suite was made, or are not the user's concern."""
+    loggers = [logging.getLogger(name) for name in ("ndse.data", "ndse.suites.members")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)

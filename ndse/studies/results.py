@@ -1,0 +1,181 @@
+"""A study's files, and the object that reads them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ndse.core.dataset import Floats
+from ndse.generation.output import json_bytes, versions
+from ndse.io.atomic import remove_leftovers, write_atomically
+from ndse.report.space import project, projection_of
+from ndse.report.study import traits, twin_scores
+from ndse.report.suite import render_suite
+from ndse.studies.comparison import MODELS, Tested, summarise
+from ndse.studies.leaks import Synthetic
+from ndse.studies.real import Real
+from ndse.studies.run import Run
+from ndse.suites import manifest as layout
+from ndse.suites.manifest import METADATA, REPORT, STUDY, STUDY_RECORD, Record
+
+_TIE = 1e-8
+# It differs from run to run.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_MEASURES = ("error", "regret", "error_change", "regret_change")
+_SUMMARY = [
+    *("train", "model", "synthetic", "tested", "families"),
+    *(measure + end for measure in _MEASURES for end in ("", "_low", "_high")),
+]
+_TWINS = ["instances", "target", "classifier", "twin", "real"]
+_PREDICTIONS = ["train", "split", "model", "instances", "family", "classifier", "predicted", "actual", "picked"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """What `study` found. Each table is also a CSV file of its name in the suite's ``study`` folder.
+
+    Attributes
+    ----------
+    path : Path
+        The suite's folder.
+    record : dict
+        The content of ``study/study.json``.
+    scores : DataFrame
+        Each real and synthetic dataset's features, and each classifier's AUROC on it.
+    twins : DataFrame
+        Each classifier's AUROC on each twin and on its real dataset.
+    summary : DataFrame
+        The meta-model's error and regret with and without synthetic datasets. It is empty if none was trained.
+    predictions : DataFrame
+        What each model predicted for each held-out dataset.
+    """
+
+    path: Path
+    record: dict[str, Any]
+    scores: pd.DataFrame
+    twins: pd.DataFrame
+    summary: pd.DataFrame
+    predictions: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.path)!r}, {len(self.scores)} datasets, {len(self.record['classifiers'])} classifiers)"
+
+
+def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, reason: str | None = None) -> Study:
+    """Write the tables, add to `metadata.csv` and the report, and write the record last.
+
+    Without `outcomes`, `reason` says why no meta-model was tested.
+    """
+    suite, real = run.suite, [one for one in run.data.members if one.scores.auroc or one.scores.failures]
+    datasets: list[Real | Synthetic] = [*real, *run.made]
+    vectors = np.array([[one.values[name] for name in run.features] for one in datasets], dtype=float)
+    spread = vectors.std(axis=0)
+    projection = projection_of(vectors, np.where(spread > 1e-9, spread, 1), run.features)
+    places = project(vectors, projection)
+    entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
+    winners = np.array([entry["best"] or "" for entry in entries])
+    record: Record = {
+        "format": layout.FORMAT,
+        "settings": settings,
+        "versions": versions(),
+        "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
+        "classifiers": {one.name: _ADDRESS.sub("", " ".join(repr(one.estimator).split())) for one in run.portfolio},
+        "features": run.features,
+        "projection": projection,
+        "traits": {one.name: traits(vectors, run.features, winners == one.name) for one in run.portfolio},
+        "datasets": entries,
+        "unscored": len(run.data.members) - len(real),
+        "skipped": run.data.skipped,
+        "links": run.links,
+        "compared": run.compared,
+        "no_meta_model": reason,
+        "splits": [_split_entry(one, run.fills.get(one.split)) for one in outcomes],
+        "summary": summarise(outcomes),
+    }
+    tables = {
+        "scores": _scores(record, vectors),
+        "twins": pd.DataFrame(_twins(record), columns=_TWINS),
+        "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
+        "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
+    }
+    remove_leftovers(suite.path, suite.path / STUDY)
+    for name, table in tables.items():
+        write_atomically(suite.path / STUDY / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
+    made = [one for one in entries if one["kind"] == "synthetic"]
+    columns = {f"algo_{name}": {one["name"]: one["auroc"].get(name) for one in made} for name in record["classifiers"]}
+    earlier = layout.added_columns(suite.path / METADATA, suite.manifest)
+    write_atomically(suite.path / METADATA, layout.metadata_file(suite.manifest, {**earlier, **columns}))
+    write_atomically(suite.path / REPORT, render_suite(suite.manifest, record).encode())
+    write_atomically(suite.path / STUDY_RECORD, json_bytes(record))
+    return Study(suite.path, record, **tables)
+
+
+def _entry(run: Run, one: Real | Synthetic) -> Record:
+    names = [classifier.name for classifier in run.portfolio]
+    auroc = {name: one.scores.auroc[name] for name in names if name in one.scores.auroc}
+    failures = {name: one.scores.failures[name] for name in names if name in one.scores.failures}
+    target = one.sources[0] if isinstance(one, Synthetic) and not run.is_fill else None
+    best = [name for name, score in auroc.items() if score >= max(auroc.values()) - _TIE]
+    all_competed = best and len(auroc) + len(failures) == len(names)
+    return {
+        "name": one.name,
+        "kind": "real" if isinstance(one, Real) else "synthetic",
+        "family": one.family if isinstance(one, Real) else target and target.family,
+        "target": target and target.name,
+        "best": (best[0] if len(best) == 1 else "a tie") if all_competed else None,
+        "auroc": auroc,
+        "failures": failures,
+    }
+
+
+def _split_entry(outcome: Tested, fill: str | None) -> Record:
+    return {
+        "split": outcome.split.number,
+        "training": [real.name for real in outcome.split.training],
+        "tested": [real.name for real in outcome.split.tested],
+        "fill": fill,
+        "synthetic": [made.name for made in outcome.synthetic],
+        "kept_out": dict(outcome.kept_out),
+    }
+
+
+def _scores(record: Record, vectors: Floats) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "instances": one["name"],
+            **{key: one[key] for key in ("kind", "family", "target", "best", "x", "y")},
+            **{f"feature_{name}": value for name, value in zip(record["features"], vector, strict=True)},
+            **{f"algo_{name}": one["auroc"].get(name, np.nan) for name in record["classifiers"]},
+        }
+        for one, vector in zip(record["datasets"], vectors, strict=True)
+    )
+
+
+def _twins(record: Record) -> Iterable[list[Any]]:
+    found = twin_scores(record).items()
+    return [[twin["name"], twin["target"], name, *scores] for name, pairs in found for twin, *scores in pairs]
+
+
+def _predictions(outcomes: Sequence[Tested], classifiers: Sequence[str]) -> Iterator[list[Any]]:
+    for outcome in outcomes:
+        split = outcome.split
+        train = round(np.mean([len(one.split.training) for one in outcomes if one.split.size == split.size]))
+        for model in MODELS:
+            lines = zip(split.tested, outcome.predicted[model], outcome.actual, outcome.picks(model), strict=True)
+            for real, predicted, actual, pick in lines:
+                for at, name in enumerate(classifiers):
+                    yield [
+                        train,
+                        split.number,
+                        model,
+                        real.name,
+                        real.family,
+                        name,
+                        predicted[at],
+                        actual[at],
+                        at == pick,
+                    ]

@@ -1,0 +1,140 @@
+"""The steps of one study: scoring, splitting, and finding what each split may train on."""
+
+import logging
+from collections.abc import Sequence
+
+from ndse.core.errors import NdseError
+from ndse.studies.comparison import is_complete
+from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
+from ndse.studies.portfolio import Classifier
+from ndse.studies.real import Real, RealData, target_name
+from ndse.studies.scoring import Scorer, real_folds
+from ndse.studies.steps import Steps
+from ndse.studies.synthetic import refill, score_suite
+from ndse.suites.manifest import STUDY
+from ndse.suites.members import digest
+from ndse.suites.reading import Suite
+from ndse.suites.request import Progress
+from ndse.suites.workers import Workers
+
+_log = logging.getLogger(__name__)
+
+_LEAST_FAMILIES = 10
+# A classifier that fails on more of the real datasets is left out of the meta-model, rather than they.
+_MOST_FAILED = 0.2
+
+
+class Run:
+    """A study of a locked suite.
+
+    Attributes
+    ----------
+    made : list of Synthetic
+        The suite's datasets.
+    links : list of dict
+        What joins the real datasets into families.
+    compared, usable
+        After `score`, the meta-model's classifiers, and the real datasets that have a score for each.
+    fills : dict
+        After `offers`, the folder of each split's own fill.
+    """
+
+    def __init__(
+        self, suite: Suite, data: RealData, portfolio: Sequence[Classifier], workers: Workers, progress: Progress | None
+    ) -> None:
+        data.finish(portfolio)
+        self.suite, self.data, self.portfolio, self.features = suite, data, portfolio, data.features
+        self.is_fill = suite.manifest["command"] == "fill"
+        self._workers, self._steps, self._planned = workers, Steps(progress), 0
+        self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers)
+
+        entries = suite.manifest["datasets"]
+        origins = {digest(origin): origin for entry in entries for origin in entry["parents"]}
+        parents = {key: data.parent(origin) for key, origin in origins.items()}
+        if unknown := [origins[key]["name"] for key, parent in parents.items() if parent is None]:
+            _log.warning("Searches started from %s, which may be any dataset. Give it with --real.", unknown[0])
+        self._parents = [parent for parent in parents.values() if parent is not None]
+        self._known = list(dict.fromkeys([*data.members, *self._parents]))
+        self.links = assign_families(self._known)
+        self.made = [
+            Synthetic.of(
+                entry,
+                list(data.own.values()) if self.is_fill else [data.own[target_name(entry, suite.manifest)]],
+                [parents[digest(origin)] for origin in entry["parents"]],
+            )
+            for entry in entries
+        ]
+        self.compared: list[str] = []
+        self.usable: list[Real] = []
+        self.fills: dict[Split, str] = {}
+
+    def score(self, training_sets: int = 0) -> None:
+        """Score the suite and the real datasets. The progress already allows for the `training_sets` to come."""
+        tables = [(real.data, real.scores) for real in self.data.members if real.data is not None]
+        self._steps.expect(len(self.made) + len(tables))
+        self.plan_refills(training_sets if self.is_fill else 0)
+        score_suite(self.suite, self.made, self._known, self._scorer, self._steps)
+        if not any(one.scores.auroc for one in self.made):
+            name, reason = min(self.made[0].scores.failures.items())
+            raise NdseError(f"Every classifier failed on every dataset, as {name} on {self.made[0].name}. {reason}")
+        self._scorer.score(((data, real_folds(data), scores) for data, scores in tables), self._steps.advance)
+
+        datasets: list[Real | Synthetic] = [*self.made, *self.data.members]
+        for name in (one.name for one in self.portfolio):
+            if failed := [one for one in datasets if name in one.scores.failures]:
+                others = f" and {len(failed) - 1} more" if len(failed) > 1 else ""
+                _log.warning("%s failed on %s%s. %s", name, failed[0].name, others, failed[0].scores.failures[name])
+            if sum(name in scores.failures for _, scores in tables) <= _MOST_FAILED * len(tables):
+                self.compared.append(name)
+        self.usable = [real for real in self.data.members if is_complete(real, self.features, self.compared)]
+
+    def obstacle(self) -> str | None:
+        """Why no meta-model can be tested, if there is a reason."""
+        if not self.features:
+            return "The suite's datasets have no feature in common for a meta-model to learn from."
+        if not self.compared:
+            return "Each classifier fails on too many real datasets for a meta-model."
+        if (families := len({real.family for real in self.usable})) < _LEAST_FAMILIES:
+            corpus = ", such as --real corpus" if self.data.corpus_would_serve(self.portfolio) else ""
+            return (
+                f"A meta-model needs {_LEAST_FAMILIES} unrelated real datasets with every score, and this study has "
+                f"{families}. Name more with --real{corpus}."
+            )
+        return None
+
+    def splits(self, count: int, sizes: Sequence[int], seed: int) -> list[Split]:
+        """Holding out a parent would bar all that started from it, so parents only train if enough others remain."""
+        parents = {parent.family for parent in self._parents}
+        can_spare = len({real.family for real in self.usable} - parents) >= _LEAST_FAMILIES
+        return list(make_splits(self.usable, count, sizes, seed, parents if can_spare else ()))
+
+    def needs_refill(self, split: Split) -> bool:
+        """A fill looked for gaps among its whole collection, so it serves only a split that trains on all of that."""
+        return self.is_fill and split.objection_to(self.made[0].sources) is not None
+
+    def offers(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
+        """Each split's synthetic datasets, scored. The split still decides which of them it admits."""
+        if due := sum(map(self.needs_refill, splits)):
+            _log.info(
+                "The fill has seen the datasets that are held out, so it is made again from each of %d training sets. "
+                "Fewer --splits take less time.",
+                due,
+            )
+        self.plan_refills(due)
+        return {split: self._refill(split) if self.needs_refill(split) else self.made for split in splits}
+
+    def plan_refills(self, count: int) -> None:
+        """Let the progress expect this many more fills, whose datasets are each made and then scored."""
+        self._steps.expect(2 * len(self.made) * (count - self._planned))
+        self._planned = count
+
+    def _refill(self, split: Split) -> list[Synthetic]:
+        parents = [parent for parent in self._parents if parent.family not in split.held_out]
+        with self._steps.part(len(self.made)) as progress:
+            suite = refill(self.suite, split, parents, self._workers, progress)
+        self._steps.expect(len(suite) - len(self.made))
+        self._planned -= 1
+        made = [Synthetic.of(entry, split.training, parents) for entry in suite.manifest["datasets"]]
+        score_suite(suite, made, self._known, self._scorer, self._steps)
+        self.fills[split] = suite.path.relative_to(self.suite.path).as_posix()
+        return made

@@ -1,0 +1,118 @@
+"""`study`: classifiers on a suite and on real datasets, and whether the suite helps to predict their scores."""
+
+import logging
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ndse.core.errors import InputError
+from ndse.studies.comparison import run_split
+from ndse.studies.portfolio import portfolio_of
+from ndse.studies.real import RealData
+from ndse.studies.results import Study, write_study
+from ndse.studies.run import Run
+from ndse.suites.folder import locked
+from ndse.suites.manifest import MANIFEST, STUDY_RECORD, Record
+from ndse.suites.reading import Suite, load_suite
+from ndse.suites.request import Progress
+from ndse.suites.workers import start_workers
+from ndse.targets.shape_inference import require_whole
+
+_log = logging.getLogger(__name__)
+
+_LEAST_TRAINING = 5
+
+
+def study(
+    folder: str | PathLike[str],
+    *,
+    classifiers: Any = None,
+    real: Any = None,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    train: int | Sequence[int] = (),
+    splits: int = 5,
+    seed: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Score classifiers on a suite and on real datasets, and test whether the suite helps to predict the scores.
+
+    It adds to the suite's ``metadata.csv`` and report. Scores are cached, so the same call again resumes.
+
+    Parameters
+    ----------
+    folder : path
+        Written by `suite` or `fill`.
+    classifiers : str, list or dict, optional
+        Names such as ``"forest"``, import paths such as ``"mine:model"``, or estimators. A dict names them.
+    real : str, path or list, optional
+        More real datasets than the suite was made from, in any form that `suite` takes.
+    label, drop
+        As for `load`, for the datasets of `real`.
+    train : int or sequence of int, optional
+        How many real datasets the meta-model trains on. By default all that are not held out.
+    splits : int
+        Into how many parts the real datasets are split, each to be held out once. 0 trains no meta-model.
+    seed : int
+        Decides the splits.
+    jobs, scheduler, progress
+        As for `suite`.
+
+    Returns
+    -------
+    Study
+        It has the tables ``scores``, ``twins``, ``summary`` and ``predictions``, and the ``record``.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> from sklearn.svm import SVC
+    >>> twins = ndse.suite("iris", budget=20, out=getfixture("tmp_path"))
+    >>> found = ndse.study(twins.path, classifiers={"bayes": "nb", "mine": SVC(C=10)})
+    >>> found.twins[["target", "classifier", "real"]].round(1)
+      target classifier  real
+    0   iris      bayes   1.0
+    1   iris       mine   1.0
+    """
+    sizes = [train] if not isinstance(train, Sequence) else list(train)
+    for size in sizes:
+        require_whole("train", size, minimum=_LEAST_TRAINING)
+    require_whole("splits", splits, minimum=0)
+    require_whole("seed", seed, minimum=0)
+    if splits == 1:
+        raise InputError("One split leaves nothing to train on. Give --splits 2 or more, or 0 for no meta-model.")
+    if real is None and (label is not None or drop):
+        raise InputError("--label and --drop are for the datasets of --real. Give those, or leave them out.")
+    path = Path(folder.path if isinstance(folder, Suite) else folder)
+    if not (path / MANIFEST).exists():
+        raise InputError(f"{path} has no {MANIFEST}. Give a folder that `ndse suite` or `ndse fill` wrote.")
+    portfolio = portfolio_of(classifiers)
+    with locked(path, instead="study a copy"), start_workers(jobs, scheduler) as workers:
+        suite = load_suite(path)
+        if not len(suite):
+            raise InputError(f"The suite in {path} has no datasets. Make it again.")
+        data = RealData(suite)
+        if real is not None:
+            data.add(real, label=label, drop=[drop] if isinstance(drop, str) else drop)
+        run = Run(suite, data, portfolio, workers, progress)
+        run.score(splits * max(len(set(sizes)), 1))
+        return _conclude(run, {"train": sizes, "splits": splits, "seed": seed})
+
+
+def _conclude(run: Run, settings: Record) -> Study:
+    if reason := run.obstacle() if settings["splits"] else "No meta-model was asked for.":
+        run.plan_refills(0)
+        return write_study(run, settings, reason=reason)
+    splits = run.splits(settings["splits"], settings["train"], settings["seed"])
+    if settings["train"] and splits[-1].size is None:
+        _log.warning("Not every split has %d real datasets to train on, so all are used.", max(settings["train"]))
+    if any(map(run.needs_refill, splits)) and not (run.suite.path / STUDY_RECORD).exists():
+        write_study(run, settings, reason="The study is unfinished. Run it again to finish it.")
+    try:
+        offers = run.offers(splits)
+    except InputError as error:
+        return write_study(run, settings, reason=f"The fill cannot be made again without held-out datasets. {error}")
+    return write_study(run, settings, [run_split(one, offers[one], run.features, run.compared) for one in splits])

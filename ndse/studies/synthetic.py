@@ -1,0 +1,68 @@
+"""The synthetic datasets of a study: the suite's own, and those of a fill that is made again without a leak."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ndse.core.errors import InputError
+from ndse.datasets.sources import Loaded
+from ndse.studies.leaks import Split, Synthetic
+from ndse.studies.real import Real
+from ndse.studies.scoring import Scored, Scorer
+from ndse.studies.steps import Steps
+from ndse.suites.collection import collection_of
+from ndse.suites.filling import Plan, fill_collection
+from ndse.suites.manifest import STUDY, Record
+from ndse.suites.members import digest
+from ndse.suites.reading import Suite
+from ndse.suites.request import Progress, Request
+from ndse.suites.workers import Workers
+
+_PLUGINS = ("method", "optimizer", "fitness", "features")
+_SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
+
+
+def score_suite(suite: Suite, made: Sequence[Synthetic], real: Sequence[Real], scorer: Scorer, steps: Steps) -> None:
+    """Score a suite's datasets, which `made` stands for, and compare the content of each with the real ones."""
+
+    def datasets() -> Iterator[Scored]:
+        for synthetic, instance in zip(made, suite, strict=True):
+            synthetic.examine(instance.dataset, real)
+            yield instance.dataset, instance.folds, synthetic.scores
+
+    scorer.score(datasets(), steps.advance)
+
+
+def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress) -> Suite:
+    """The same fill, in a folder inside it, that knows no real datasets but `parents` and those to train on.
+
+    A fill otherwise takes two things from the 298 reference datasets: the scale of a feature that does not vary in
+    its collection, and the ranges off a grid's axes.
+    """
+    settings = suite.manifest["settings"]
+    request = _request_of(settings)
+    job, training = request.job, sorted(split.training, key=lambda real: real.name)
+    assert job.target is not None
+    vectors = np.array([[real.values[name] for name in job.target.names] for real in training])
+    spread = vectors.std(axis=0)
+    target = replace(job.target, sigmas=np.where(spread > 1e-9, spread, 1.0))
+    starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
+    request = replace(request, job=replace(job, target=target, starts=starts))
+    records = [
+        {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
+        for real in training
+    ]
+    collection = collection_of(records, request)
+    name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
+    plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
+    return fill_collection(request, collection, plan, suite.path / STUDY / "fills" / name, workers, progress)
+
+
+def _request_of(settings: Record) -> Request:
+    """Plugins are recorded by name, and their options as JSON, so not every fill from Python can be repeated."""
+    search = {**{key: settings[key] for key in _SEARCH}, **settings["options"]}
+    try:
+        return Request.of(search, format=settings["file_format"], label=None, drop=(), max_rows=None)
+    except TypeError as error:
+        raise InputError(f"Its options are not plain values ({error}).") from error

@@ -1,0 +1,113 @@
+"""The real datasets among which `fill` looks for gaps, as points in meta-feature space."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ndse.core.dataset import Floats, Ints
+from ndse.core.errors import InputError, NdseError
+from ndse.core.protocols import Extractor
+from ndse.datasets import reference
+from ndse.suites.manifest import Record
+from ndse.suites.members import Member, digest
+from ndse.suites.request import Request
+from ndse.targets import spec
+from ndse.targets.features import real_values
+from ndse.targets.resolution import Source
+
+_log = logging.getLogger(__name__)
+
+# Two ways of computing a feature differ by rounding, so a range is wider by this many units.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """`vectors` is (datasets, features), and `units` is each feature's spread over them."""
+
+    features: tuple[str, ...]
+    vectors: Floats
+    classes: Ints
+    units: Floats
+    records: list[Record]
+    skipped: list[Record]
+
+    @cached_property
+    def ranges(self) -> tuple[Floats, Floats]:
+        """Each feature's lowest and highest value."""
+        slack = _ROUNDING * self.units
+        return self.vectors.min(axis=0) - slack, self.vectors.max(axis=0) + slack
+
+    @property
+    def fingerprint(self) -> str:
+        """What tells a later run whether this is still the same collection."""
+        return digest([record["source"] for record in self.records] + rounded(self.vectors))
+
+    def cells(self, vectors: Floats) -> Floats:
+        """The rows times the columns that vectors ask for, as far as their features tell."""
+        sizes = [name in ("nr_inst", "nr_attr", "instances", "features") for name in self.features]
+        return np.asarray(vectors[..., sizes].prod(axis=-1))
+
+
+def rounded(values: Floats) -> list[str]:
+    """Values without the last digits, in which one machine may differ from another."""
+    return [f"{value:.6g}" for value in np.round(values, 9).ravel() + 0.0]
+
+
+def measure_collection(members: Sequence[Member], request: Request) -> Collection:
+    """Load and measure each member. One that cannot be is skipped, with a warning."""
+    extract = request.job.extractor
+    assert extract is not None
+    records: list[Record] = []
+    skipped: list[Record] = []
+    for member in members:
+        known = {"name": member.name, "given": member.written}
+        try:
+            source = request.load(member)
+            values, classes = measure(source, extract)
+        except (NdseError, OSError) as error:
+            if isinstance(member.given, reference.Entry):
+                raise
+            _log.warning("%s is left out of the collection. %s", member.name, error)
+            skipped.append({**known, "reason": str(error)})
+            continue
+        origin = {**source.origin, "name": source.name}
+        records.append({**known, "source": origin, "classes": classes, "values": values})
+    if len(records) < 2:
+        raise InputError(
+            f"Gaps lie between datasets, and --from has {len(records)} that can be used. Give two or more."
+        )
+    return collection_of(records, request, skipped)
+
+
+def collection_of(records: list[Record], request: Request, skipped: Sequence[Record] = ()) -> Collection:
+    """The collection of datasets that are measured already."""
+    target = request.job.target
+    assert target is not None
+    vectors = np.array([[record["values"][name] for name in target.names] for record in records])
+    spread = np.array([reference.SCALES[request.job.settings["scale"]](column) for column in vectors.T])
+    units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
+    counts = np.array([record["classes"] for record in records])
+    return Collection(target.names, vectors, counts, units, records, list(skipped))
+
+
+def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
+    """A dataset's or a vector's value for each feature, and its number of classes."""
+    if source.data is not None:
+        found = dict(zip(extract.names, extract(source.data.X, source.data.y), strict=True))
+        classes = len(source.data.class_counts)
+    elif source.entry is not None:
+        row = reference.entries().index(source.entry)
+        found, classes = {name: values[row] for name, values in real_values(extract).items()}, 2
+    else:
+        wanted, stated = spec.parse(source.written or {})
+        found, classes = {name: (wish.low + wish.high) / 2 for name, wish in wanted.items()}, stated or 2
+    if missing := [name for name in extract.names if not np.isfinite(found.get(name, np.nan))]:
+        raise InputError(
+            f"{source.name} has no value for {', '.join(missing)}. "
+            "Choose other features, or give datasets on which they can be measured."
+        )
+    return {name: float(found[name]) for name in extract.names}, classes

@@ -1,0 +1,273 @@
+"""`fill`: new datasets where a collection has none."""
+
+import logging
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metafeatures.selection import groups_of
+from ndse.core.dataset import Floats
+from ndse.core.errors import InputError
+from ndse.suites.collection import Collection, measure_collection, rounded
+from ndse.suites.folder import SuiteFolder, open_folder
+from ndse.suites.frontier import Frontier
+from ndse.suites.gaps import Aim, Gaps
+from ndse.suites.grid import Grid
+from ndse.suites.manifest import Record
+from ndse.suites.members import Member, derived_seed, digest, list_members
+from ndse.suites.reading import Suite, load_suite
+from ndse.suites.request import Progress, Request
+from ndse.suites.tasks import Failed, Made, Outcome, Task
+from ndse.suites.workers import Workers, start_workers
+from ndse.targets.features import extractor, real_values, select
+from ndse.targets.resolution import Source
+from ndse.targets.shape_inference import plan_shape, require_whole
+
+_log = logging.getLogger(__name__)
+
+_BUDGET = 1000
+_MOST_CELLS = 100_000
+_SEARCHES_A_DATASET, _SPARE_SEARCHES = 3, 10
+# How many searches are planned ahead of the landings. It must not depend on the workers, or the bytes would.
+_LEAST_AHEAD, _AHEAD_SHARE = 8, 0.05
+
+
+def fill(
+    source: Any = "corpus",
+    *,
+    out: str | PathLike[str],
+    count: int = 100,
+    axes: str | Sequence[str] | None = None,
+    bins: int = 10,
+    max_rows: int | None = None,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    jobs: int = 1,
+    scheduler: str | None = None,
+    format: str = "csv",
+    force: bool = False,
+    progress: Progress | None = None,
+    **search: Any,
+) -> Suite:
+    """Add datasets where a collection has none. The same call again resumes an unfinished one.
+
+    Parameters
+    ----------
+    source : str, path or list
+        The collection, in any form that `suite` takes.
+    count : int
+        The most datasets to add.
+    axes : str or sequence of str, optional
+        Two to four features, whose empty cells are filled. Without them, gaps are sought in the whole space.
+    bins : int
+        Equal cells on each axis, from the collection's minimum to its maximum.
+    out, max_rows, label, drop, jobs, scheduler, format, force, progress, **search
+        As for `suite`, but the default ``budget`` of a search is 1,000.
+
+    Returns
+    -------
+    Suite
+        As from `load_suite`. Its ``manifest["coverage"]`` compares the space before and after.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> new = ndse.fill(axes="mut_inf.max,cor.mean", count=2, budget=100, out=getfixture("tmp_path"))
+    >>> new.manifest["coverage"]["before"], new.manifest["coverage"]["after"]
+    (63, 65)
+    """
+    require_whole("count", count, minimum=1)
+    require_whole("bins", bins, minimum=2)
+    axes = _checked_axes(axes, bins)
+    search["features"] = _with_axes(search.get("features", "core"), axes)
+    search["budget"] = _BUDGET if search.get("budget") is None else search["budget"]
+    request = Request.of(search, format=format, label=label, drop=drop, max_rows=max_rows)
+    members = list_members(source)
+    with start_workers(jobs, scheduler) as workers:
+        collection = measure_collection(members, request)
+        extract = request.job.extractor
+        assert extract is not None
+        plan = Plan(count, axes, bins, real_values(extract))
+        return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How many datasets to add, and where. `known` values of other real datasets widen a grid's other ranges."""
+
+    count: int
+    axes: list[str]
+    bins: int
+    known: Mapping[str, Floats]
+
+
+def fill_collection(
+    request: Request,
+    collection: Collection,
+    plan: Plan,
+    out: Path,
+    workers: Workers,
+    progress: Progress | None,
+    *,
+    members: Sequence[Member] = (),
+    force: bool = False,
+) -> Suite:
+    """`fill`, for a collection that is measured already."""
+    extract, axes = request.job.extractor, plan.axes
+    assert extract is not None
+    gaps: Gaps = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
+    settings = request.settings(
+        collection=collection.fingerprint,
+        count=plan.count,
+        axes=axes,
+        bins=plan.bins if axes else None,
+    )
+    with open_folder(out, "fill", settings, members, force=force) as folder:
+        if not folder.is_complete():
+            _Filling(request, collection, gaps, plan.count, folder, workers).run(progress or (lambda *_: None))
+        elif members:
+            _log.info("%s is finished already.", out)
+    return load_suite(out)
+
+
+def _checked_axes(axes: str | Sequence[str] | None, bins: int) -> list[str]:
+    if axes is None:
+        return []
+    names = [name.strip() for name in (axes.split(",") if isinstance(axes, str) else axes)]
+    if not 2 <= len(names) <= 4 or len(set(names)) < len(names) or not all(names):
+        raise InputError(f"--axes takes 2 to 4 different features, such as leaves,cor.mean, not {','.join(names)!r}.")
+    if bins ** len(names) > _MOST_CELLS:
+        raise InputError(f"{bins} bins on {len(names)} axes make over {_MOST_CELLS:,} cells. Use fewer --bins.")
+    return names
+
+
+def _with_axes(features: Any, axes: Sequence[str]) -> Any:
+    """An axis that the features lack is added to them."""
+    extract = extractor(features)
+    if not (added := [name for name in axes if name not in extract.names]):
+        return features
+    if callable(features):
+        return select([*extract.names, *added], extract)
+    return ",".join([*([features] if isinstance(features, str) else features), *added])
+
+
+@dataclass(frozen=True)
+class _Search:
+    name: str
+    aim: Aim
+    fingerprint: str
+    saved: Record | None
+
+
+class _Filling:
+    """Judges the searches in the order in which they were planned.
+
+    So a resumed run plans the same ones again, and finds their outcomes in the folder.
+    """
+
+    def __init__(
+        self,
+        request: Request,
+        collection: Collection,
+        gaps: Gaps,
+        count: int,
+        folder: SuiteFolder,
+        workers: Workers,
+    ) -> None:
+        self._request, self._collection, self._gaps = request, collection, gaps
+        self._count, self._folder, self._workers = count, folder, workers
+        self._planned = 0
+        self._pending: deque[_Search] = deque()
+        self._arrived: dict[str, Outcome] = {}
+        self._entries: list[Record] = []
+        self._discarded: list[Record] = []
+        self._failures: list[Record] = []
+
+    def run(self, progress: Progress) -> None:
+        while self._plan_ahead():
+            search = self._pending.popleft()
+            if search.saved is None:
+                progress(len(self._entries), int(min(self._count, len(self._entries) + self._gaps.remaining())))
+            self._settle(search)
+        progress(len(self._entries), len(self._entries))
+        gave_up = self._gaps.remaining() > 0 or (self._planned > 0 and not self._entries)
+        if len(self._entries) < self._count and gave_up:
+            _log.warning(
+                "Only %d of %d searches landed in a gap. A larger --budget or fewer constraints may help.",
+                len(self._entries),
+                self._planned,
+            )
+        self._folder.finish(
+            self._entries,
+            self._failures,
+            coverage=self._gaps.coverage(),
+            units=dict(zip(self._collection.features, self._collection.units.tolist(), strict=True)),
+            real=self._collection.records,
+            skipped=self._collection.skipped,
+            discarded=self._discarded,
+        )
+
+    def _plan_ahead(self) -> bool:
+        """Start as many searches as may run now, and tell whether any is pending."""
+        ahead = min(max(_LEAST_AHEAD, int(_AHEAD_SHARE * self._count)), self._count - len(self._entries))
+        while len(self._pending) < ahead and self._planned < _SEARCHES_A_DATASET * self._count + _SPARE_SEARCHES:
+            name = f"fill-{self._planned + 1:04}"
+            aim = self._gaps.propose(np.random.default_rng(derived_seed(self._request.job.seed, "aim", name)))
+            if aim is None:
+                break
+            self._planned += 1
+            fingerprint = digest(rounded(np.array([aim.low, aim.high])))
+            saved = self._folder.recall(name)
+            if saved is None or saved.get("fingerprint") != fingerprint:
+                saved = None
+                self._start(name, aim)
+            self._pending.append(_Search(name, aim, fingerprint, saved))
+        return bool(self._pending)
+
+    def _start(self, name: str, aim: Aim) -> None:
+        request, job, constraints = self._request, self._request.job, self._request.constraints
+        assert job.target is not None
+        # The target's sigmas are the frozen ones, and the aim's weights are meant in the collection's units.
+        weights = job.target.weights * aim.weights * (job.target.sigmas / aim.zone.units) ** 2
+        classes = constraints.classes or aim.classes
+        target = replace(job.target, low=aim.low, high=aim.high, weights=weights, classes=classes)
+        try:
+            shape = plan_shape(target.values, classes, constraints)
+        except InputError as error:
+            self._arrived[name] = Failed.of(error)
+            return
+        source, seed = Source("fill", {"kind": "fill"}), derived_seed(job.seed, name)
+        job = replace(job, source=source, target=target, shape=shape, seed=seed)
+        self._workers.submit(Task(name, job, request.time, request.format, aim.zone))
+
+    def _settle(self, search: _Search) -> None:
+        name, saved = search.name, search.saved
+        if saved is not None and "file" not in saved:
+            self._gaps.judge(search.aim, None)
+            self._discarded.append(saved)
+            return
+        outcome = self._outcome(name) if saved is None else saved
+        if isinstance(outcome, Failed):
+            _log.warning("%s could not be made. %s", name, outcome.reason)
+            self._failures.append({"name": name, "given": None, "reason": outcome.reason})
+            self._gaps.judge(search.aim, None)
+            return
+        achieved = (outcome.record if isinstance(outcome, Made) else outcome)["achieved"]
+        landing = np.array([achieved[feature] for feature in self._collection.features], dtype=float)
+        if (reason := self._gaps.judge(search.aim, landing)) is not None:
+            facts = {"fingerprint": search.fingerprint, "reason": reason, "achieved": achieved}
+            self._discarded.append(self._folder.discard(name, **facts))
+        elif isinstance(outcome, Made):
+            self._entries.append(self._folder.store(name, outcome, fingerprint=search.fingerprint))
+        else:
+            self._entries.append(outcome)
+
+    def _outcome(self, name: str) -> Outcome:
+        while name not in self._arrived:
+            self._arrived.update([self._workers.collect()])
+        return self._arrived.pop(name)

@@ -1,0 +1,60 @@
+"""What `fill` asks of the two ways of finding gaps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ndse.core.dataset import Floats
+from ndse.core.errors import InputError
+from ndse.suites.manifest import Record
+from ndse.suites.placement import Zone
+from ndse.targets import spec
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """A target's ranges, weights and classes, and the zone in which its dataset has to land."""
+
+    low: Floats
+    high: Floats
+    weights: Floats
+    classes: int
+    zone: Zone
+
+
+class Gaps(Protocol):
+    """Proposes aims and judges landings. It depends on nothing but the order of these calls."""
+
+    def propose(self, rng: np.random.Generator) -> Aim | None:
+        """The next aim, if there is one before more landings are known."""
+
+    def judge(self, aim: Aim, landing: Floats | None) -> str | None:
+        """Why the dataset that was made for `aim` is not kept, or None if it is. There may be no dataset."""
+
+    def remaining(self) -> float:
+        """The most datasets that can still be kept."""
+
+    def coverage(self) -> Record:
+        """The figures of the space before and after, for the manifest."""
+
+
+def is_possible(names: Sequence[str], low: Floats, high: Floats, classes: int) -> bool:
+    """False where the features' definitions rule out their ranges, as with a mean above its maximum."""
+    ranges = {name: spec.Wish(*ends) for name, *ends in zip(names, low, high, strict=True)}
+    try:
+        spec.refuse_impossible(ranges, classes)
+    except InputError:
+        return False
+    return True
+
+
+def nearest_distances(points: Floats, others: Floats) -> Floats:
+    """The distance from each of `points` to the nearest of `others`."""
+    return np.sqrt([np.square(others - point).sum(axis=1).min() for point in points])
+
+
+def neighbour_distances(points: Floats) -> Floats:
+    """The distance from each point to the nearest other one."""
+    return np.sqrt([np.partition(np.square(points - point).sum(axis=1), 1)[1] for point in points])

@@ -1,0 +1,152 @@
+"""Reading `manifest.json` and the files that it lists, and deriving `metadata.csv` from it."""
+
+import csv
+import hashlib
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ndse.core.errors import InputError
+from ndse.io.cells import spreadsheet_text
+
+FORMAT = 1
+MANIFEST, METADATA, REPORT = "manifest.json", "metadata.csv", "report.html"
+DATASETS, FOLDS = "datasets", "folds"
+STUDY = "study"
+STUDY_RECORD = f"{STUDY}/study.json"
+STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}.csv" for name in ("scores", "twins", "predictions", "summary")))
+
+Record = dict[str, Any]
+Columns = Mapping[str, Mapping[str, Any]]
+"""By heading, each dataset's cell."""
+
+_TOLERANCE = 1e-6
+_OUTLINE = {"command": str, "status": str, "settings": dict, "datasets": list, "failures": list}
+_ENTRY: dict[str, type] = {
+    **dict.fromkeys(("name", "file", "sha256", "folds", "folds_sha256"), str),
+    **dict.fromkeys(("source", "target", "achieved"), dict),
+}
+_OWN_FILE = re.compile(rf"(({DATASETS}|{FOLDS})/)?\w[\w-]*\.\w+", re.ASCII)
+
+
+def read_document(path: Path) -> Record:
+    """A `manifest.json` or `result.json` in a format that this version knows."""
+    try:
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Give a folder that ndse wrote.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON ({error}). Restore it from a copy.") from error
+    if not isinstance(document, dict) or not isinstance(document.get("format"), int):
+        raise InputError(f"{path} was not written by ndse. Give a folder that ndse wrote.")
+    if document["format"] != FORMAT:
+        raise InputError(f"{path} has format {document['format']}, and this ndse reads {FORMAT}. Upgrade ndse.")
+    return document
+
+
+def read_manifest(folder: Path) -> Record:
+    """A suite's manifest, with its outline checked."""
+    manifest = read_document(folder / MANIFEST)
+    if not has_keys(manifest, _OUTLINE) or not all(has_keys(entry, _ENTRY) for entry in manifest["datasets"]):
+        raise InputError(f"{folder / MANIFEST} lacks part of a suite's manifest. Restore it from a copy.")
+    return manifest
+
+
+def has_keys(value: Any, kinds: Mapping[str, type]) -> bool:
+    """Whether a JSON value is an object with these keys, each of its kind."""
+    return isinstance(value, dict) and all(isinstance(value.get(key), kind) for key, kind in kinds.items())
+
+
+def listed_files(entry: Mapping[str, Any]) -> dict[str, str]:
+    """The files of one dataset, with their hashes."""
+    pairs = (("file", "sha256"), ("folds", "folds_sha256"))
+    return {entry[name]: entry[sha256] for name, sha256 in pairs if name in entry}
+
+
+def is_inside(file: str) -> bool:
+    """Whether a listed name is one that ndse gives. Any other could lead anywhere, and is left alone."""
+    return _OWN_FILE.fullmatch(file) is not None
+
+
+def damage(folder: Path, entry: Mapping[str, Any]) -> dict[str, str]:
+    """What is wrong with each of a dataset's files that is not as it was written."""
+    found = {file: _damage(folder, file, sha256) for file, sha256 in listed_files(entry).items()}
+    return {file: fault for file, fault in found.items() if fault is not None}
+
+
+def _damage(folder: Path, file: str, sha256: str) -> str | None:
+    if not is_inside(file):
+        return "is not a name inside the folder"
+    if not (folder / file).is_file():
+        return "is missing"
+    try:
+        with (folder / file).open("rb") as content:
+            same = hashlib.file_digest(content, "sha256").hexdigest() == sha256
+    except OSError as error:
+        return f"cannot be read: {error.strerror}"
+    return None if same else "differs from its recorded SHA-256"
+
+
+def read_study(folder: Path) -> Record | None:
+    """The record of a suite's study, if it has one that this version can read."""
+    try:
+        return read_document(folder / STUDY_RECORD)
+    except InputError:
+        return None
+
+
+def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
+    """One row a dataset, with the columns that Instance Space Analysis tools expect, and then the `added` ones."""
+    entries = manifest["datasets"]
+    features = list(dict.fromkeys(name for entry in entries for name in entry["achieved"]))
+    rows = [
+        [
+            entry["name"],
+            spreadsheet_text(entry["source"]["name"]),
+            *map(entry["achieved"].get, features),
+            *(cells.get(entry["name"]) for cells in added.values()),
+        ]
+        for entry in entries
+    ]
+    return csv_bytes([["instances", "source", *(f"feature_{name}" for name in features), *added], *rows])
+
+
+def added_columns(metadata: Path, manifest: Mapping[str, Any]) -> Columns:
+    """The columns of an earlier `metadata.csv` that the manifest does not give, for the datasets that are unchanged."""
+    try:
+        with metadata.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
+            table = csv.DictReader(file)
+            rows, headings = {row["instances"]: row for row in table}, table.fieldnames or ()
+    except (FileNotFoundError, KeyError, csv.Error):
+        return {}
+    entries = manifest["datasets"]
+    own = {"instances", "source", *(f"feature_{name}" for entry in entries for name in entry["achieved"])}
+    unchanged = [entry["name"] for entry in entries if describes(rows.get(entry["name"], {}), entry)]
+    return {heading: {name: rows[name][heading] for name in unchanged} for heading in headings if heading not in own}
+
+
+def describes(row: Mapping[str, Any], entry: Mapping[str, Any]) -> bool:
+    """Whether a row of `metadata.csv` has an entry's features."""
+    return bool(row) and all(agree(row.get(f"feature_{name}"), value) for name, value in entry["achieved"].items())
+
+
+def agree(stated: Any, value: Any) -> bool:
+    """Whether two numbers are equal but for rounding. An undefined one is null in JSON and empty in CSV."""
+    try:
+        first, second = (math.nan if one is None or one == "" else float(one) for one in (stated, value))
+    except (TypeError, ValueError):
+        return False
+    if not (math.isfinite(first) or math.isfinite(second)):
+        return True
+    return math.isclose(first, second, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
+
+
+def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
+    """A CSV file, in which None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().encode(errors="backslashreplace")

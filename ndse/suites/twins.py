@@ -1,0 +1,153 @@
+"""`suite`: synthetic twins of every dataset of a source."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ndse.core.errors import InputError, NdseError
+from ndse.suites.folder import SuiteFolder, open_folder
+from ndse.suites.manifest import Record
+from ndse.suites.members import Member, derived_seed, list_members
+from ndse.suites.reading import Suite, load_suite
+from ndse.suites.request import Progress, Request
+from ndse.suites.tasks import Failed, Outcome, Task
+from ndse.suites.workers import Workers, outcomes, start_workers
+from ndse.targets.shape_inference import require_whole
+
+_log = logging.getLogger(__name__)
+
+
+def suite(
+    source: Any,
+    *,
+    out: str | PathLike[str],
+    per_target: int = 1,
+    max_rows: int | None = None,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    jobs: int = 1,
+    scheduler: str | None = None,
+    format: str = "csv",
+    force: bool = False,
+    progress: Progress | None = None,
+    **search: Any,
+) -> Suite:
+    """Make synthetic twins of many datasets. The same call again resumes an unfinished one.
+
+    Parameters
+    ----------
+    source : str, path or list
+        ``"corpus"``, a folder, ``"openml-suite:ID"``, or targets of `generate` in a list or joined by commas.
+    out : path
+        The folder to write. `force` replaces a suite in it, and `format` is that of the datasets.
+    per_target : int
+        Twins of each target.
+    max_rows : int, optional
+        A dataset with more rows is described by a stratified sample of this many.
+    label, drop
+        As for `load`, for every target.
+    jobs : int
+        Processes on this machine. -1 uses every core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then do the searching.
+    progress : callable, optional
+        Is given the number of datasets that are settled and their total, at the start and after each one.
+    **search
+        The search options of `generate`, such as ``budget`` and ``seed``. ``time`` is for each dataset.
+
+    Returns
+    -------
+    Suite
+        As from `load_suite`. A target that fails is logged, and listed in its ``manifest["failures"]``.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> twins = ndse.suite("iris,labor", per_target=2, budget=20, out=getfixture("tmp_path"))
+    >>> [one.name for one in twins]
+    ['iris_1', 'iris_2', 'labor_1', 'labor_2']
+    """
+    require_whole("per-target", per_target, minimum=1)
+    request = Request.of(search, format=format, label=label, drop=drop, max_rows=max_rows)
+    members = list_members(source)
+    settings = request.settings(targets=[member.name for member in members], per_target=per_target)
+    with (
+        start_workers(jobs, scheduler) as workers,
+        open_folder(Path(out), "suite", settings, members, force=force) as folder,
+    ):
+        _Twins(request, members, per_target, folder).make(workers, progress or (lambda done, total: None))
+    return load_suite(out)
+
+
+class _Twins:
+    def __init__(self, request: Request, members: Sequence[Member], count: int, folder: SuiteFolder) -> None:
+        self._request, self._folder = request, folder
+        suffixes = [""] if count == 1 else [f"_{number}" for number in range(1, count + 1)]
+        self._families = [(member, [member.name + suffix for suffix in suffixes]) for member in members]
+        self._members = {name: member for member, names in self._families for name in names}
+        self._fingerprints = {member.name: _fingerprint(member) for member in members}
+        self._entries: dict[str, Record] = {}
+        self._failures: dict[str, Record] = {}
+        for name, member in self._members.items():
+            if (entry := folder.recall(name)) is None:
+                continue
+            if entry.get("fingerprint") != self._fingerprints[member.name]:
+                raise InputError(
+                    f"The target {member.written or member.name} has changed since {entry['file']} was made. "
+                    "Restore it, choose another --out, or replace the suite with --force."
+                )
+            self._entries[name] = entry
+
+    def make(self, workers: Workers, progress: Progress) -> None:
+        total = len(self._members)
+        if self._entries:
+            _log.info("%d of %d datasets are finished already.", len(self._entries), total)
+        if self._folder.is_complete():
+            return
+        progress(len(self._entries), total)
+        for name, outcome in outcomes(workers, self._tasks(progress)):
+            self._settle(name, outcome, progress)
+        self._folder.finish(
+            [self._entries[name] for name in self._members if name in self._entries],
+            [self._failures[name] for name in self._members if name in self._failures],
+        )
+
+    def _tasks(self, progress: Progress) -> Iterator[Task]:
+        """Targets are loaded one at a time, and only if a twin of theirs is missing."""
+        request = self._request
+        for member, names in self._families:
+            if not (missing := [name for name in names if name not in self._entries]):
+                continue
+            try:
+                job = request.twin_job(request.load(member))
+            except Exception as error:
+                if isinstance(error, InputError) and len(self._families) == 1:
+                    raise
+                for name in missing:
+                    self._settle(name, Failed.of(error), progress)
+                continue
+            for name in missing:
+                seed = derived_seed(job.seed, member.name, names.index(name))
+                yield Task(name, replace(job, seed=seed), request.time, request.format)
+
+    def _settle(self, name: str, outcome: Outcome, progress: Progress) -> None:
+        member = self._members[name]
+        if isinstance(outcome, Failed):
+            _log.warning("%s could not be made. %s", name, outcome.reason)
+            self._failures[name] = {"name": name, "given": member.written, "reason": outcome.reason}
+        else:
+            self._entries[name] = self._folder.store(
+                name, outcome, given=member.written, fingerprint=self._fingerprints[member.name]
+            )
+        progress(len(self._entries) + len(self._failures), len(self._members))
+
+
+def _fingerprint(member: Member) -> str | None:
+    """A target that cannot be read has none, and fails with its reason when its turn comes."""
+    try:
+        return member.fingerprint()
+    except (NdseError, OSError):
+        return None

@@ -1,0 +1,176 @@
+"""`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
+
+import csv
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from metafeatures.names import CORE, LANDMARKERS
+from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
+from ndse.core import registry
+from ndse.core.dataset import Dataset
+from ndse.core.errors import InputError
+from ndse.datasets.sources import read_written
+from ndse.suites import manifest as layout
+from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
+from ndse.suites.request import Progress
+from ndse.targets.features import extractor, select
+from ndse.targets.shape_inference import require_whole
+
+_MOST_NAMED = 3
+
+Problem = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Verification:
+    """What `verify` found. It is true if there is no problem.
+
+    Attributes
+    ----------
+    datasets : int
+        How many were checked.
+    problems : list of (str, str)
+        A file's name within the folder, and what is wrong with it.
+    measured_by : dict
+        For each feature, "pymfe", "ndse" where pymfe lacks it, or None where nothing installed measures it.
+    """
+
+    datasets: int
+    problems: list[Problem]
+    measured_by: dict[str, str | None]
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing differs."""
+        return not self.problems
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+def verify(folder: str | PathLike[str], *, jobs: int = 1, progress: Progress | None = None) -> Verification:
+    """Check the hashes of a result or a suite, and measure every dataset again with plain pymfe.
+
+    `jobs` and `progress` are as for `suite`. Nothing is written.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> out = ndse.generate("iris", budget=20).save(getfixture("tmp_path"))
+    >>> ndse.verify(out).ok
+    True
+    >>> _ = (out / "dataset.csv").write_text("x1,class")
+    >>> ndse.verify(out).problems
+    [('dataset.csv', 'differs from its recorded SHA-256')]
+    """
+    import joblib
+
+    if jobs != -1:
+        require_whole("jobs", jobs, minimum=1)
+    entries, problems = _survey(Path(folder))
+    measured_by: dict[str, str | None] = {}
+    report = progress or (lambda done, total: None)
+    report(0, len(entries))
+    checks = (joblib.delayed(_check)(Path(folder).absolute(), entry) for entry in entries)
+    for done, (found, tools) in enumerate(joblib.Parallel(jobs, return_as="generator")(checks), 1):
+        problems += found
+        measured_by |= tools
+        report(done, len(entries))
+    return Verification(len(entries), problems, measured_by)
+
+
+def _survey(folder: Path) -> tuple[list[Record], list[Problem]]:
+    """A folder's entries, and the problems of the folder as a whole."""
+    if (folder / MANIFEST).exists():
+        manifest = layout.read_manifest(folder)
+        entries = manifest["datasets"]
+        if manifest["status"] != "done":
+            return entries, [(MANIFEST, "is of an unfinished run. Run its command again to finish it")]
+        return entries, [*_unlisted(folder, entries), *_metadata_problems(folder, entries)]
+    if not (folder / "result.json").exists():
+        raise InputError(f"{folder} has no {MANIFEST} or result.json. Give a folder that ndse wrote.")
+    result = layout.read_document(folder / "result.json")
+    others, files = result.get("others"), result.get("files")
+    entries = [result, *others] if isinstance(others, list) else []
+    kinds = {"file": str, "sha256": str, "achieved": dict}
+    if not entries or not all(layout.has_keys(entry, kinds) for entry in entries):
+        raise InputError(f"{folder / 'result.json'} lacks part of a result. Restore it from a copy.")
+    agrees = files == {entry["file"]: entry["sha256"] for entry in entries}
+    return entries, [] if agrees else [("result.json", "lists other hashes under `files` than beside each dataset")]
+
+
+def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
+    listed = {entry["file"] for entry in entries}
+    for path in sorted((folder / DATASETS).glob("[!.]*")):
+        if (file := f"{DATASETS}/{path.name}") not in listed:
+            yield file, "is not in the manifest"
+
+
+def _metadata_problems(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
+    """It has no hash, since other columns may be added to it. Its features must still be the manifest's."""
+    try:
+        with (folder / METADATA).open(encoding="utf-8-sig", newline="") as file:
+            rows = {row["instances"]: row for row in csv.DictReader(file)}
+    except (OSError, ValueError, KeyError, csv.Error):
+        yield METADATA, "is missing or cannot be read"
+        return
+    for entry in entries:
+        if not layout.describes(rows.get(entry["name"], {}), entry):
+            yield METADATA, f"differs from the manifest in the row of {entry['name']}"
+
+
+def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | None]]:
+    file, faults = entry["file"], layout.damage(folder, entry)
+    problems = list(faults.items())
+    if file in faults:
+        return problems, {}
+    try:
+        dataset = read_written(folder / file)
+    except InputError:
+        return [*problems, (file, "cannot be read as a dataset")], {}
+    measured, tools = _measure(dataset, list(entry["achieved"]), entry.get("feature_set"))
+    facts = {"rows": len(dataset.y), "columns": dataset.X.shape[1]}
+    stated = {**{name: entry.get(name) for name in facts}, **entry["achieved"]}
+    differences = [
+        f"{name} {value:.7g} where {stated[name]} is recorded"
+        for name, value in {**facts, **measured}.items()
+        if not layout.agree(stated[name], value)
+    ]
+    if differences:
+        more = f", and {len(differences) - _MOST_NAMED} more" if len(differences) > _MOST_NAMED else ""
+        problems.append((file, f"has {', '.join(differences[:_MOST_NAMED])}{more}"))
+    elif not _errors_follow(entry):
+        problems.append((file, "has a recorded error that does not follow from its features and target"))
+    return problems, tools
+
+
+def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
+    """A set may use a pymfe name in a sense of its own, unless it is built on `core`."""
+    own_set = extractor(set_name) if set_name != "core" and set_name in registry.plugins("extractor") else None
+    own = set(() if own_set is None else own_set.names)
+    own = own - CORE.keys() if own >= CORE.keys() else own
+    plain = [name for name in names if name not in own and name in pymfe_names()]
+    values = dict(zip(plain, PymfeExtractor(plain)(*dataset), strict=True)) if plain else {}
+    if own_set is not None and (ours := [name for name in names if name in own or name in LANDMARKERS]):
+        values |= dict(zip(ours, select(ours, own_set)(*dataset), strict=True))
+    return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
+
+
+def _errors_follow(entry: Mapping[str, Any]) -> bool:
+    if entry.get("distance") is None:
+        return True
+    try:
+        distance = sum(
+            entry["weights"][name]
+            * ((value - np.clip(value, *np.broadcast_to(entry["target"][name], 2))) / entry["sigmas"][name]) ** 2
+            for name, value in entry["achieved"].items()
+        )
+        keys = ["distance", "error"] if entry["settings"]["fitness"] == "distance" else ["distance"]
+        return all(layout.agree(entry[key], distance) for key in keys)
+    except (KeyError, TypeError, ValueError):
+        return False

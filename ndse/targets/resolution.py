@@ -1,0 +1,144 @@
+"""From what a user gives as `--target` to the vector that a search aims at."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metafeatures.names import CORE
+from metafeatures.pymfe_extractor import pymfe_names
+from ndse.core import registry
+from ndse.core.dataset import Dataset
+from ndse.core.errors import InputError, NdseError, nearest_names
+from ndse.core.protocols import Extractor
+from ndse.core.target import Target
+from ndse.datasets import reference
+from ndse.datasets.sources import is_local, load_data
+from ndse.targets import spec
+from ndse.targets.features import Features, extractor, real_values, select, sigmas
+from ndse.targets.spec import Wish
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a target turned out to be: a dataset, a reference vector or written values."""
+
+    name: str
+    origin: dict[str, Any]
+    data: Dataset | None = None
+    entry: reference.Entry | None = None
+    written: Mapping[Any, Any] | None = None
+
+
+def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False) -> Source:
+    """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
+    if isinstance(target, int | np.integer):
+        target = str(target)
+    source = _find_vector(target)
+    if source is None:
+        others = [entry.name for entry in reference.entries()]
+        loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim)
+        return Source(loaded.name, loaded.origin, data=loaded.dataset)
+    if label is not None or drop:
+        raise InputError(f"The target {source.name} is a vector and has no columns. Leave out --label and --drop.")
+    return source
+
+
+def _find_vector(target: Any) -> Source | None:
+    if isinstance(target, Mapping | pd.Series):
+        return Source("vector", {"kind": "vector"}, written=dict(target))
+    if isinstance(target, str | PathLike) and Path(target).suffix.lower() == ".json":
+        path = Path(target)
+        return Source(path.stem, {"kind": "vector", "file": path.name}, written=spec.read_json(path))
+    if not isinstance(target, str) or is_local(target) or not (found := reference.matches(target)):
+        return None
+    entry, *namesakes = found
+    others = f" That name also has the keys {', '.join(other.key for other in namesakes)}." if namesakes else ""
+    _log.info("Target: the reference vector of %s, key %s.%s", entry.name, entry.key, others)
+    return Source(entry.name, {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}, entry=entry)
+
+
+def aim(
+    source: Source, features: Features, *, scale: str, weights: Mapping[str, float], classes: int | None
+) -> tuple[Target, Extractor]:
+    """The target vector and the extractor of its features. `classes` applies unless the source has its own."""
+    extract = extractor(features)
+    if source.data is not None:
+        wanted, classes = _measured(source.name, source.data, extract), len(source.data.class_counts)
+    elif source.entry is not None:
+        wanted, classes = _looked_up(source.entry, extract), 2
+    else:
+        wanted, stated = spec.parse(source.written or {})
+        classes = stated or classes or 2
+        extract = _extractor_of_written(list(wanted), features, extract)
+        spec.refuse_impossible(wanted, classes)
+    for name, weight in weights.items():
+        if name not in extract.names:
+            raise InputError(
+                f"A weight is given for {name!r}, which the target does not have. "
+                f"Did you mean {nearest_names(name, extract.names)[0]!r}?"
+            )
+        wanted[name] = replace(wanted[name], weight=spec.checked_weight(name, weight))
+    low, high, factors = np.array([(wanted[n].low, wanted[n].high, wanted[n].weight) for n in extract.names]).T.copy()
+    if not factors.any():
+        raise InputError("Every weight is 0, so any dataset would do. Give at least one feature a weight.")
+    return Target(tuple(extract.names), low, high, sigmas(extract, scale), factors, classes), extract
+
+
+def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, Wish]:
+    values = dict(zip(extract.names, map(float, extract(data.X, data.y)), strict=True))
+    undefined = [feature for feature, value in values.items() if not np.isfinite(value)]
+    if undefined:
+        raise InputError(
+            f"{name} has no finite value for {', '.join(undefined)}, so nothing can match it there. "
+            "Name the other features with --features."
+        )
+    return {feature: Wish(value, value) for feature, value in values.items()}
+
+
+def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, Wish]:
+    columns, row = real_values(extract), reference.entries().index(entry)
+    missing = [name for name in extract.names if name not in columns]
+    if missing:
+        raise InputError(
+            f"The reference vector of {entry.name} has no {', '.join(missing)}. "
+            "Give the dataset itself, as a file or as openml:ID."
+        )
+    return {name: Wish(float(values[row]), float(values[row])) for name, values in columns.items()}
+
+
+def _extractor_of_written(names: list[str], features: Features, extract: Extractor) -> Extractor:
+    """A written target names its own features, unless a list of features picks among them."""
+    if isinstance(features, str) and features in registry.plugins("extractor"):
+        if features == "core" and not set(names) <= CORE.keys():
+            extract = _set_of(names) or extract
+        order = {name: position for position, name in enumerate(extract.names)}
+        return select(sorted(names, key=lambda name: order.get(name, len(order))), extract)
+    missing = [name for name in extract.names if name not in names]
+    if missing:
+        raise InputError(f"The target has no value for {', '.join(missing)}. Add it, or leave out --features.")
+    if unused := [name for name in names if name not in extract.names]:
+        _log.info("Left out of the target by --features: %s.", ", ".join(unused))
+    return extract
+
+
+def _set_of(names: list[str]) -> Extractor | None:
+    """The named set that has all of `names`, so that `describe --json` is a target whichever set it used."""
+    for set_name in registry.plugins("extractor"):
+        try:
+            candidate = extractor(set_name)
+        except NdseError:
+            continue  # A broken plugin fails only when it is chosen.
+        if set(names) <= set(candidate.names) and (
+            len(names) == len(candidate.names) or set(names) - pymfe_names().keys()
+        ):
+            _log.info("The target's features are those of the %s set.", set_name)
+            return candidate
+    return None

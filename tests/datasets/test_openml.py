@@ -1,0 +1,267 @@
+"""The real openml client against a loopback server."""
+
+import hashlib
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ndse.core.errors import InputError, NdseError
+from ndse.datasets.openml import cache, connection, loader
+from ndse.datasets.sources import expand, load_data
+from tests.openml_server import HTML, OpenMLServer, document, error
+
+CLINIC = b"""@relation clinic
+@attribute patient_no numeric
+@attribute outcome {ill,well}
+@attribute pulse numeric
+@attribute discharge_code {x,z}
+@data
+1,ill,70,x
+2,ill,200,x
+3,well,82,z
+4,well,64,z
+"""
+FACTS = {
+    "default_target_attribute": "outcome",
+    "row_id_attribute": "patient_no",
+    "ignore_attribute": ["discharge_code"],
+}
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with OpenMLServer() as server:
+        server.use(monkeypatch)
+        server.add(7, "heart-clinic", CLINIC, **FACTS)
+        yield server
+
+
+def failure_of(source):
+    """The message of a failure that is not the user's fault."""
+    with pytest.raises(NdseError) as failure:
+        load_data(source)
+    assert not isinstance(failure.value, InputError)
+    assert "\n" not in str(failure.value)
+    return str(failure.value)
+
+
+def test_by_id_with_the_declared_columns(server):
+    handlers = list(logging.getLogger().handlers)
+    loaded = load_data("openml:7")
+    assert (loaded.dataset.X * 2).tolist() == [[140], [400], [164], [128]]
+    assert loaded.dataset.to_frame().columns.tolist() == ["pulse", "outcome"]
+    facts = {"kind": "openml", "id": 7, "version": 1, "checksum": hashlib.md5(CLINIC).hexdigest()}
+    assert loaded.origin.items() >= facts.items()
+    assert logging.getLogger().handlers == handlers
+
+
+@pytest.mark.parametrize("ignored", ["patient_no,discharge_code", '"patient_no","discharge_code"'])
+def test_ignored_columns_in_one_string(server, ignored):
+    server.add(8, "other", CLINIC, default_target_attribute="outcome", ignore_attribute=ignored)
+    assert load_data("openml:8").dataset.X.shape == (4, 1)
+
+
+def test_targets_that_are_absent_ignored_or_overruled(server):
+    server.add(8, "none", CLINIC)
+    server.add(9, "ignored", CLINIC, default_target_attribute="outcome", ignore_attribute="outcome")
+    assert load_data("openml:8").dataset.schema.label == "discharge_code"
+    assert load_data("openml:9").dataset.schema.label == "outcome"
+    assert load_data("openml:7", label="discharge_code").dataset.X.shape == (4, 2)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"), [("outcome,pulse", "Choose one with --label"), ("outcom", "nearest are 'outcome'")]
+)
+def test_unusable_targets_ask_for_a_label(server, target, message):
+    server.add(8, "other", CLINIC, default_target_attribute=target)
+    with pytest.raises(InputError, match=message):
+        load_data("openml:8")
+
+
+def test_sparse_data_keeps_its_nominals_and_trailing_empty_rows(server):
+    content = b"@relation r\n@attribute x real\n@attribute c {no,yes}\n@data\n{0 0.1, 1 yes}\n{}\n{}\n"
+    server.add(8, "sparse", content, format="Sparse_ARFF", default_target_attribute="c")
+    dataset = load_data("openml:8").dataset
+    assert (dataset.X.tolist(), dataset.y.tolist()) == ([[0.1], [0], [0]], [1, 0, 0])
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
+def test_files_beyond_ascii_pass_their_checksum(server, encoding):
+    server.add(8, "other", CLINIC.decode().replace("ill", "fébrile").encode(encoding), **FACTS)
+    assert load_data("openml:8").dataset.schema.classes == ("fébrile", "well")
+
+
+def test_only_the_checked_arff_file_is_fetched(server):
+    server.datasets[7]["parquet_url"] = f"{server.root}/bucket/7.pq"
+    load_data("openml:7")
+    assert server.requests == ["/api/v1/xml/data/7", "/download/7"]
+
+
+def test_an_ambiguous_name_takes_the_lowest_id_and_says_so(server, notices):
+    server.add(3, "heart-clinic", CLINIC, version=2, **FACTS)
+    assert load_data("heart-clinic").origin["id"] == 3
+    assert "Chose the lowest id, 3 (version 2). The others are openml:7 (version 1)" in notices.text
+    assert load_data("openml:heart-clinic:1").origin["id"] == 7
+
+
+def test_a_name_is_found_on_a_later_page_whatever_its_punctuation(server):
+    server.datasets = {n: {"name": f"d{n}", "version": 1} for n in range(100, 10_100)} | server.datasets
+    assert load_data("Heart_Clinic").origin["id"] == 7
+    assert any(path.endswith("offset/10000") for path in server.requests)
+
+
+def test_names_are_escaped(server):
+    server.add(8, "a/b?c#d", CLINIC, **FACTS)
+    assert load_data("openml:a/b?c#d").origin["id"] == 8
+    assert "/data_name/a%2Fb%3Fc%23d/" in server.requests[0]
+
+
+@pytest.mark.parametrize("quality", [b'<oml:quality name="n">4</oml:quality>', b'<oml:quality name="n"/>' * 2])
+def test_odd_qualities_in_a_listing_do_no_harm(server, quality):
+    server.datasets[7]["quality"] = quality
+    assert load_data("heart-clinic").origin["id"] == 7
+
+
+@pytest.mark.parametrize(
+    ("source", "faults", "message"),
+    [
+        ("openml:99", {}, "OpenML has no dataset 99"),
+        ("heart-clinik", {}, "It has 'heart-clinic'.*nearest names are"),
+        ("openml:heart-clinic:5", {}, "with version 5"),
+        ("heart-clinic", {"/list/": (200, document("data"))}, "OpenML has no dataset named"),
+        ("openml:7", {"/data/7": error(112, "No access granted")}, "is private"),
+    ],
+)
+def test_what_openml_lacks_is_bad_input(server, source, faults, message):
+    server.faults = faults
+    with pytest.raises(InputError, match=message):
+        load_data(source)
+
+
+def test_a_missing_file_is_never_sent_to_openml(server):
+    for name in ["patients.csv", "secret/patients"]:
+        with pytest.raises(InputError, match="no file"):
+            load_data(name)
+    assert not server.requests
+
+
+@pytest.mark.parametrize("route", ["/list/", "/data/7", "/download/"])
+@pytest.mark.parametrize(
+    "fault", ["cut", (500, b"Oops"), (429, b""), (404, HTML), (200, HTML), (200, b"junk"), error(107, "Busy")]
+)
+def test_a_failure_is_one_line_and_leaves_nothing_behind(server, route, fault):
+    server.faults[route] = fault
+    assert "OpenML" in failure_of("openml:heart-clinic")
+    assert not list(cache.descriptions())
+    server.faults.clear()
+    assert len(load_data("openml:heart-clinic").dataset.y) == 4
+
+
+@pytest.mark.parametrize(("route", "fault"), [("/data/7", "stall"), ("/download/", "stall-body")])
+def test_a_silent_server_meets_the_deadline(server, monkeypatch, route, fault):
+    server.faults[route] = fault
+    monkeypatch.setenv("NDSE_OPENML_TIMEOUT", "1.5")
+    assert "did not answer within 1.5 s" in failure_of("openml:7")
+
+
+def test_a_refused_connection(server):
+    server.close()
+    assert "cannot be reached" in failure_of("openml:7")
+
+
+def test_a_wrong_checksum(server):
+    server.files[7] = CLINIC.replace(b"70", b"71")
+    assert "its MD5 checksum is" in failure_of("openml:7")
+
+
+@pytest.mark.parametrize(("cut", "sign"), [(6, "the row has 2 values"), (12, "it has 3 rows")])
+def test_a_cut_file_without_a_checksum_is_detected_and_not_kept(server, cut, sign):
+    server.add(7, "heart-clinic", CLINIC[:-cut], md5_checksum=None, **FACTS)
+    server.row_counts[7] = 4
+    assert sign in failure_of("openml:7")
+    server.files[7] = CLINIC
+    assert len(load_data("openml:7").dataset.y) == 4
+
+
+def test_a_copy_that_cannot_be_checked_is_named(server, notices):
+    server.datasets[7]["md5_checksum"] = None
+    load_data("openml:7")
+    assert "no checksum or row count" in notices.text
+
+
+def test_a_download_stops_at_the_size_limit(server, monkeypatch):
+    monkeypatch.setattr(loader, "MAX_BYTES", 100)
+    with pytest.raises(InputError, match="limit of 100 bytes"):
+        load_data("openml:7")
+
+
+def test_what_was_fetched_works_offline(server, monkeypatch):
+    server.suites["99"] = [7, 8]
+    server.add(8, "other", CLINIC, **FACTS)
+    assert expand(["openml-suite:99"]) == ["openml:7", "openml:8"]
+    load_data("heart-clinic"), load_data("openml:8")
+    server.requests.clear()
+    monkeypatch.setenv("NDSE_OFFLINE", "1")
+    sources = [*expand(["openml-suite:99"]), "heart-clinic", "OTHER", "openml:other:1"]
+    assert [load_data(source).origin["id"] for source in sources] == [7, 8, 7, 8, 8]
+    assert "NDSE_OFFLINE" in failure_of("openml:9")
+    assert not server.requests
+
+
+def test_failures_leave_the_cache_alone(server):
+    load_data("openml:7")
+    server.faults["/"] = (500, HTML)
+    failure_of("openml:8")
+    assert load_data("heart-clinic").origin["id"] == load_data("openml:7").origin["id"] == 7
+
+
+def test_a_truncated_cached_copy_is_never_used(server, monkeypatch):
+    load_data("openml:7")
+    (cache.folder() / "7.arff").write_bytes(CLINIC[:-12])
+    with monkeypatch.context() as offline:
+        offline.setenv("NDSE_OFFLINE", "1")
+        assert "no whole copy" in failure_of("openml:7")
+    assert len(load_data("openml:7").dataset.y) == 4
+    assert (cache.folder() / "7.arff").read_bytes() == CLINIC
+
+
+def test_an_unwritable_cache_only_warns(server, monkeypatch, tmp_path, notices):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NDSE_CACHE_DIR", str(tmp_path / "file"))
+    assert load_data("openml:7").name == "heart-clinic"
+    assert "Cannot write the cache" in notices.text
+
+
+@pytest.mark.parametrize(("alias", "message"), [("1", "has no datasets"), ("2", "OpenML has no suite")])
+def test_empty_and_unknown_suites(server, alias, message):
+    server.suites["1"] = []
+    with pytest.raises(InputError, match=message):
+        expand([f"openml-suite:{alias}"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the client's settings lie elsewhere")
+def test_the_clients_settings_give_the_server_but_never_the_key(server, monkeypatch, tmp_path):
+    (tmp_path / "openml").mkdir()
+    (tmp_path / "openml/config").write_text(f"apikey = 5ecret\nserver = {server.url}\nmalformed line\n")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    with monkeypatch.context() as unset:
+        unset.delenv("NDSE_OPENML_SERVER")
+        unset.delitem(sys.modules, "openml.config", raising=False)
+        assert connection.server() == server.url
+    server.faults["/download/"] = "cut"
+    command = [sys.executable, "-c", "from ndse.cli import main; exit(main())", "describe", "openml:7"]
+    run = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"COLUMNS": "300"})
+    assert (run.returncode, run.stderr.count("\n")) == (1, 1)
+    assert "cut its reply short" in run.stderr
+    assert "5ecret" not in run.stderr + "".join(server.requests)
+
+
+def test_a_cache_of_format_1_opens_offline():
+    shutil.copytree(Path(__file__).parent.parent / "fixtures/openml-cache-format-1", cache.folder())
+    loaded = load_data("openml:heart-clinic")
+    assert (loaded.origin["id"], loaded.dataset.X.tolist()) == (7, [[70], [200], [82], [64]])

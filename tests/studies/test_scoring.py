@@ -1,0 +1,86 @@
+import sys
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+import ndse
+from ndse.learners.classifiers import NAMES, make_classifier
+from ndse.studies.known import known_score
+from ndse.studies.portfolio import portfolio_of
+from ndse.studies.scoring import cross_validated_auroc, real_folds
+
+
+@pytest.mark.parametrize(
+    ("name", "classifier", "measure"), [("labor", "rbf", "roc_auc"), ("iris", "tree", "roc_auc_ovr")]
+)
+def test_a_score_is_scikit_learns(name, classifier, measure):
+    data, estimator = ndse.load(name), make_classifier(classifier)
+    folds = real_folds(data)
+    expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring=measure).mean()
+    assert cross_validated_auroc(estimator, data, folds) == pytest.approx(expected)
+
+
+def test_a_class_that_a_fold_has_not_trained_on_is_only_one_of_the_rest():
+    X, y = ndse.load("iris")
+    y, folds = np.where(np.arange(150) == 70, 0, y + 1), np.arange(150) % 2
+    fits = [make_classifier("lda").fit(X[folds != fold], y[folds != fold]) for fold in (0, 1)]
+    expected = [
+        roc_auc_score(y[folds == fold] == code, fit.predict_proba(X[folds == fold])[:, code - 4])
+        for fold, fit in enumerate(fits)
+        for code in (1, 2, 3)
+    ]
+    assert cross_validated_auroc(make_classifier("lda"), ndse.Dataset(X, y), folds) == pytest.approx(np.mean(expected))
+
+
+def test_repeated_rows_do_not_inflate_a_real_datasets_score():
+    rng = np.random.default_rng(0)
+    noise = ndse.Dataset(np.tile(rng.normal(size=(100, 3)), (3, 1)), np.tile(np.arange(100) % 2, 3))
+    nearest = KNeighborsClassifier(1)
+    assert cross_validated_auroc(nearest, noise, np.arange(300) // 60) > 0.95
+    assert cross_validated_auroc(nearest, noise, real_folds(noise)) < 0.65
+
+
+def test_the_bundled_scores_are_what_a_study_measures():
+    labor = ndse.load("labor")
+    for one in portfolio_of(NAMES):
+        # Another version of scikit-learn may draw other trees.
+        limit = 0.05 if one.name in ("tree", "forest", "boosting") else 1e-6
+        found = cross_validated_auroc(one.estimator, labor, real_folds(labor))
+        assert known_score("4", one.recipe) == pytest.approx(found, abs=limit), one.name
+
+
+def fingerprint(choice):
+    return portfolio_of([choice])[0].fingerprint
+
+
+def test_a_fingerprint_follows_parameters_closures_and_code_without_a_file():
+    def weighted(power):
+        return KNeighborsClassifier(weights=lambda distances: distances**power)
+
+    def defined(body):
+        space = {"__name__": "notebook", "SVC": SVC}
+        exec(f"def prepared(X): return {body}\nclass Mine(SVC):\n def fit(self, X, y): prepared(X)", space)
+        return space["Mine"]()
+
+    for make, first, second in [(lambda C: SVC(C=C), 1, 2), (weighted, -1, -2), (defined, "X + 1", "X - 1")]:
+        assert fingerprint(make(first)) == fingerprint(make(first)) != fingerprint(make(second))
+
+
+def test_a_fingerprint_follows_the_files_that_a_classifier_imports(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "own_model.py").write_text("import own_depth\nfrom sklearn.svm import SVC\nclass Model(SVC): pass")
+    found = []
+    for depth in (1, 1, 2):
+        (tmp_path / "own_depth.py").write_text(f"DEPTH = {depth}")
+        found.append(fingerprint(f"{tmp_path / 'own_model.py'}:Model"))
+    del sys.modules["own_model"], sys.modules["own_depth"]
+    assert found[0] == found[1] != found[2]
+
+
+def test_classifiers_are_named_as_written():
+    names = [one.name for one in portfolio_of(["nb, wide=sklearn.svm:SVC", "sklearn.svm.LinearSVC", SVC()])]
+    assert names == ["nb", "wide", "LinearSVC", "SVC"]
