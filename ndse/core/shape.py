@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Floats, Ints, Task
 
 # The largest table that a search will make. Populations hold many copies of it.
 MAX_ROWS = 1_000_000
@@ -26,6 +26,8 @@ class Shape:
         Whether every candidate must have exactly this many.
     fixed_class_counts : bool
         Whether every candidate must have exactly these class counts, and so these rows.
+    task : {"classification", "regression"}
+        A regression table counts as one class.
     """
 
     class_counts: tuple[int, ...]
@@ -33,6 +35,7 @@ class Shape:
     fixed_rows: bool = False
     fixed_columns: bool = False
     fixed_class_counts: bool = False
+    task: Task = "classification"
 
     @property
     def rows(self) -> int:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,8 @@ class Target:
     weights : ndarray
         Each feature's factor in the error.
     classes : int
+        1 for regression.
+    task : {"classification", "regression"}
     """
 
     names: tuple[str, ...]
@@ -30,6 +32,7 @@ class Target:
     sigmas: Floats
     weights: Floats
     classes: int = 2
+    task: Task = "classification"
 
     @cached_property
     def values(self) -> dict[str, float]:

@@ -152,4 +152,4 @@ def _drawn(y: Ints, counts: Floats, rng: np.random.Generator) -> NDArray[np.bool
 
 
 def _rows(data: Dataset, rows: NDArray[Any]) -> Dataset:
-    return Dataset(data.X[rows], data.y[rows], data.schema)
+    return data.take(rows)

@@ -30,7 +30,7 @@ def from_frame(frame: pd.DataFrame, source: str, labels: tuple[str, ...] = ()) -
 
 def from_dataset(dataset: Dataset) -> RawTable:
     """A dataset's own columns and levels."""
-    schema = dataset.schema or dataset._default_schema()
+    schema = dataset.full_schema
     columns = [
         RawColumn(column.name, pa.array(values))
         if column.levels is None

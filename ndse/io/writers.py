@@ -29,7 +29,7 @@ def serialise(dataset: Dataset, format: str) -> bytes:
     """
     require_format(format)
     write = {"csv": _csv, "arff": _arff, "parquet": _parquet}[format]
-    return write(dataset, dataset.schema or dataset._default_schema())
+    return write(dataset, dataset.full_schema)
 
 
 def _rows(dataset: Dataset, schema: Schema, protect: Callable[[str], str]) -> Iterator[list[str]]:

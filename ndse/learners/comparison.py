@@ -116,7 +116,7 @@ def _random_rows(data: Dataset, counts: Any, rng: np.random.Generator) -> Datase
     rows = np.concatenate(
         [rng.choice(np.flatnonzero(data.y == label), count, replace=False) for label, count in enumerate(counts)]
     )
-    return Dataset(data.X[rows], data.y[rows], data.schema)
+    return data.take(rows)
 
 
 def _centres(data: Dataset, counts: Any, rng: np.random.Generator) -> Dataset:

@@ -15,7 +15,7 @@ _MOST_POINTS = 400
 
 def explain(model: Model, evolved: Dataset, training: Dataset) -> dict[str, Any]:
     """The model's `kind`, with `headings` and `rows` for a table of its parameters, or its `text`."""
-    schema = training.schema or training._default_schema()
+    schema = training.full_schema
     classes = [str(label) for label in schema.classes]
     if isinstance(model, AdditiveModel):
         if model.terms.degree == 2:

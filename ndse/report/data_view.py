@@ -38,7 +38,7 @@ def view_data(dataset: Dataset) -> DataView:
     """Figures of a dataset coloured by class, their legend, and a few of its rows."""
     rows, columns = dataset.X.shape
     picked = np.unique(np.linspace(0, rows - 1, _PREVIEW_ROWS).astype(int))
-    frame = Dataset(dataset.X[picked], dataset.y[picked], dataset.schema).to_frame()
+    frame = dataset.take(picked).to_frame()
     names = [str(name) for name in frame.columns[:-1]]
     frame = frame.iloc[:, [*range(min(columns, _PREVIEW_COLUMNS)), -1]]
     # The classes that have no colour of their own share a grey.

@@ -21,7 +21,7 @@ _MOST_ROWS, _MOST_COLUMNS, _MOST_PARAMETERS, _MOST_TICKS = 100, 200, 400, 12
 def render_distilled(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
     """One self-contained page about the first dataset, from the entries of ``result.json``."""
     first, dataset = entries[0], datasets[0]
-    schema = dataset.schema or dataset._default_schema()
+    schema = dataset.full_schema
     details = first["summary"]["details"]
     model, boundary = details["model"], details["boundary"]
     return render(

@@ -158,4 +158,4 @@ def _stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
         for code, share in enumerate(apportion(counts.astype(float), rows))
     ]
     kept = np.sort(np.concatenate(chosen))
-    return Dataset(data.X[kept], data.y[kept], data.schema)
+    return data.take(kept)
