@@ -17,7 +17,7 @@ from ndse.core.target import Target
 from ndse.datasets.sources import Loaded
 from ndse.execution.initialization import bundled_starts, given_starts
 from ndse.targets.features import Features, extractor
-from ndse.targets.resolution import Source, aim, find_source
+from ndse.targets.resolution import Source, find_source, resolve_target
 from ndse.targets.shape_inference import Constraints, plan_shape, require_whole
 
 DEFAULT_BUDGET = 10_000
@@ -135,7 +135,9 @@ def prepare(
     _refuse_missing_target(scorer, source)
     vector, extract = None, None
     if source is not None and (source.data is None or any(p.takes("target", "extractor") for p in (scorer, maker))):
-        vector, extract = aim(source, features, scale=scale, weights=weights or {}, classes=constraints.classes)
+        vector, extract = resolve_target(
+            source, features, scale=scale, weights=weights or {}, classes=constraints.classes
+        )
     elif source is None and scorer.takes("extractor"):
         extract = extractor(features)
     shape = _shape(source, vector, constraints)

@@ -42,7 +42,7 @@ class Gaps(Protocol):
 
 def is_possible(names: Sequence[str], low: Floats, high: Floats, classes: int) -> bool:
     """False where the features' definitions rule out their ranges, as with a mean above its maximum."""
-    ranges = {name: spec.Wish(*ends) for name, *ends in zip(names, low, high, strict=True)}
+    ranges = {name: spec.TargetRange(*ends) for name, *ends in zip(names, low, high, strict=True)}
     try:
         spec.refuse_impossible(ranges, classes)
     except InputError:

@@ -10,7 +10,7 @@ from ndse.execution.job import Job, Plugin, prepare
 from ndse.io.writers import require_format
 from ndse.suites.members import Member, digest
 from ndse.targets.features import extractor
-from ndse.targets.resolution import Source, aim
+from ndse.targets.resolution import Source, resolve_target
 from ndse.targets.shape_inference import Constraints, plan_shape, require_seconds, require_whole
 
 Progress = Callable[[int, int], object]
@@ -72,7 +72,7 @@ class Request:
     def twin_job(self, source: Source) -> Job:
         """The job that `generate` would run for a target that is loaded already."""
         job, init = self.job, self.search.get("init")
-        target, extract = aim(
+        target, extract = resolve_target(
             source,
             job.features,
             scale=job.settings["scale"],

@@ -21,7 +21,7 @@ from ndse.datasets import reference
 from ndse.datasets.sources import is_local, load_data
 from ndse.targets import spec
 from ndse.targets.features import Features, extractor, real_values, select, sigmas
-from ndse.targets.spec import Wish
+from ndse.targets.spec import TargetRange
 
 _log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def _find_vector(target: Any) -> Source | None:
     return Source(entry.name, {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}, entry=entry)
 
 
-def aim(
+def resolve_target(
     source: Source, features: Features, *, scale: str, weights: Mapping[str, float], classes: int | None
 ) -> tuple[Target, Extractor]:
     """The target vector and the extractor of its features. `classes` applies unless the source has its own."""
@@ -92,7 +92,7 @@ def aim(
     return Target(tuple(extract.names), low, high, sigmas(extract, scale), factors, classes), extract
 
 
-def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, Wish]:
+def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, TargetRange]:
     values = dict(zip(extract.names, map(float, extract(data.X, data.y)), strict=True))
     undefined = [feature for feature, value in values.items() if not np.isfinite(value)]
     if undefined:
@@ -100,10 +100,10 @@ def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, Wish]:
             f"{name} has no finite value for {', '.join(undefined)}, so nothing can match it there. "
             "Name the other features with --features."
         )
-    return {feature: Wish(value, value) for feature, value in values.items()}
+    return {feature: TargetRange(value, value) for feature, value in values.items()}
 
 
-def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, Wish]:
+def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRange]:
     columns, row = real_values(extract), reference.entries().index(entry)
     missing = [name for name in extract.names if name not in columns]
     if missing:
@@ -111,7 +111,7 @@ def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, Wish]:
             f"The reference vector of {entry.name} has no {', '.join(missing)}. "
             "Give the dataset itself, as a file or as openml:ID."
         )
-    return {name: Wish(float(values[row]), float(values[row])) for name, values in columns.items()}
+    return {name: TargetRange(float(values[row]), float(values[row])) for name, values in columns.items()}
 
 
 def _extractor_of_written(names: list[str], features: Features, extract: Extractor) -> Extractor:

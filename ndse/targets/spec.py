@@ -15,7 +15,7 @@ from ndse.core.errors import InputError
 
 
 @dataclass(frozen=True)
-class Wish:
+class TargetRange:
     """The range wanted of one feature. A single value has equal ends."""
 
     low: float
@@ -80,7 +80,7 @@ def _is_result(content: Mapping[str, Any]) -> bool:
     return "format" in content and "classes" in content and isinstance(content.get("target"), dict)
 
 
-def parse(written: Mapping[Any, Any]) -> tuple[dict[str, Wish], int | None]:
+def parse(written: Mapping[Any, Any]) -> tuple[dict[str, TargetRange], int | None]:
     """Each feature's wish, and the number of classes if it is given."""
     wishes = {str(name).strip(): _parse_one(str(name), value) for name, value in written.items()}
     classes = wishes.pop("nr_class", None)
@@ -93,7 +93,7 @@ def parse(written: Mapping[Any, Any]) -> tuple[dict[str, Wish], int | None]:
     return wishes, int(classes.low)
 
 
-def _parse_one(name: str, written: Any) -> Wish:
+def _parse_one(name: str, written: Any) -> TargetRange:
     weight = 1.0
     if isinstance(written, Mapping) and len(written.keys() - {"weight"}) == 1 and written.keys() & {"value", "range"}:
         weight = checked_weight(name, written.get("weight", 1.0))
@@ -104,7 +104,7 @@ def _parse_one(name: str, written: Any) -> Wish:
         raise InputError(f"The target's {name} is {written!r}. It must be finite: {_FORMS}.")
     if ends[0] > ends[1]:
         raise InputError(f"The target's range for {name} runs from {ends[0]} down to {ends[1]}. Swap its ends.")
-    return Wish(float(ends[0]), float(ends[1]), weight)
+    return TargetRange(float(ends[0]), float(ends[1]), weight)
 
 
 def checked_weight(name: str, weight: Any) -> float:
@@ -120,7 +120,7 @@ def _is_finite(value: Any) -> bool:
     return is_number and bool(abs(value) < 1e100)
 
 
-def refuse_impossible(wishes: Mapping[str, Wish], classes: int) -> None:
+def refuse_impossible(wishes: Mapping[str, TargetRange], classes: int) -> None:
     """Refuse what no dataset can have, judging by the features' definitions alone."""
     for name, wish in wishes.items():
         lowest, highest = _limits(name)
@@ -151,7 +151,7 @@ def _limits(name: str) -> tuple[float, float]:
     return -math.inf, math.inf
 
 
-def _ordered_pairs(wishes: Mapping[str, Wish]) -> list[tuple[str, str]]:
+def _ordered_pairs(wishes: Mapping[str, TargetRange]) -> list[tuple[str, str]]:
     features = dict.fromkeys(name.partition(".")[0] for name in wishes)
     summaries = [
         (f"{feature}.{smaller}", f"{feature}.{larger}")
@@ -161,5 +161,5 @@ def _ordered_pairs(wishes: Mapping[str, Wish]) -> list[tuple[str, str]]:
     return [pair for pair in _NEVER_ABOVE + summaries if set(pair) <= wishes.keys()]
 
 
-def _shown(wish: Wish) -> str:
+def _shown(wish: TargetRange) -> str:
     return f"{wish.low:g}" if wish.low == wish.high else f"{wish.low:g} to {wish.high:g}"
