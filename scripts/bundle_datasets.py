@@ -11,15 +11,12 @@ import json
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from sklearn import datasets
 
 from ndse.datasets.bundled import FOLDER
-from ndse.datasets.preprocessing import Table
 from ndse.datasets.sources import load_data
-from ndse.io.cells import spell
-from ndse.io.writers import arff_word
+from ndse.io.writers import serialise
 
 # Name: the package, its name for the data, UCI's title, and the people who collected or gave it.
 SOURCES = {
@@ -70,7 +67,7 @@ capitals in the classes of `vowel` so that they differ by more than case, and ch
 
 
 def from_weka(names: str, examples: Path) -> pd.DataFrame:
-    tables = [load_data(examples / f"{name}.arff").table for name in names.split()]
+    tables = [load_data(examples / f"{name}.arff", verbatim=True).dataset for name in names.split()]
     return pd.concat([table.to_frame() for table in tables], ignore_index=True)
 
 
@@ -89,18 +86,6 @@ def from_sklearn(loader: str) -> pd.DataFrame:
     return bunch.data.assign(**{"class": bunch.target_names[bunch.target]})
 
 
-def arff(name: str, table: Table) -> bytes:
-    """Unlike `serialise`, this keeps the gaps and the declared levels."""
-    columns = [(column.name, column.values, column.levels) for column in table.attributes]
-    columns.append((table.label, table.y, [str(label) for label in table.classes]))
-    lines, texts = [f"@relation {name}"], []
-    for title, values, levels in columns:
-        words = levels and [arff_word(level) for level in levels]
-        lines.append(f"@attribute {arff_word(title)} " + ("{" + ",".join(words) + "}" if words else "numeric"))
-        texts.append(["?" if np.isnan(v) else words[int(v)] if words else spell(v) for v in values.tolist()])
-    return "\n".join([*lines, "@data", *map(",".join, zip(*texts, strict=True)), ""]).encode()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--weka", type=Path, default="/usr/share/doc/weka/examples", help="Weka's ARFF files")
@@ -113,16 +98,18 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     index = []
     for name, (package, key, title, people) in SOURCES.items():
-        loaded = load_data(readers[package](key))
-        (FOLDER / f"{name}.arff.gz").write_bytes(gzip.compress(arff(name, loaded.table), mtime=0))
-        rows, columns = loaded.dataset.X.shape
+        frame = readers[package](key)
+        content = serialise(load_data(frame, verbatim=True).dataset, "arff")
+        dataset = load_data(frame).dataset
+        (FOLDER / f"{name}.arff.gz").write_bytes(gzip.compress(content, mtime=0))
+        rows, columns = dataset.X.shape
         credit = f"UCI {title}, by {people}; from {package}"
         index.append(
             {
                 "name": name,
                 "rows": rows,
                 "columns": columns,
-                "classes": len(loaded.table.classes),
+                "classes": len(dataset.class_counts),
                 "credit": credit,
             }
         )

@@ -17,9 +17,9 @@ import pyarrow as pa
 from metafeatures.paper import PaperExtractor
 from ndse.core.dataset import Floats, Ints
 from ndse.datasets.cleaning import clean
-from ndse.datasets.files import read_file
 from ndse.datasets.preprocessing import Attribute
 from ndse.datasets.reference import FOLDER
+from ndse.io.files import read_file
 from ndse.io.raw import SILENT, RawColumn
 
 

@@ -1,7 +1,7 @@
 """The one value type that methods make and fitness plugins score."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -31,15 +31,23 @@ class Column:
         For a nominal column, the words that its codes 0, 1, ... stand for.
     whole : bool
         Whether a numeric column holds whole numbers only.
+    declared : tuple of str, optional
+        The levels as the source lists them, in its order and with unused ones. Frames and files repeat this list.
     """
 
     name: str
     levels: tuple[str, ...] | None = None
     whole: bool = False
+    declared: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
 
     @property
     def kind(self) -> Kind:
         return "nominal" if self.levels is not None else "whole" if self.whole else "continuous"
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        """The `declared` levels, and any other of the `levels`."""
+        return tuple(dict.fromkeys([*(self.declared or ()), *(self.levels or ())]))
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Schema:
     columns: tuple[Column, ...]
     label: str
     classes: tuple[Any, ...]
+    declared_classes: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,21 +130,50 @@ class Dataset:
         """The same table with these rows only."""
         return replace(self, X=self.X[rows], y=self.y[rows], gaps=None if self.gaps is None else self.gaps[rows])
 
+    def with_gaps(self, gaps: Flags) -> "Dataset":
+        """The table with just these cells missing, and filled as they are when its file is read."""
+        return replace(self, X=fill_gaps(np.where(gaps, np.nan, self.X), self.full_schema.columns), gaps=gaps)
+
+    def attributes(self) -> Iterator[tuple[Column, Floats]]:
+        """Each column and its values, with NaN for gaps. A column in which a method put fractions is not whole."""
+        for position, column in enumerate(self.full_schema.columns):
+            values = self.X[:, position]
+            if self.gaps is not None:
+                values = np.where(self.gaps[:, position], np.nan, values)
+            yield replace(column, whole=False) if column.whole and not is_whole(values) else column, values
+
     def to_frame(self) -> "pd.DataFrame":
-        """The table in the schema's names, levels and labels, with its gaps, and with the label last."""
+        """The table in the schema's names, kinds and labels, with its gaps, and with the label last.
+
+        Words are categoricals, and ``False`` and ``True`` booleans. Whole numbers are int64, or Int64 with gaps.
+        """
         import pandas as pd
 
         schema = self.full_schema
-        frame = pd.DataFrame(
-            {
-                column.name: values if column.levels is None else _decode(values, column.levels)
-                for column, values in zip(schema.columns, self.X.T, strict=True)
-            }
-        )
-        if self.gaps is not None:
-            frame = frame.mask(self.gaps)
-        frame[schema.label] = _decode(self.y, schema.classes) if schema.classes else self.y
-        return frame
+        columns = {column.name: _decode(column, values) for column, values in self.attributes()}
+        if all(isinstance(label, str) for label in schema.classes):
+            label = Column(schema.label, schema.classes or None, declared=schema.declared_classes)
+            return pd.DataFrame(columns | {schema.label: _decode(label, self.y)})
+        return pd.DataFrame(columns | {schema.label: pd.Series(schema.classes).array.take(self.y)})
+
+
+def is_whole(values: Floats) -> bool:
+    """Whether all values but NaN are whole, and small enough for that to say something."""
+    return not ((np.floor(values) < values) | (np.abs(values) > 2**53)).any()
+
+
+def fill_gaps(X: Floats, columns: Sequence[Column]) -> Floats:
+    """A copy of `X` in which NaN is the column's median, its commonest code if it is nominal, or 0 if it is empty."""
+    filled = np.array(X, np.float64, order="C")
+    for position in np.flatnonzero(np.isnan(X).any(axis=0)).tolist():
+        gaps = np.isnan(X[:, position])
+        known = X[~gaps, position] if not gaps.all() else np.zeros(1)
+        if columns[position].levels is None:
+            # Halving first keeps the mean of the two middle values finite.
+            filled[gaps, position] = np.median(known / 2) * 2
+        else:
+            filled[gaps, position] = np.bincount(known.astype(np.int64)).argmax()
+    return filled
 
 
 def _labels(values: Any, task: Task) -> NDArray[Any]:
@@ -160,5 +198,13 @@ def _read_only(values: Any, dtype: type) -> NDArray[Any]:
     return view
 
 
-def _decode(codes: NDArray[Any], words: tuple[Any, ...]) -> list[Any]:
-    return [words[code] for code in codes.astype(int)]
+def _decode(column: Column, values: NDArray[Any]) -> Any:
+    import pandas as pd
+
+    has_gaps = np.isnan(values).any()
+    if column.levels is None:
+        return pd.array(values, "Int64" if has_gaps else "int64") if column.whole else values
+    words = pd.Categorical.from_codes(np.nan_to_num(values, nan=-1).astype(np.int64), list(column.levels))
+    if column.declared is None and set(column.levels) <= {"False", "True"}:
+        return pd.Series(words == "True", dtype="boolean" if has_gaps else bool).mask(words.isna())
+    return words.set_categories(list(column.categories))

@@ -4,13 +4,9 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError, nearest_names
-
-if TYPE_CHECKING:
-    from ndse.datasets.preprocessing import Table
 
 FOLDER = Path(__file__).with_name("bundled_data")
 
@@ -51,20 +47,12 @@ def bundled_name(name: str) -> str | None:
 @cache
 def load_bundled(name: str) -> Dataset:
     """A bundled dataset, prepared without notices."""
-    from ndse.datasets.preprocessing import prepare
-    from ndse.io.raw import SILENT
-
-    return prepare(bundled_table(name), SILENT)
-
-
-def bundled_table(name: str) -> "Table":
-    """A bundled dataset with its gaps and declared levels."""
     from ndse.datasets.cleaning import clean
-    from ndse.io.arff import read_arff
+    from ndse.datasets.preprocessing import prepare
+    from ndse.io.files import read_file
     from ndse.io.raw import SILENT
-    from ndse.io.text import scan
 
-    return clean(read_arff(scan(bundled_path(name), name)), log=SILENT)
+    return prepare(clean(read_file(bundled_path(name), name), log=SILENT), SILENT)
 
 
 def bundled_path(name: str) -> Path:

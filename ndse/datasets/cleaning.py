@@ -1,4 +1,4 @@
-"""From a reader's cells to a `Table`: choose the class column, and tell numbers from words."""
+"""From a reader's cells to a `CleanTable`: choose the class column, and tell numbers from words."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -7,20 +7,23 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, nearest_names
 from ndse.core.words import counted
 from ndse.datasets.diagnostics import warn_of_attribute, warn_of_labels
-from ndse.datasets.preprocessing import Attribute, Table
+from ndse.datasets.preprocessing import Attribute, CleanTable
 from ndse.io.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, sort_key, spell
 from ndse.io.numerals import NumberReader
-from ndse.io.raw import RawColumn, RawTable, listing
+from ndse.io.raw import RawColumn, RawTable, floats, listing
 
 logger = logging.getLogger(__name__)
 
 
-def clean(raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), log: logging.Logger = logger) -> Table:
+def clean(
+    raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), verbatim: bool = False, log: logging.Logger = logger
+) -> CleanTable:
     """Keep the labelled rows and the wanted columns, each as numbers or as levels."""
     if not raw.columns or len(raw.columns[0].cells) == 0:
         raise InputError(f"{raw.source} has no rows of data. Give a table with one row for each instance.")
@@ -44,12 +47,14 @@ def clean(raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), log: lo
     _check_classes(raw, target, y, classes, log)
 
     numbers = NumberReader(raw, log)
-    attributes = tuple(_attribute(raw, column, numbers) for column in raw.columns)
+    attributes = tuple(_attribute(raw, column, numbers, verbatim) for column in raw.columns)
     numbers.report()
     warn_of_labels(target, log)
     for attribute in attributes:
         warn_of_attribute(attribute, log)
-    return Table(raw.source, attributes, target.name, y, classes)
+    if verbatim and target.typed:
+        classes = tuple(map(str, classes))
+    return CleanTable(raw.source, attributes, target.name, y, classes, _declared(target, classes))
 
 
 def _with_distinct_names(raw: RawTable, log: logging.Logger) -> RawTable:
@@ -128,14 +133,20 @@ def words_of(column: RawColumn) -> tuple[Floats, tuple[str, ...]]:
     return lookup[encoded.indices.fill_null(len(words)).to_numpy()], tuple(spellings.values())
 
 
-def _floats(cells: pa.Array) -> Floats:
-    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+def _declared(column: RawColumn, used: Iterable[Any]) -> tuple[str, ...] | None:
+    if column.levels is None:
+        return None
+    levels = tuple(level.strip() for level in column.levels)
+    return levels if set(levels) >= set(map(str, used)) else None
 
 
-def _attribute(raw: RawTable, column: RawColumn, numbers: NumberReader) -> Attribute:
-    if column.levels is not None:
-        return Attribute(column.name, *words_of(column))
-    values = numbers.read(column) if pa.types.is_string(column.cells.type) else _floats(column.cells)
+def _attribute(raw: RawTable, column: RawColumn, numbers: NumberReader, verbatim: bool) -> Attribute:
+    if verbatim and pa.types.is_boolean(column.cells.type):
+        return Attribute(column.name, floats(column.cells), ("False", "True"))
+    is_codes = verbatim and column.typed and pc.all(pc.utf8_is_digit(column.cells)).as_py()
+    if column.levels is not None or is_codes:
+        return Attribute(column.name, *words_of(column), _declared(column, ()))
+    values = numbers.read(column) if pa.types.is_string(column.cells.type) else floats(column.cells)
     if values is None:
         return Attribute(column.name, *words_of(column))
     _check_finite(raw, column, values)
@@ -163,7 +174,7 @@ def classes_of(raw: RawTable, column: RawColumn) -> tuple[Ints, tuple[Any, ...]]
         elif all(key.is_integer() and spell(key) == word for key, word in zip(keys, labels, strict=True)):
             labels = [int(key) for key in keys]
     else:
-        values = _floats(column.cells)
+        values = floats(column.cells)
         _check_finite(raw, column, values)
         used, codes = np.unique(values[~np.isnan(values)], return_inverse=True)
         keys = labels = used.tolist()

@@ -2,18 +2,15 @@
 
 import logging
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Column, Dataset, Floats, Ints, Schema
+from ndse.core.dataset import Column, Dataset, Floats, Ints, Schema, fill_gaps, is_whole
 from ndse.core.errors import InputError
 from ndse.core.words import counted
 from ndse.io.cells import number_of, sort_key
 from ndse.io.raw import listing
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +30,11 @@ class Attribute:
     name: str
     values: Floats
     levels: tuple[str, ...] | None = None
+    declared: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class CleanTable:
     """The labelled rows of a source, before gaps are filled, levels recoded and constant columns dropped.
 
     `y` holds positions in `classes`, which are sorted and all occur.
@@ -47,42 +45,33 @@ class Table:
     label: str
     y: Ints
     classes: tuple[Any, ...]
-
-    def to_frame(self) -> "pd.DataFrame":
-        """Floats and categoricals, with the class last."""
-        import pandas as pd
-
-        columns = {
-            column.name: column.values
-            if column.levels is None
-            else pd.Categorical.from_codes(np.nan_to_num(column.values, nan=-1).astype(int), column.levels)
-            for column in self.attributes
-        }
-        return pd.DataFrame(columns | {self.label: pd.Categorical.from_codes(self.y, self.classes)})
+    declared_classes: tuple[str, ...] | None = None
 
 
-def prepare(table: Table, log: logging.Logger = logger, *, verbatim: bool = False) -> Dataset:
+def prepare(table: CleanTable, log: logging.Logger = logger, *, verbatim: bool = False) -> Dataset:
     """Fill gaps with the median or mode, code words in sorted order, and drop constant columns.
 
     With `verbatim` the user's columns stay as they are: none is dropped or standardised, and declared levels
     stay levels even if they are numbers.
     """
     X = np.empty((len(table.y), len(table.attributes)), order="F")
+    gaps = np.empty(X.shape, bool, order="F")
     columns: list[Column] = []
-    constant, rescaled, filled = [], [], {}
+    constant, rescaled = [], []
     for attribute in table.attributes:
-        values, levels = encode(attribute, keep_levels=verbatim)
+        column, values = _encode(attribute, keep_levels=verbatim)
+        gaps[:, len(columns)] = np.isnan(values)
+        values = fill_gaps(values[:, None], [column])[:, 0]
         if values.min() == values.max():
-            constant.append(attribute.name)
+            constant.append(column.name)
             if not verbatim:
                 continue
-        if gaps := int(np.isnan(attribute.values).sum()):
-            filled[attribute.name] = gaps
-        if not (levels or verbatim) and (standard := _standardised_if_unresolved(values)) is not None:
-            values = standard
-            rescaled.append(attribute.name)
+        if not (column.levels or verbatim) and (standard := _standardised_if_unresolved(values)) is not None:
+            column, values = Column(column.name), standard
+            rescaled.append(column.name)
         X[:, len(columns)] = values
-        columns.append(Column(attribute.name, levels))
+        columns.append(column)
+    X, gaps = (np.ascontiguousarray(cells[:, : len(columns)]) for cells in (X, gaps))
     if len(constant) == len(table.attributes):
         cause = f"{listing(constant)} never varies" if constant else "there is only the class column"
         raise InputError(f"{table.source} has no usable attribute: {cause}. Add a column whose values differ.")
@@ -91,44 +80,30 @@ def prepare(table: Table, log: logging.Logger = logger, *, verbatim: bool = Fals
     log.info("%s: %s, %s, %s.", table.source, *shape)
     if constant and not verbatim:
         log.info("Dropped %s: %s.", counted(len(constant), "constant column"), listing(constant))
-    if filled:
-        cells = counted(sum(filled.values()), "missing cell")
+    if filled := [columns[position].name for position in np.flatnonzero(gaps.any(axis=0)).tolist()]:
+        cells = counted(int(gaps.sum()), "missing cell")
         log.info("Filled %s with the column's median or mode, in %s.", cells, listing(filled, 3))
     if rescaled:
         log.warning("Standardised %s, whose values float32 cannot tell apart or hold.", listing(rescaled))
-    schema = Schema(tuple(columns), table.label, table.classes)
-    return Dataset(np.ascontiguousarray(X[:, : len(columns)]), table.y, schema)
+    schema = Schema(tuple(columns), table.label, table.classes, table.declared_classes)
+    return Dataset(X, table.y, schema, gaps if filled else None)
 
 
-def encode(attribute: Attribute, *, keep_levels: bool = False) -> tuple[Floats, tuple[str, ...] | None]:
-    """A column without gaps, and the levels that its codes stand for if it stays nominal."""
-    gaps = np.isnan(attribute.values)
-    known = attribute.values[~gaps]
-    if len(known) == 0:
-        return np.zeros(len(gaps)), None
-    levels = None
-    if attribute.levels is not None:
-        known, levels = _recode(known.astype(np.int64), attribute.levels, keep_levels)
-    if not gaps.any():
-        return known, levels
-    # Halving first keeps the mean of the two middle values finite.
-    filler = np.median(known / 2) * 2 if levels is None else np.bincount(known.astype(np.int64)).argmax()
-    values = np.full(len(gaps), filler, dtype=np.float64)
-    values[~gaps] = known
-    return values, levels
-
-
-def _recode(codes: Ints, levels: tuple[str, ...], keep_levels: bool) -> tuple[Floats, tuple[str, ...] | None]:
-    """The numbers that the used levels spell, if all do, else their ranks in sorted order."""
-    used = np.flatnonzero(np.bincount(codes)).tolist()
-    lookup = np.zeros(len(levels))
+def _encode(attribute: Attribute, *, keep_levels: bool) -> tuple[Column, Floats]:
+    """A nominal column becomes the numbers that its used levels spell, if all do, else their ranks in sorted order."""
+    name, values, levels = attribute.name, attribute.values, attribute.levels
+    if not levels:
+        return Column(name, whole=is_whole(values)), values
+    codes = np.nan_to_num(values, nan=len(levels)).astype(np.int64)
+    used = sorted(np.flatnonzero(np.bincount(codes)[: len(levels)]).tolist(), key=lambda code: sort_key(levels[code]))
+    used = used or [0]
     numbers = [number_of(levels[code]) for code in used]
+    lookup = np.full(len(levels) + 1, np.nan)
     if None not in numbers and not keep_levels:
         lookup[used] = numbers
-        return lookup[codes], None
-    used.sort(key=lambda code: sort_key(levels[code]))
+        return Column(name, whole=is_whole(lookup)), lookup[codes]
     lookup[used] = np.arange(len(used))
-    return lookup[codes], tuple(levels[code] for code in used)
+    return Column(name, tuple(levels[code] for code in used), declared=attribute.declared), lookup[codes]
 
 
 def _standardised_if_unresolved(values: Floats) -> Floats | None:

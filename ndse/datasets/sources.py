@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Schema, Task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.datasets import reference
 from ndse.datasets.bundled import bundled_name, bundled_path, canonical, catalogue
 
 if TYPE_CHECKING:
-    from ndse.datasets.preprocessing import Table
+    from ndse.datasets.preprocessing import CleanTable
     from ndse.io.raw import RawTable
 
 __all__ = ["Loaded", "canonical", "expand", "is_local", "load_data", "read_written"]
@@ -39,7 +39,7 @@ class Loaded:
     dataset: Dataset
     name: str
     origin: dict[str, Any]
-    table: "Table | None" = field(default=None, repr=False)
+    table: "CleanTable | None" = field(default=None, repr=False)
 
 
 def load_data(
@@ -74,18 +74,22 @@ def load_data(
             raw, name, origin = _named(source, other_names)
         else:
             raw, name, origin = _in_memory(source)
-        table = clean(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or ())
+        table = clean(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), verbatim=verbatim)
         del raw
         return Loaded(prepare(table, verbatim=verbatim), name, origin | {"label": table.label}, table)
     except MemoryError:
         raise NdseError("The data does not fit in memory. Use a sample of its rows or columns.") from None
 
 
-def read_written(path: str | os.PathLike[str]) -> Dataset:
-    """Read a dataset that ndse wrote, bit for bit and without notices. Constant columns stay."""
-    from ndse.datasets import files
+def read_written(path: str | os.PathLike[str], schema: Schema | None = None, task: Task = "classification") -> Dataset:
+    """Read a dataset that ndse wrote, bit for bit and without notices. Constant columns stay.
 
-    return files.read_written(Path(path))
+    Without the `schema` that it was written with, a column's levels are those that occur, in sorted order,
+    and in a CSV file a column of numbers is numeric.
+    """
+    from ndse.datasets import written
+
+    return written.read_written(Path(path), schema, task)
 
 
 def is_local(name: str) -> bool:
@@ -144,7 +148,7 @@ def _in_memory(source: Any) -> Found:
 
 
 def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
-    from ndse.datasets.files import read_file
+    from ndse.io.files import read_file
 
     text, path = os.fspath(source), _path(source)
     if text.lower().startswith("openml:"):

@@ -3,6 +3,7 @@
 import datetime
 import logging
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,17 +30,13 @@ def from_frame(frame: pd.DataFrame, source: str, labels: tuple[str, ...] = ()) -
 
 
 def from_dataset(dataset: Dataset) -> RawTable:
-    """A dataset's own columns and levels."""
-    schema = dataset.full_schema
-    columns = [
-        RawColumn(column.name, pa.array(values))
-        if column.levels is None
-        else RawColumn(column.name, pa.array(column.levels).take(values.astype(int)), column.levels)
-        for column, values in zip(schema.columns, dataset.X.T, strict=True)
-    ]
-    classes = tuple(map(text_of, schema.classes))
-    columns.append(RawColumn(schema.label, pa.array(classes, pa.string()).take(dataset.y), classes))
-    return RawTable("the dataset", columns, labels=(schema.label,))
+    """A dataset's own columns, levels and gaps."""
+    frame = dataset.to_frame()
+    columns = [_column("the dataset", name, values) for name, values in frame.items()]
+    if dataset.task == "classification" and columns[-1].levels is None:
+        # Classes that are numbers are declared too, however many there are.
+        columns[-1] = replace(columns[-1], levels=tuple(map(text_of, dataset.full_schema.classes)))
+    return RawTable("the dataset", columns, labels=(columns[-1].name,))
 
 
 def from_arrays(X: Any, y: Any) -> RawTable:
@@ -47,7 +44,7 @@ def from_arrays(X: Any, y: Any) -> RawTable:
     source = "(X, y)"
     if getattr(X, "ndim", None) == 2:
         check_shape(source, *X.shape)
-    if not isinstance(X, pd.DataFrame):
+    if not (is_frame := isinstance(X, pd.DataFrame)):
         X = _array(X.toarray() if hasattr(X, "toarray") else X)
         if X.ndim != 2:
             raise InputError(f"X must have rows of equal length, but its shape is {X.shape}. Give a 2-D array.")
@@ -60,11 +57,13 @@ def from_arrays(X: Any, y: Any) -> RawTable:
     if y.shape != (len(X),):
         raise InputError(f"y has the shape {y.shape}, but X has {len(X)} rows. Give one label for each row.")
     table = from_frame(X, source)
+    # One word in an array makes text of all its numbers.
+    columns = [replace(column, typed=column.typed and is_frame) for column in table.columns]
     label = str(getattr(y, "name", None) or "class")
     while label in (column.name for column in table.columns):
         label += "_"
     target = _column(source, label, pd.Series(y).infer_objects())
-    return RawTable(source, [*table.columns, target], labels=(label,))
+    return RawTable(source, [*columns, target], labels=(label,))
 
 
 def read_parquet(path: Path, source: str) -> RawTable:
@@ -88,7 +87,7 @@ def read_parquet(path: Path, source: str) -> RawTable:
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{source} is a damaged Parquet file ({error}). Copy or save it again.") from error
     table = from_frame(frame, source, _declared_label(schema))
-    columns = [RawColumn(c.name, c.cells) if c.name in words else c for c in table.columns]
+    columns = [replace(c, levels=None) if c.name in words else c for c in table.columns]
     return RawTable(source, columns, labels=table.labels)
 
 
@@ -143,7 +142,7 @@ def _column(source: str, name: str, values: pd.Series) -> RawColumn:
     words = [text_of(value) for value in distinct]
     check_bytes(source, int(np.array([*map(len, words), 0])[codes].sum()))
     cells = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))
-    return RawColumn(name, cells, tuple(words) if declared else None)
+    return RawColumn(name, cells, tuple(words) if declared else None, typed=True)
 
 
 def _nested(source: str, name: str) -> InputError:

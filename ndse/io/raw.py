@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from ndse.core.dataset import Ints
+from ndse.core.dataset import Floats, Ints
 from ndse.io.limits import check_shape
 
 SILENT = logging.Logger("silent", logging.CRITICAL)
@@ -22,11 +22,13 @@ class RawColumn:
     """One column of text, numbers or booleans.
 
     `levels` are the values that the source declares for a nominal column. They are never taken for gaps.
+    `typed` marks text from a source that has other types too, and so means it as text.
     """
 
     name: str
     cells: pa.Array
     levels: tuple[str, ...] | None = None
+    typed: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ class RawTable:
     def place(self, row: int) -> str:
         """The start of a message about one row."""
         return f"{self.source}, {self.unit} {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def floats(cells: pa.Array) -> Floats:
+    """Numbers, booleans or plainly spelt numbers, with NaN for each null."""
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
 def transpose(source: str, rows: Iterable[tuple[int, Sequence[str | None]]], width: int) -> tuple[list[pa.Array], Ints]:

@@ -1,10 +1,13 @@
 """Datasets as files. The same dataset gives the same bytes, and they read back to the same values."""
 
 import io
+import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import IO
 
-from ndse.core.dataset import Dataset, Schema
+from ndse.core.dataset import Column, Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.io.cells import spell, spreadsheet_text
 
@@ -20,24 +23,40 @@ def require_format(format: str) -> None:
 
 
 def serialise(dataset: Dataset, format: str) -> bytes:
-    """The content of a file in one of `FORMATS`, with a header and the class last.
+    """The content of a file in one of `FORMATS`, with a header and the label last.
 
     Examples
     --------
     >>> serialise(Dataset([[0.1, 2.0], [1e-9, -3.0]], [0, 1]), "csv")
     b'x1,x2,class\\n0.1,2,0\\n1e-09,-3,1\\n'
     """
+    content = io.BytesIO()
+    write_chunks([dataset], content, format)
+    return content.getvalue()
+
+
+def write_chunks(chunks: Iterable[Dataset], file: IO[bytes], format: str) -> None:
+    """Write one or more datasets of the same schema as one table, holding one of them at a time."""
     require_format(format)
-    write = {"csv": _csv, "arff": _arff, "parquet": _parquet}[format]
-    return write(dataset, dataset.full_schema)
+    chunks = iter(chunks)
+    first = next(chunks)
+    {"csv": _csv, "arff": _arff, "parquet": _parquet}[format](first, chain([first], chunks), file)
 
 
-def _rows(dataset: Dataset, schema: Schema, protect: Callable[[str], str]) -> Iterator[list[str]]:
-    levels = [column.levels and [protect(level) for level in column.levels] for column in schema.columns]
-    classes = [protect(str(label)) for label in schema.classes]
-    for row, code in zip(dataset.X, dataset.y.tolist(), strict=True):
-        cells = zip(row.tolist(), levels, strict=True)
-        yield [*(words[int(value)] if words else _number(value) for value, words in cells), classes[code]]
+def _columns(dataset: Dataset) -> Iterator[tuple[Column, Floats]]:
+    """The attributes, and then the label as one more column."""
+    schema = dataset.full_schema
+    yield from dataset.attributes()
+    label = Column(schema.label, tuple(map(str, schema.classes)) or None, declared=schema.declared_classes)
+    yield label, dataset.y
+
+
+def _rows(dataset: Dataset, protect: Callable[[str], str], gap: str) -> bytes:
+    texts = []
+    for column, values in _columns(dataset):
+        words = [protect(level) for level in column.levels or ()]
+        texts.append([gap if math.isnan(v) else words[int(v)] if words else _number(v) for v in values.tolist()])
+    return "".join(",".join(row) + "\n" for row in zip(*texts, strict=True)).encode()
 
 
 def _number(value: float) -> str:
@@ -45,10 +64,9 @@ def _number(value: float) -> str:
     return "-0.0" if (text := spell(value)) == "-0" else text
 
 
-def _csv(dataset: Dataset, schema: Schema) -> bytes:
-    names = [*(column.name for column in schema.columns), schema.label]
-    lines = (",".join(row) + "\n" for row in _rows(dataset, schema, _csv_word))
-    return (",".join(map(_csv_word, names)) + "\n" + "".join(lines)).encode()
+def _csv(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
+    file.write(",".join(_csv_word(column.name) for column, _ in _columns(first)).encode() + b"\n")
+    file.writelines(_rows(chunk, _csv_word, "") for chunk in chunks)
 
 
 def _csv_word(word: str) -> str:
@@ -57,41 +75,33 @@ def _csv_word(word: str) -> str:
     return '"' + word.replace('"', '""') + '"' if re.search(r'[,;|"\t\r\n]', word) else word
 
 
-def _arff(dataset: Dataset, schema: Schema) -> bytes:
-    columns = [(column.name, column.levels) for column in schema.columns]
+def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     lines = ["@relation ndse", ""]
-    for name, levels in [*columns, (schema.label, tuple(map(str, schema.classes)))]:
-        kind = "numeric" if levels is None else "{" + ",".join(map(arff_word, levels)) + "}"
+    for column, _ in _columns(first):
+        levels = ",".join(map(_arff_word, column.categories))
+        kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}"}[column.kind]
         # liac-arff undoes no escapes in a name, and reads it up to the last quote of its kind on the line.
-        quote = "'" if '"' in name else '"'
-        lines.append(f"@attribute {arff_word(name, quote)} {kind}")
-    lines += ["", "@data", *map(",".join, _rows(dataset, schema, arff_word)), ""]
-    return "\n".join(lines).encode()
+        quote = "'" if '"' in column.name else '"'
+        lines.append(f"@attribute {_arff_word(column.name, quote)} {kind}")
+    file.write("\n".join([*lines, "", "@data", ""]).encode())
+    file.writelines(_rows(chunk, _arff_word, "?") for chunk in chunks)
 
 
-def arff_word(word: str, quote: str = "'") -> str:
-    """A name or level as ARFF holds it."""
+def _arff_word(word: str, quote: str = "'") -> str:
     if re.fullmatch(r"[\w.+-]+", word, re.ASCII):
         return word
     return quote + word.translate(_ARFF_ESCAPES).replace(quote, f"\\{quote}") + quote
 
 
-def _parquet(dataset: Dataset, schema: Schema) -> bytes:
+def _parquet(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    arrays = [
-        pa.array(values)
-        if column.levels is None
-        else pa.DictionaryArray.from_arrays(values.astype("int32"), pa.array(column.levels, pa.string()))
-        for column, values in zip(schema.columns, dataset.X.T, strict=True)
-    ]
-    if all(isinstance(label, int | float) for label in schema.classes):
-        arrays.append(pa.array(schema.classes).take(dataset.y))
-    else:
-        labels = pa.array([str(label) for label in schema.classes])
-        arrays.append(pa.DictionaryArray.from_arrays(dataset.y.astype("int32"), labels))
-    names = [*(column.name for column in schema.columns), schema.label]
-    content = io.BytesIO()
-    pq.write_table(pa.table(arrays, names=names, metadata={"ndse.label": schema.label}), content)
-    return content.getvalue()
+    # Types that can hold gaps, even if only a later chunk has some.
+    frame = first.to_frame()
+    frame = frame.astype({column.name: "Int64" for column, _ in first.attributes() if column.whole})
+    types = pa.Schema.from_pandas(frame, preserve_index=False)
+    types = types.with_metadata(types.metadata | {b"ndse.label": first.full_schema.label.encode()})
+    with pq.ParquetWriter(file, types) as writer:
+        for chunk in chunks:
+            writer.write_table(pa.Table.from_pandas(chunk.to_frame(), types, preserve_index=False, nthreads=1))

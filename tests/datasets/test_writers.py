@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from ndse.core.dataset import Column, Dataset, Schema
+from ndse.core.dataset import Column, Dataset, Schema, is_whole
 from ndse.core.errors import InputError
 from ndse.datasets.bundled import load_bundled
 from ndse.datasets.sources import load_data, read_written
 from ndse.io.cells import fold, sort_key
-from ndse.io.writers import FORMATS, serialise
+from ndse.io.writers import FORMATS, serialise, write_chunks
 
 WEKA = Path("/usr/share/java/weka.jar")
 WORDS = st.text("ab Zé日=+-@'\"\\,;%{}?\t\n", min_size=1, max_size=6).filter(lambda word: word == word.strip())
@@ -35,11 +35,12 @@ def distinct_words(count):
 @st.composite
 def datasets(draw):
     rows, width = draw(st.integers(2, 6)), draw(st.integers(1, 3))
-    X = draw(arrays(float, (rows, width), elements=st.floats(allow_nan=False, allow_infinity=False)))
+    X = draw(arrays(float, (rows, width), elements=st.floats(allow_nan=False, allow_infinity=False))) + 0.0
     *names, nominal, label = draw(distinct_words(width + 2))
     levels, classes = (tuple(sorted(draw(distinct_words(2)), key=sort_key)) for _ in range(2))
     codes = np.arange(rows) % 2
-    schema = Schema((*map(Column, names), Column(nominal, levels)), label, classes)
+    numeric = (Column(name, whole=is_whole(values)) for name, values in zip(names, X.T, strict=True))
+    schema = Schema((*numeric, Column(nominal, levels)), label, classes)
     return Dataset(np.column_stack([X, 1 - codes]), codes, schema)
 
 
@@ -61,6 +62,49 @@ def test_the_ordinary_reader_gets_the_same_values(load, format, dataset):
     again = load(serialise(dataset, format))
     assert again.X.tobytes() == dataset.X.tobytes()
     assert (again.y.tolist(), again.schema) == (dataset.y.tolist(), dataset.schema)
+
+
+MIXED = pd.DataFrame(
+    {
+        "size": [0.5, None, 2.25, 4.0],
+        "visits": pd.array([1, 2, None, None], "Int64"),
+        "grade": pd.Categorical(["10", None, "2", "2"], ["2", "5", "10"]),
+        "member": pd.array([True, None, False, True], "boolean"),
+        "kind": pd.Categorical(["1", "0", "0", "1"], ["1", "0"]),
+    }
+)
+
+
+def assert_same(first, second):
+    assert (first.schema, first.task) == (second.schema, second.task)
+    for name in ("X", "y", "gaps"):
+        np.testing.assert_array_equal(getattr(first, name), getattr(second, name))
+
+
+def test_a_table_keeps_its_own_form():
+    dataset = load_data(MIXED, verbatim=True).dataset
+    assert [column.kind for column in dataset.schema.columns] == ["continuous", "whole", "nominal", "nominal"]
+    assert dataset.X.tolist() == [[0.5, 1, 0, 1], [2.25, 2, 1, 1], [2.25, 1.5, 1, 0], [4, 1.5, 1, 1]]
+    pd.testing.assert_frame_equal(dataset.to_frame(), MIXED)
+    pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(serialise(dataset, "parquet"))), MIXED)
+    assert_same(load_data(dataset, verbatim=True).dataset, dataset)
+    assert_same(dataset.with_gaps(dataset.gaps), dataset)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_chunks_make_one_table(tmp_path, format):
+    dataset, path = load_data(MIXED, verbatim=True).dataset, tmp_path / f"dataset.{format}"
+    with path.open("wb") as file:
+        write_chunks((dataset.take(rows) for rows in ([0], [1, 2], [3])), file, format)
+    assert_same(read_written(path, dataset.schema), dataset)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_gaps_read_back_without_a_schema(tmp_path, format):
+    labor, path = load_bundled("labor"), tmp_path / f"dataset.{format}"
+    path.write_bytes(serialise(labor, format))
+    assert labor.gaps.sum() == 326
+    assert_same(read_written(path), labor)
 
 
 def test_other_libraries_read_the_same_values():
