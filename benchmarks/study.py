@@ -26,6 +26,7 @@ from sklearn.preprocessing import QuantileTransformer
 
 import ndse
 from ndse.core.dataset import Dataset
+from ndse.execution.executor import Workers, start_workers
 from ndse.studies.comparison import BOTH, Tested, run_split, summarise
 from ndse.studies.known import known_families
 from ndse.studies.leaks import Split, Synthetic
@@ -33,7 +34,6 @@ from ndse.studies.portfolio import portfolio_of
 from ndse.studies.real import RealData
 from ndse.studies.run import Run
 from ndse.studies.scoring import Scorer, real_folds
-from ndse.suites.workers import Workers, start_workers
 
 RIVALS = {
     "ridge": make_pipeline(QuantileTransformer(n_quantiles=20), RidgeCV(np.logspace(-3, 3, 13))),

@@ -15,12 +15,12 @@ import pandas as pd
 from ndse.core.dataset import Dataset
 from ndse.datasets import reference
 from ndse.datasets.sources import load_data
+from ndse.execution.executor import start_workers
 from ndse.learners.classifiers import NAMES
 from ndse.studies import known
 from ndse.studies.families import find_families, profile_of_table
 from ndse.studies.portfolio import portfolio_of
 from ndse.studies.scoring import Scorer, Scores, real_folds
-from ndse.suites.workers import start_workers
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.
 _RELATED = {"spectf_test": "spect_test", "wisconsin": "wdbc"}

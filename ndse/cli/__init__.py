@@ -12,7 +12,7 @@ import typer
 import ndse
 from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, study, suite, verify
 from ndse.cli.parsing import Command, Group
-from ndse.cli.terminal import INTERRUPTED, notices, tell
+from ndse.cli.terminal import INTERRUPTED, fail, notices
 from ndse.core.errors import InputError, NdseError
 from ndse.core.shadowing import refuse_hidden_package
 
@@ -69,7 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    tell(message, label="Error", style="bold red")
+    fail(message)
     return status
 
 

@@ -1,24 +1,18 @@
-"""What the commands on many datasets share: options, overall progress, and how a folder of datasets ends."""
+"""What the commands on many datasets share: their options, and how a folder of datasets ends."""
 
-import math
 import statistics
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.live import Live
-from rich.progress_bar import ProgressBar
-from rich.table import Table
 
 from ndse.cli import options
 from ndse.cli.folders import output_folder
 from ndse.cli.options import DATA, OUTPUT, SEARCH, flag
-from ndse.cli.progress import duration
-from ndse.cli.terminal import console, show, tell
+from ndse.cli.progress import overall_progress
+from ndse.cli.terminal import as_flags, fail, show, tell
 from ndse.report import text
 
 if TYPE_CHECKING:
@@ -33,10 +27,6 @@ MaxRows = Annotated[
 ]
 Time = Annotated[float | None, flag("--time", "SECONDS", SEARCH, "Stop each search after this long.")]
 Out = Annotated[Path, flag("--out", "DIR", OUTPUT, "Where to write. An unfinished run there is resumed.")]
-
-_SECONDS_A_LINE = 15
-# The first datasets also wait for workers to start and kernels to load.
-_ENOUGH_FOR_A_PACE = 3
 
 
 @options.with_search_options
@@ -54,9 +44,8 @@ def _batch_keywords(
     force: options.Force = False,
     quiet: options.Quiet = False,
 ) -> dict[str, Any]:
-    reading = {"max_rows": max_rows, "label": label, "drop": drop or ()}
-    writing = {"out": out, "format": format, "force": force, "quiet": quiet}
-    return {**reading, **shared, "time": time, "jobs": jobs, "scheduler": scheduler, **writing}
+    keywords = dict(locals())
+    return keywords.pop("shared") | keywords
 
 
 with_batch_options = options.sharing(_batch_keywords)
@@ -68,52 +57,6 @@ def make(workflow: Callable[..., "Suite"], source: str, *, out: Path, quiet: boo
         made: Suite = options.call(workflow, source, out=out, progress=progress, **keywords)
     _show(made)
     return made
-
-
-class Tally:
-    """The datasets that are done. The pace is that of this run, without what an earlier one finished."""
-
-    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
-        self._clock = clock
-        self._first: tuple[int, float] | None = None
-        self._done, self._total, self._end = 0, 0, math.inf
-
-    def __call__(self, done: int, total: int) -> None:
-        now = self._clock()
-        before, started = self._first = self._first or (done, now)
-        self._done, self._total = done, total
-        if done - before >= _ENOUGH_FOR_A_PACE:
-            self._end = now + (now - started) * (total - done) / (done - before)
-
-    def __str__(self) -> str:
-        if self._first is None:
-            return "preparing"
-        left = f", {duration(max(self._end - self._clock(), 0))} left" if math.isfinite(self._end) else ""
-        return f"{self._done:,} of {text.counted(self._total, 'dataset')}{left}"
-
-    def __rich__(self) -> Table:
-        line = Table.grid(padding=(0, 2))
-        line.add_row(ProgressBar(self._total or None, self._done, width=20), str(self))
-        return line
-
-
-@contextmanager
-def overall_progress(*, quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
-    """A bar on a terminal, and otherwise a line now and then, as suits the log of a long job."""
-    tally, due = Tally(), monotonic() + _SECONDS_A_LINE
-
-    def log(done: int, total: int) -> None:
-        nonlocal due
-        tally(done, total)
-        if monotonic() >= due:
-            due = monotonic() + _SECONDS_A_LINE
-            tell(str(tally))
-
-    if quiet or not sys.stderr.isatty():
-        yield None if quiet else log
-        return
-    with Live(tally, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False):
-        yield tally
 
 
 @contextmanager
@@ -141,14 +84,10 @@ def _show(suite: "Suite") -> None:
         mean, median, worst = (text.number(of(errors)) for of in (statistics.mean, statistics.median, max))
         headline += f". Error: mean {mean}, median {median}, worst {worst}"
     for failure in manifest["failures"]:
-        show(f"Failed: {failure['name']}. {failure['reason']}")
+        show(f"Failed: {failure['name']}. {as_flags(failure['reason'])}")
     show(f"{headline}.", style="bold")
     show(f"Datasets: {suite.path / 'datasets'}")
     show(f"Report: {suite.path / 'report.html'}")
     if failures := len(manifest["failures"]):
-        tell(
-            f"{text.counted(failures, 'dataset')} could not be made. The same command tries again.",
-            label="Error",
-            style="bold red",
-        )
+        fail(f"{text.counted(failures, 'dataset')} could not be made. The same command tries again.")
         raise typer.Exit(1)

@@ -3,9 +3,7 @@
 from typing import Any
 
 from ndse.cli import options
-from ndse.cli.folders import output_folder
-from ndse.cli.outcome import saved_on_interrupt, show_outcome
-from ndse.cli.progress import search_progress
+from ndse.cli.outcome import search_into, show_outcome
 
 
 @options.with_search_options
@@ -23,24 +21,7 @@ def generate(
     quiet: options.Quiet = False,
 ) -> None:
     """Make a dataset whose meta-features match a target's."""
-    with (
-        output_folder(out, target or shared["fitness"]) as folder,
-        saved_on_interrupt(folder),
-        search_progress(count=count, time=shared["time"], quiet=quiet) as callbacks,
-    ):
-        from ndse.generation.generate import generate
+    keywords = dict(locals())
+    from ndse.generation.generate import generate
 
-        options.call(
-            generate,
-            target,
-            label=label,
-            drop=drop or (),
-            jobs=jobs,
-            count=count,
-            out=folder,
-            format=format,
-            force=force,
-            callbacks=callbacks,
-            **shared,
-        )
-    show_outcome(folder)
+    show_outcome(search_into(generate, keywords.pop("target"), **keywords.pop("shared"), **keywords))

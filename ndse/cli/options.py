@@ -79,25 +79,11 @@ def _search_keywords(
     columns: Columns = None,
     class_weights: ClassWeights = None,
 ) -> dict[str, Any]:
-    weights = {name: _number("--weight", value) for name, value in _pairs("--weight", weight).items()}
-    shares = None if class_weights is None else class_weights.split(",")
-    return {
-        "features": features,
-        "scale": scale,
-        "weights": weights or None,
-        "method": method,
-        "optimizer": optimizer,
-        "fitness": fitness,
-        "budget": budget,
-        "time": time,
-        "seed": seed,
-        "init": init or None,
-        "rows": rows,
-        "columns": columns,
-        "class_weights": shares and [_number("--class-weights", share) for share in shares],
-        "option": option,
-        **({} if order is None else {"order": order}),
-    }
+    keywords = {name: value for name, value in locals().items() if name not in ("weight", "order")}
+    keywords["weights"] = {name: _number("--weight", one) for name, one in pairs("--weight", weight).items()} or None
+    if class_weights is not None:
+        keywords["class_weights"] = [_number("--class-weights", share) for share in class_weights.split(",")]
+    return keywords if order is None else {**keywords, "order": order}
 
 
 def sharing(keywords: Callable[..., dict[str, Any]]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -130,23 +116,24 @@ def call(workflow: Callable[..., Any], subject: Any, *, option: Sequence[str] | 
     """Run a workflow with a command's keywords, and with those that `--option NAME=VALUE` gives its plugins."""
     from ndse.generation.generate import generate
 
-    more = {name.replace("-", "_"): _json_or_text(value) for name, value in _pairs("--option", option).items()}
-    taken = {*keywords, *inspect.signature(workflow).parameters, *inspect.signature(generate).parameters}
+    more = {name.replace("-", "_"): _json_or_text(value) for name, value in pairs("--option", option).items()}
+    taken = {*keywords, "data", "source", "progress", *inspect.signature(generate).parameters}
     for name in sorted(more.keys() & taken):
         raise InputError(f"--option cannot set {name!r}. Use only its own flag, if --help lists one.")
     return workflow(subject, **keywords, **more)
 
 
-def _pairs(asker: str, written: Sequence[str] | None) -> dict[str, str]:
-    pairs = {}
+def pairs(asker: str, written: Sequence[str] | None) -> dict[str, str]:
+    """The names and values of a repeatable NAME=VALUE flag."""
+    found = {}
     for pair in written or ():
         name, equals, value = (part.strip() for part in pair.partition("="))
         if not name or not equals:
             raise InputError(f"{asker} takes NAME=VALUE, not {pair!r}.")
-        if name in pairs:
+        if name in found:
             raise InputError(f"{asker} gives {name!r} twice. Keep one of them.")
-        pairs[name] = value
-    return pairs
+        found[name] = value
+    return found
 
 
 def _number(asker: str, text: str) -> float:

@@ -3,18 +3,21 @@
 import json
 import math
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ndse.cli import options
+from ndse.cli.folders import output_folder
+from ndse.cli.progress import search_progress
 from ndse.cli.terminal import show, show_table, tell
 from ndse.report import text
 
 _MOST_ROWS = 10
 
 
-def show_outcome(folder: Path) -> None:
+def show_outcome(folder: Path, show_one: Callable[[Mapping[str, Any]], None] | None = None) -> None:
     """Print a short table of the result in `folder`, and where its files are."""
     first = json.loads((folder / "result.json").read_bytes())
     if first["others"]:
@@ -22,7 +25,7 @@ def show_outcome(folder: Path) -> None:
         show()
         show(f"Datasets: {folder}")
     else:
-        _show_one(first)
+        (show_one or _show_one)(first)
         show(f"Dataset: {folder / first['file']}")
     show(f"Report: {folder / 'report.html'}")
 
@@ -34,12 +37,7 @@ def _show_one(record: Mapping[str, Any]) -> None:
     if summary := list(text.facts(text.summary(record))):
         show_table(["fact", "value"], summary)
         show()
-    ending = ", at the time limit" if record["status"] == "time limit" else ""
-    evaluations = text.counted(record["evaluations"], "evaluation")
-    show(
-        f"Error {text.number(record['error'])} after {evaluations}{ending}: {text.size(record)}.",
-        style="bold",
-    )
+    show(f"Error {text.number(record['error'])} after {text.effort(record)}: {text.size(record)}.", style="bold")
 
 
 def _show_residuals(record: Mapping[str, Any]) -> None:
@@ -70,8 +68,21 @@ def _show_several(records: Sequence[Mapping[str, Any]]) -> None:
     show_table(headings, rows, numeric=headings[1:-1])
 
 
+def search_into(
+    workflow: Callable[..., Any], subject: str | None, *, out: Path | None, quiet: bool, **keywords: Any
+) -> Path:
+    """Run a function like `ndse.generate` with its progress shown, and return the folder that it wrote."""
+    with (
+        output_folder(out, subject or keywords["fitness"]) as folder,
+        _saved_on_interrupt(folder),
+        search_progress(count=keywords.get("count", 1), time=keywords.get("time"), quiet=quiet) as callbacks,
+    ):
+        options.call(workflow, subject, out=folder, callbacks=callbacks, **keywords)
+    return folder
+
+
 @contextmanager
-def saved_on_interrupt(folder: Path) -> Iterator[None]:
+def _saved_on_interrupt(folder: Path) -> Iterator[None]:
     """On Ctrl-C, say what this run has saved. An earlier result that --force was to replace is not that."""
     earlier = _stamp(folder / "result.json")
     try:

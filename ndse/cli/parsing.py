@@ -21,12 +21,15 @@ class Command(TyperCommand):
         return _plain_switches(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = {flag: one for one in self.params if isinstance(one, TyperOption) for flag in one.opts}
-        needed = sum(isinstance(one, TyperArgument) and one.required for one in self.params)
-        further, positional = _further_values(args, options)
-        subject = next((flag for flag in ("--target", "--from") if flag in options), None)
+        options = [one for one in self.get_params(ctx) if isinstance(one, TyperOption)]
+        flags = {flag for one in options for flag in one.opts}
+        subject = next((flag for flag in ("--target", "--from") if flag in flags), None)
         if subject and args and not args[0].startswith("-") and subject not in args:
             raise InputError(f"`{ctx.command_path}` takes {args[0]!r} after a flag. Write {subject} before it.")
+        needed = sum(isinstance(one, TyperArgument) and one.required for one in self.params)
+        further, positional = _further_values(
+            args, TyperCommand(None, params=[*options], add_help_option=False).make_parser(ctx)
+        )
         # In `describe --drop id name data.csv`, the last value is the command's own argument.
         for _ in range(min(needed - positional, len(further))):
             further.popitem()
@@ -42,22 +45,19 @@ def _plain_switches(parameters: list[Any]) -> list[Any]:
     return parameters
 
 
-def _further_values(words: list[str], options: dict[str, TyperOption]) -> tuple[dict[int, str], int]:
+def _further_values(words: list[str], parser: Any) -> tuple[dict[int, str], int]:
     """The flag of each word that is a second or later value, by position, and the number of arguments."""
+    parser.allow_interspersed_args = False
     further: dict[int, str] = {}
-    positional, collecting, value_due = 0, None, False
-    for index, word in enumerate(words):
-        if value_due:
-            value_due = False
-        elif word == "--":
-            return further, positional + len(words) - index - 1
-        elif word.startswith("-"):
-            flag, equals, _ = word.partition("=")
-            option = options.get(flag)
-            value_due = option is not None and not option.is_flag and not equals
-            collecting = flag if option is not None and (option.metavar or "").endswith("...") else None
-        elif collecting:
-            further[index] = collecting
-        else:
-            positional += 1
-    return further, positional
+    positional, flag, rest = 0, None, list(words)
+    while True:
+        # The parser stops at each word that it cannot give to an option.
+        _, rest, seen = parser.parse_args(rest)
+        index = len(words) - len(rest)
+        if not rest or "--" in words[index - 1 : index]:
+            return further, positional + len(rest)
+        if seen:
+            flag = seen[-1].opts[0] if (seen[-1].metavar or "").endswith("...") else None
+        if flag:
+            further[index] = flag
+        positional, rest = positional + (not flag), rest[1:]

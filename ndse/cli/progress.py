@@ -1,4 +1,4 @@
-"""The progress bar of a search, with the best error and the time left."""
+"""Progress bars, with the time left: of a search, and of many datasets."""
 
 import math
 import sys
@@ -11,11 +11,15 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from ndse.cli.terminal import console
-from ndse.report.text import number
+from ndse.cli.terminal import console, tell
+from ndse.report.text import counted, number
 
 if TYPE_CHECKING:
     from ndse.core.loop import Callback, Search
+
+_SECONDS_A_LINE = 15
+# The first datasets also wait for workers to start and kernels to load.
+_ENOUGH_FOR_A_PACE = 3
 
 
 class SearchProgress:
@@ -56,10 +60,42 @@ class SearchProgress:
         return (elapsed / (elapsed + left) if left else 1.0), "  ".join(filter(None, words))
 
     def __rich__(self) -> Table:
-        share, words = self.state()
-        line = Table.grid(padding=(0, 2))
-        line.add_row(ProgressBar(None if share is None else 1, share or 0, width=20), words)
-        return line
+        return _bar(*self.state())
+
+
+class Tally:
+    """The datasets that are done. The pace is that of this run, without what an earlier one finished."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self._clock = clock
+        self._first: tuple[int, float] | None = None
+        self._done, self._total, self._end = 0, 0, math.inf
+
+    def __call__(self, done: int, total: int) -> None:
+        now = self._clock()
+        before, started = self._first = self._first or (done, now)
+        self._done, self._total = done, total
+        if done - before >= _ENOUGH_FOR_A_PACE:
+            self._end = now + (now - started) * (total - done) / (done - before)
+
+    def __str__(self) -> str:
+        if self._first is None:
+            return "preparing"
+        left = f", {duration(max(self._end - self._clock(), 0))} left" if math.isfinite(self._end) else ""
+        return f"{self._done:,} of {counted(self._total, 'dataset')}{left}"
+
+    def __rich__(self) -> Table:
+        return _bar(self._done / self._total if self._total else None, str(self))
+
+
+def _bar(share: float | None, words: str) -> Table:
+    line = Table.grid(padding=(0, 2))
+    line.add_row(ProgressBar(None if share is None else 1, share or 0, width=20), words)
+    return line
+
+
+def _live(progress: SearchProgress | Tally) -> Live:
+    return Live(progress, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False)
 
 
 def duration(seconds: float) -> str:
@@ -74,6 +110,24 @@ def search_progress(*, count: int = 1, time: float | None = None, quiet: bool) -
     if quiet or not sys.stderr.isatty():
         yield []
         return
-    progress = SearchProgress(count, time)
-    with Live(progress, console=console(sys.stderr), transient=True, redirect_stdout=False, redirect_stderr=False):
+    with _live(progress := SearchProgress(count, time)):
         yield [progress]
+
+
+@contextmanager
+def overall_progress(*, quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+    """A bar on a terminal, and otherwise a line now and then, as suits the log of a long job."""
+    tally, due = Tally(), monotonic() + _SECONDS_A_LINE
+
+    def log(done: int, total: int) -> None:
+        nonlocal due
+        tally(done, total)
+        if monotonic() >= due:
+            due = monotonic() + _SECONDS_A_LINE
+            tell(str(tally))
+
+    if quiet or not sys.stderr.isatty():
+        yield None if quiet else log
+        return
+    with _live(tally):
+        yield tally

@@ -1,6 +1,8 @@
 """All that commands print: results to stdout, the rest to stderr. No text is ever read as markup."""
 
 import logging
+import re
+import shlex
 import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +21,8 @@ INTERRUPTED = 130
 _LOGGERS = [logging.getLogger(name) for name in ("ndse", "metafeatures")]
 # A file or a pipe has no edge to wrap at.
 _UNLIMITED_WIDTH = 10_000
+_KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
+_OTHER_FLAGS = {"source": "from", "weights": "weight"}
 
 
 @cache
@@ -48,9 +52,28 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], *, numeri
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()), flush=True)
 
 
+def as_flags(message: str) -> str:
+    """A message of the library, with the keywords that it names as flags.
+
+    >>> as_flags('Give `max_rows=`, `force=True` or `method="table"`.')
+    'Give --max-rows, --force or --method table.'
+    """
+
+    def flag(found: re.Match[str]) -> str:
+        name, value = _OTHER_FLAGS.get(found[1], found[1]).replace("_", "-"), found[2].strip("\"'")
+        return f"--{name}" if value in ("", "True") else f"--{name} {shlex.quote(value)}"
+
+    return _KEYWORD.sub(flag, message)
+
+
+def fail(message: str) -> None:
+    """Print an error."""
+    tell(message, label="Error", style="bold red")
+
+
 def tell(message: str, *, label: str = "", style: str = "") -> None:
     """Print a notice or an error, on one line."""
-    line = Text.assemble((f"{label}: " if label else "", style), printable(message))
+    line = Text.assemble((f"{label}: " if label else "", style), printable(as_flags(message)))
     console(sys.stderr).print(line, soft_wrap=True)
 
 

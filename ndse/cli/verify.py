@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ndse.cli import batches, options
-from ndse.cli.terminal import show, tell
+from ndse.cli.terminal import fail, show, tell
 from ndse.report.text import counted
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a result or a suite.")]
@@ -25,7 +25,7 @@ def verify(folder: Folder, *, jobs: options.Jobs = 1, quiet: options.Quiet = Fal
         show(f"{file} {fault}.")
     if not found.ok:
         files = counted(len({file for file, _ in found.problems}), "file")
-        tell(f"{files} in {folder} did not pass.", label="Error", style="bold red")
+        fail(f"{files} in {folder} did not pass.")
         raise typer.Exit(1)
     checks = [f"{counted(tools.count(tool), 'feature')} by {tool}" for tool in ("pymfe", "ndse") if tool in tools]
     show(f"Verified {counted(found.datasets, 'dataset')}: {', '.join(['the hashes', *checks])}.", style="bold")

@@ -1,7 +1,19 @@
-"""The errors that ndse reports to its users."""
+"""The errors that ndse reports to its users.
+
+Errors and notices name an option as a keyword in backticks: `max_rows=`, `force=True`, `method="table"`.
+The CLI prints these as its flags.
+"""
 
 import difflib
 from collections.abc import Iterable
+
+# scikit-learn's words, which spelling alone would match to the wrong name.
+_SYNONYMS = {
+    "n_samples": ("rows", "nr_inst"),
+    "n_features": ("columns", "nr_attr"),
+    "n_classes": ("class_weights", "nr_class"),
+    "random_state": ("seed",),
+}
 
 
 class NdseError(Exception):
@@ -13,7 +25,8 @@ class InputError(NdseError, ValueError):
 
 
 def nearest_names(name: str, choices: Iterable[str], *, count: int = 3, cutoff: float = 0.0) -> list[str]:
-    """The choices that are spelt most like `name`, best first."""
+    """The choices that mean the same as `name`, or else are spelt most like it, best first."""
     by_spelling = {choice.casefold(): choice for choice in choices}
-    close = difflib.get_close_matches(name.casefold(), by_spelling, count, cutoff)
+    synonyms = [word for word in _SYNONYMS.get(name, ()) if word in by_spelling]
+    close = synonyms[:count] or difflib.get_close_matches(name.casefold(), by_spelling, count, cutoff)
     return [by_spelling[spelling] for spelling in close]

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -33,8 +34,9 @@ def register(kind: str, name: str, factory: Factory) -> None:
 
     Examples
     --------
-    >>> register("fitness", "fewest-rows", lambda: lambda dataset: len(dataset.y))
-    >>> "fewest-rows" in plugins("fitness")
+    >>> import ndse
+    >>> ndse.register("fitness", "fewest-rows", lambda: lambda dataset: len(dataset.y))
+    >>> "fewest-rows" in ndse.plugins("fitness")
     True
     """
     kind = _known_kind(kind)
@@ -50,7 +52,8 @@ def plugins(kind: str) -> list[str]:
 
     Examples
     --------
-    >>> "distance" in plugins("fitness")
+    >>> import ndse
+    >>> "distance" in ndse.plugins("fitness")
     True
     """
     kind = _known_kind(kind)
@@ -78,6 +81,24 @@ def find(kind: str, name: str) -> Factory:
         raise NdseError(
             f"The {kind} {name!r} ({point.value}) cannot be loaded: {error}. Repair or reinstall its package."
         ) from error
+
+
+def declared(kind: str, name: str, trait: str) -> Any:
+    """What an installed plugin says of itself, or None. A subclass may behave otherwise, so it inherits nothing."""
+    try:
+        return getattr(find(kind, name), "__dict__", {}).get(trait)
+    except NdseError:
+        return None
+
+
+def taking(option: str) -> list[tuple[str, str]]:
+    """The kind and name of each plugin that takes an option. This imports them all."""
+    found = []
+    for kind in ("fitness", "method", "optimizer"):
+        for name in plugins(kind):
+            with suppress(NdseError):
+                found += [(kind, name)] if option in parameters(find(kind, name)) else []
+    return found
 
 
 def unprimed(name: str) -> str:

@@ -1,14 +1,44 @@
 """Instance Optimization: a few artificial rows that train a classifier as well as the real ones."""
 
-from typing import Any
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal, overload
 
+from ndse.core.loop import Callback
 from ndse.generation.generate import generate
+from ndse.generation.result import Result
 
 
-def distill(data: Any, *, classifier: Any = "nb", **settings: Any) -> Any:
+# fmt: off
+@overload
+def distill(
+    data: Any, y: Any = None, *, classifier: Any = "nb", holdout: float = 0.25, validation: float = 1.0,
+    rows: int | None = 10, columns: int | None = None, class_weights: Sequence[float] | None = None,
+    method: Any = None, optimizer: Any = None, budget: int | None = 4_000, time: float | None = None, seed: int = 0,
+    init: Any = None, label: str | None = None, drop: Sequence[str] = (), count: Literal[1] = 1, jobs: int = 1,
+    out: str | PathLike[str] | None = None, format: str = "csv", force: bool = False,
+    callbacks: Sequence[Callback] = (), **options: Any,
+) -> Result: ...
+@overload
+def distill(
+    data: Any, y: Any = None, *, classifier: Any = "nb", holdout: float = 0.25, validation: float = 1.0,
+    rows: int | None = 10, columns: int | None = None, class_weights: Sequence[float] | None = None,
+    method: Any = None, optimizer: Any = None, budget: int | None = 4_000, time: float | None = None, seed: int = 0,
+    init: Any = None, label: str | None = None, drop: Sequence[str] = (), count: int, jobs: int = 1,
+    out: str | PathLike[str] | None = None, format: str = "csv", force: bool = False,
+    callbacks: Sequence[Callback] = (), **options: Any,
+) -> list[Result]: ...
+def distill(
+    data: Any, y: Any = None, *, classifier: Any = "nb", holdout: float = 0.25, validation: float = 1.0,
+    rows: int | None = 10, columns: int | None = None, class_weights: Sequence[float] | None = None,
+    method: Any = None, optimizer: Any = None, budget: int | None = 4_000, time: float | None = None, seed: int = 0,
+    init: Any = None, label: str | None = None, drop: Sequence[str] = (), count: int = 1, jobs: int = 1,
+    out: str | PathLike[str] | None = None, format: str = "csv", force: bool = False,
+    callbacks: Sequence[Callback] = (), **options: Any,
+) -> Result | list[Result]:
     """Evolve a small table on which `classifier` learns to rank the real rows.
 
-    This is ``generate(data, fitness="auroc")``.
+    This is ``generate(data, fitness="auroc")``, where the other options are described.
 
     Parameters
     ----------
@@ -17,11 +47,13 @@ def distill(data: Any, *, classifier: Any = "nb", **settings: Any) -> Any:
     classifier : str or estimator
         "nb" and "svm" are fast. Also "tree", "knn", "logistic", "lda", "rbf", "forest", "boosting", or any
         scikit-learn classifier that gives scores.
-    **settings
-        Those of `generate`, where `rows` is 10, `budget` 4,000 and `optimizer` "de" unless given, and:
+    holdout : float
+        The share of the rows that the search never sees.
+    validation : float
+        The share of the other rows on which candidates are scored.
+    **options
+        Those of the ``table`` method and the ``de`` optimizer, which are the defaults:
 
-        - ``holdout=0.25``, the share of the rows that the search never sees;
-        - ``validation=1.0``, the share of the other rows on which candidates are scored;
         - ``whole_numbers=True``, whether columns of whole numbers keep to them;
         - ``start="uniform"``, or "real" to begin from real rows;
         - ``amplification=0.5``, ``crossover_rate=0.1`` and ``population_size=20``: F, CR and NP.
@@ -41,4 +73,6 @@ def distill(data: Any, *, classifier: Any = "nb", **settings: Any) -> Any:
     >>> result.record["summary"]["held_out_auroc"]["evolved_rows"] > 0.95
     True
     """
-    return generate(data, fitness="auroc", classifier=classifier, **settings)
+    keywords = {name: value for name, value in locals().items() if name not in ("data", "y", "options")}
+    return generate(data, y, fitness="auroc", **keywords, **options)
+# fmt: on

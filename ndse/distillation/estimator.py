@@ -1,6 +1,7 @@
 """Instance Optimization as a scikit-learn classifier."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import ThreadpoolController
 
+from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Floats, Ints, Schema
 from ndse.core.errors import InputError
 from ndse.core.loop import run
 from ndse.core.shape import Shape, apportion
 from ndse.distillation.encoding import ColumnCoder
-from ndse.execution.job import Plugin
+from ndse.execution.executor import Task, perform
+from ndse.execution.plugin import Plugin
 from ndse.fitness.auroc import Auroc
 from ndse.learners.roc import auroc
 from ndse.learners.svm import fit_logistic
@@ -64,6 +66,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
+    >>> from ndse import InstanceOptimizationClassifier
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
     >>> model = InstanceOptimizationClassifier(random_state=0).fit(X[:400], y[:400])
@@ -122,8 +125,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         optimizer = Plugin.of("optimizer", self.optimizer).create(
             {**self.get_params(deep=False), "shape": shape, "data": data, "seed": seed}
         )
-        with _THREADS.limit(limits=1):
-            best = run(method, optimizer, fitness, budget=self.budget, seed=seed).best
+        best = perform(Task("fit", partial(run, method, optimizer, fitness, budget=self.budget, seed=seed))).best
         if best is None:
             raise InputError(f"{self.estimator!r} could learn from none of the tables. Raise n_instances.")
 
@@ -165,8 +167,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
 
     def _shape(self, classes: int, columns: int) -> Shape:
         for name in ("n_instances", "budget"):
-            if not isinstance(value := getattr(self, name), int | np.integer) or value < 1:
-                raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+            require_whole(name, getattr(self, name), minimum=1)
         if classes < 2:
             raise InputError("y has only one class. Give rows of at least two.")
         if self.n_instances < classes:
@@ -185,8 +186,6 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         return (shares / shares.sum(axis=0)).T
 
 
-# Looking for the thread pools takes longer than a small search.
-_THREADS = ThreadpoolController()
 _STEEPEST_LOG_ODDS = 30
 
 

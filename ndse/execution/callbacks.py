@@ -45,8 +45,8 @@ class Every:
 
 
 @contextmanager
-def deferred_interrupt(on_signal: Callable[[], object]) -> Iterator[None]:
-    """Turn the first Ctrl-C or SIGTERM into a call of `on_signal`, so that a search can end between evaluations.
+def deferred_interrupt(*on_signal: Callable[[], object]) -> Iterator[None]:
+    """Turn the first Ctrl-C or SIGTERM into calls of `on_signal`, so that a search can end between evaluations.
 
     A second one acts at once. Handlers that the program has set for itself are left in place.
     """
@@ -60,7 +60,8 @@ def deferred_interrupt(on_signal: Callable[[], object]) -> Iterator[None]:
 
     def handle(number: int, frame: FrameType | None) -> None:
         restore()
-        on_signal()
+        for action in on_signal:
+            action()
 
     for number in taken:
         signal.signal(number, handle)

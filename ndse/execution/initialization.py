@@ -1,4 +1,4 @@
-"""The starting population: the user's `--init`, or the bundled real datasets, never the target itself."""
+"""The starting population: the user's `init`, or the bundled real datasets, never the target itself."""
 
 import logging
 from collections.abc import Sequence
@@ -14,9 +14,16 @@ from ndse.core.target import Target
 from ndse.datasets import bundled, reference
 from ndse.datasets.overlap import shared_rows
 from ndse.datasets.sources import Loaded, expand, load_data
+from ndse.execution.config import SearchConfig
 from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
+
+
+def starting_datasets(config: SearchConfig, source: Source | None = None, target: Target | None = None) -> list[Loaded]:
+    """Those of `init`, or else the bundled ones for a method that is `seeded`."""
+    starts = [] if config.init is None else given_starts(config.init, source, target)
+    return starts or (bundled_starts(source, target) if config.method.trait("seeded") else [])
 
 
 def given_starts(init: Any, source: Source | None, target: Target | None) -> list[Loaded]:
@@ -30,7 +37,7 @@ def given_starts(init: Any, source: Source | None, target: Target | None) -> lis
     starts = [load_data(one) for one in expand(sources)]
     kept = _leave_out(starts, [_is_copy(start.dataset, source, target) for start in starts])
     if starts and not kept:
-        raise InputError("Every --init dataset is the target itself. Start from other data, or leave out --init.")
+        raise InputError("Every dataset of `init=` is the target itself. Start from other data, or from none.")
     return kept
 
 

@@ -53,6 +53,7 @@ class Auroc:
     default_budget = 4_000
     default_rows = 10
     verbatim_data = True
+    report_layout = "distilled"
 
     def __init__(
         self,
@@ -72,10 +73,10 @@ class Auroc:
             raise InputError(f"The data has values beyond {_LARGEST_VALUE:g}. Give them in a larger unit.")
         rng = np.random.default_rng(seed)
         held_out = _drawn(data.y, np.minimum(np.ceil(holdout * data.class_counts), data.class_counts - 1), rng)
-        self.training = _rows(data, ~held_out) if held_out.any() else data
+        self.training = data.take(~held_out) if held_out.any() else data
         self._held_out = np.flatnonzero(held_out)
         scored = _drawn(self.training.y, np.ceil(validation * self.training.class_counts), rng)
-        sample = _rows(self.training, scored)
+        sample = self.training.take(scored)
 
         self.learner = make_learner(classifier, self.training, seed)
         self._data, self._seed, self._name = data, seed, name_of(classifier)
@@ -104,12 +105,12 @@ class Auroc:
         """The held-out AUROC beside other ways to train, the paper's statistics, and the model."""
         from ndse.learners.comparison import compare
 
-        facts = compare(self.learner, dataset, self.training, _rows(self._data, self._held_out), self._seed)
+        facts = compare(self.learner, dataset, self.training, self._data.take(self._held_out), self._seed)
         found = facts.get("held_out_auroc")
         if found and found["evolved_rows"] < found["kmeans_centres"] - _CLEAR_LOSS:
             _log.warning(
                 "On held-out rows, k-means centres train better than the evolved rows: AUROC %.3f "
-                "against %.3f. A larger --budget may help, and so may --option start=real.",
+                "against %.3f. A larger `budget=` may help, and so may the option start=real.",
                 found["kmeans_centres"],
                 found["evolved_rows"],
             )
@@ -138,9 +139,7 @@ class Auroc:
             codes = tables.take(self._nominal, axis=2)
             if ((codes >= 0) & (codes < self._levels) & (codes == np.rint(codes))).all():
                 return
-        raise InputError(
-            "The auroc fitness needs candidates with the data's own columns and levels. Use --method table."
-        )
+        raise InputError('The auroc fitness needs candidates with the real columns and levels. Use `method="table"`.')
 
 
 def _drawn(y: Ints, counts: Floats, rng: np.random.Generator) -> NDArray[np.bool_]:
@@ -149,7 +148,3 @@ def _drawn(y: Ints, counts: Floats, rng: np.random.Generator) -> NDArray[np.bool
     for label, count in enumerate(counts):
         mask[rng.permutation(np.flatnonzero(y == label))[: int(count)]] = True
     return mask
-
-
-def _rows(data: Dataset, rows: NDArray[Any]) -> Dataset:
-    return data.take(rows)

@@ -26,6 +26,8 @@ class Distance:
         With "groups", each feature group's part of the cost is also an objective of its own.
     """
 
+    cost_is_distance = True
+
     def __init__(
         self, target: Target, extractor: Extractor, shape: Shape | None = None, *, objectives: str = "sum"
     ) -> None:

@@ -4,54 +4,60 @@ import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
+from ndse.core.checks import require_whole
 from ndse.core.loop import Callback
-from ndse.execution.job import Job, prepare
+from ndse.execution.config import SearchConfig
+from ndse.execution.job import Job
 from ndse.generation.assessment import outside_real
 from ndse.generation.output import ResultFolder
 from ndse.generation.result import Result
-from ndse.generation.searches import Searches
+from ndse.generation.searches import run_searches
+from ndse.targets.describe import paired
 from ndse.targets.features import Features
-from ndse.targets.shape_inference import require_seconds, require_whole
 
 _log = logging.getLogger(__name__)
 
 _MOST_LISTED = 6
 
 
+# Editors show only the overloads, so each names every option.
+# fmt: off
+@overload
 def generate(
-    target: Any = None,
-    *,
-    method: Any = None,
-    optimizer: Any = None,
-    fitness: Any = "distance",
-    features: Features = "core",
-    budget: int | None = None,
-    time: float | None = None,
-    seed: int = 0,
-    count: int = 1,
-    init: Any = None,
-    rows: int | None = None,
-    columns: int | None = None,
-    class_weights: Sequence[float] | None = None,
-    scale: str = "std",
-    weights: Mapping[str, float] | None = None,
-    label: str | None = None,
-    drop: Sequence[str] = (),
-    jobs: int = 1,
-    out: str | PathLike[str] | None = None,
-    format: str = "csv",
-    force: bool = False,
-    callbacks: Sequence[Callback] = (),
-    **options: Any,
-) -> Any:
+    target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
+    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
+    count: Literal[1] = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
+    format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
+) -> Result: ...
+@overload
+def generate(
+    target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
+    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
+    count: int, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
+    format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
+) -> list[Result]: ...
+def generate(
+    target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
+    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
+    count: int = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
+    format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
+) -> Result | list[Result]:
     """Search for a dataset whose meta-features match a target's.
 
     Parameters
     ----------
     target : str, path, DataFrame, (X, y) or mapping
         A dataset, the key or name of a reference vector, a JSON file, or feature names with their values.
+    y : array, optional
+        The labels, where `target` is ``X``.
     method, optimizer, fitness : str or object
         Plugins. The fitness chooses the default method, ``guided``, and the method its default optimizer.
     features : str, sequence of str or Extractor
@@ -92,43 +98,19 @@ def generate(
     --------
     >>> import ndse
     >>> result = ndse.generate({"nr_inst": 120, "nr_attr": 4, "cor.mean": [0.3, 0.4]}, budget=300)
-    >>> result.X.shape, result.error < 0.01
+    >>> X, y = result
+    >>> X.shape, result.error < 0.01
     ((120, 4), True)
     """
     require_whole("count", count, minimum=1)
-    if jobs != -1:
-        require_whole("jobs", jobs, minimum=1)
-    require_seconds(time)
-    job = prepare(
-        target,
-        method=method,
-        optimizer=optimizer,
-        fitness=fitness,
-        features=features,
-        budget=budget,
-        seed=seed,
-        init=init,
-        rows=rows,
-        columns=columns,
-        class_weights=class_weights,
-        scale=scale,
-        weights=weights,
-        label=label,
-        drop=drop,
-        **options,
-    )
+    job = Job.resolve(SearchConfig.among(locals()), paired(target, y))
     _warn_if_far_outside(job)
-    searches = Searches(job, count, time, None if out is None else ResultFolder(Path(out), format=format, force=force))
-    if jobs == 1 or count == 1:
-        searches.run_in_turn(callbacks)
-    else:
-        searches.run_in_parallel(jobs, callbacks)
-    searches.save(report=True)
-    if searches.interrupted.is_set():
-        raise KeyboardInterrupt
-    for number, result in enumerate(searches.results, 1):
+    folder = None if out is None else ResultFolder(Path(out), format=format, force=force)
+    results = run_searches(job, folder, count=count, jobs=jobs, callbacks=callbacks)
+    for number, result in enumerate(results, 1):
         _warn_of_misses(result, "The dataset" if count == 1 else f"Dataset {number}")
-    return searches.results[0] if count == 1 else searches.results
+    return results[0] if count == 1 else results
+# fmt: on
 
 
 def _warn_if_far_outside(job: Job) -> None:

@@ -33,11 +33,11 @@ class ResultFolder:
             write_atomically(path / ".writable", b"")
             (path / ".writable").unlink(missing_ok=True)
         except OSError as error:
-            raise InputError(f"Cannot write into the folder {path}: {error.strerror}. Choose another --out.") from error
+            raise InputError(f"Cannot write into {path}: {error.strerror}. Choose another `out=`.") from error
         if (path / "manifest.json").exists() and (path / "folds").is_dir():
-            raise InputError(f"{path} holds a suite, whose report this would replace. Choose another --out.")
+            raise InputError(f"{path} holds a suite, whose report this would replace. Choose another `out=`.")
         if self._earlier and not force:
-            raise InputError(f"{self._earlier[0]} exists already. Choose another --out, or replace it with --force.")
+            raise InputError(f"{self._earlier[0]} exists already. Choose another `out=`, or give `force=True`.")
         self.path = path
         self._format = format
         self._hashes: dict[int, tuple[Dataset, str]] = {}

@@ -1,5 +1,6 @@
 """What `generate` returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -7,17 +8,41 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.dataset import Dataset, Floats
 from ndse.core.loop import Search
 from ndse.execution.job import Job
 from ndse.generation.assessment import assess_match, assess_rows
 from ndse.generation.output import ResultFolder
 
 
+class DatasetView:
+    """Shortcuts to a `dataset`. It unpacks as ``X, y``."""
+
+    dataset: Dataset
+
+    @property
+    def X(self) -> Floats:
+        """The attributes, (rows, columns)."""
+        return self.dataset.X
+
+    @property
+    def y(self) -> NDArray[Any]:
+        """The class codes, or for regression the labels, (rows,)."""
+        return self.dataset.y
+
+    def __iter__(self) -> Iterator[NDArray[Any]]:
+        return iter(self.dataset)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The dataset in its own names and levels, with the label last."""
+        return self.dataset.to_frame()
+
+
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
-    """A generated dataset, and the facts of the search that found it.
+class Result(DatasetView):
+    """A generated dataset, and the facts of the search that found it. It unpacks as ``X, y``.
 
     Attributes
     ----------
@@ -28,16 +53,6 @@ class Result:
 
     dataset: Dataset
     record: dict[str, Any]
-
-    @property
-    def X(self) -> Floats:
-        """The attributes, (rows, columns)."""
-        return self.dataset.X
-
-    @property
-    def y(self) -> Ints:
-        """The class codes, (rows,)."""
-        return self.dataset.y
 
     @property
     def error(self) -> float:
@@ -67,10 +82,6 @@ class Result:
             best[evaluation - 1] = error
         return np.minimum.accumulate(best)
 
-    def to_frame(self) -> pd.DataFrame:
-        """The dataset with its class last."""
-        return self.dataset.to_frame()
-
     def save(self, out: str | PathLike[str], *, format: str = "csv", force: bool = False) -> Path:
         """Write the dataset, ``result.json`` and ``report.html`` into the folder `out`, and return it.
 
@@ -85,7 +96,7 @@ class Result:
         return f"Result({rows} rows, {columns} columns, error={self.error:.4g}, evaluations={self.evaluations})"
 
 
-def conclude(job: Job, fitness: Any, search: Search, *, status: str, time: float | None = None) -> Result:
+def conclude(job: Job, fitness: Any, search: Search, status: str) -> Result:
     """The result of a search that has a best trial. One that is still "running" skips the slower checks."""
     assert search.best is not None
     dataset, score = search.best.dataset, search.best.score
@@ -101,18 +112,15 @@ def conclude(job: Job, fitness: Any, search: Search, *, status: str, time: float
         "class_counts": dataset.class_counts.tolist(),
         "source": None if job.source is None else {**job.source.origin, "name": job.source.name},
         "parents": [{**start.origin, "name": start.name} for start in job.starts],
-        "settings": {**job.settings, "time": time},
+        "settings": job.settings,
         "target": {},
         "achieved": {},
     }
     target = job.target
     if target is not None and job.extractor is not None:
         features = np.asarray(job.extractor(dataset.X, dataset.y), dtype=float)
-        wanted = [
-            low if low == high else [low, high]
-            for low, high in zip(target.low.tolist(), target.high.tolist(), strict=True)
-        ]
-        record["target"] = dict(zip(target.names, wanted, strict=True))
+        ranges = zip(target.names, target.low.tolist(), target.high.tolist(), strict=True)
+        record["target"] = {name: low if low == high else [low, high] for name, low, high in ranges}
         for key, values in (
             ("achieved", features),
             ("residuals", target.residuals(features)),

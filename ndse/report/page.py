@@ -26,14 +26,6 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         finalize=lambda value: value if isinstance(value, Markup) else text.printable(value),
     )
-    for formatter in (
-        text.number,
-        text.signed,
-        text.percent,
-        text.wanted,
-        text.counted,
-        text.size,
-        text.facts,
-    ):
+    for formatter in (text.number, text.signed, text.percent, text.wanted, text.counted, text.size, text.facts):
         environment.filters[formatter.__name__] = formatter
     return environment

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.datasets import reference
 from ndse.report.data_view import view_data
+from ndse.report.distilled import render_distilled
 from ndse.report.figures import HALF, WIDE
 from ndse.report.page import render
 from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
@@ -16,6 +18,7 @@ from ndse.report.text import summary
 
 _MOST_BARS = 40
 _MOST_DRAWN = 20
+_LAYOUTS = {"distilled": render_distilled}
 
 
 def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
@@ -23,10 +26,11 @@ def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str
 
     The first dataset is shown in full, and the others beside it.
     """
-    if entries[0]["settings"]["fitness"] == "auroc":
-        from ndse.report.distilled import render_distilled
+    layout = registry.declared("fitness", entries[0]["settings"]["fitness"], "report_layout")
+    return _LAYOUTS.get(layout, _render_match)(entries, datasets)
 
-        return render_distilled(entries, datasets)
+
+def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
     first, drawn = entries[0], entries[:_MOST_DRAWN]
     barred, place = _barred_features(first), _place_among_real(drawn)
     # Under another fitness, the error is not a distance and cannot be compared with one.

@@ -55,6 +55,12 @@ def size(record: Mapping[str, Any]) -> str:
     return f"{rows}, {columns}, {counted(record['classes'], 'class')}"
 
 
+def effort(record: Mapping[str, Any]) -> str:
+    """The evaluations of a result's record, and whether time ended them."""
+    ending = ", at the time limit" if record["status"] == "time limit" else ""
+    return counted(record["evaluations"], "evaluation") + ending
+
+
 def facts(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """Nested JSON facts as names and texts, without the empty ones.
 

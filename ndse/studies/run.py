@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from ndse.core.errors import NdseError
+from ndse.execution.executor import Progress, Workers
 from ndse.studies.comparison import is_complete
 from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
 from ndse.studies.portfolio import Classifier
@@ -14,8 +15,6 @@ from ndse.studies.synthetic import refill, score_suite
 from ndse.suites.manifest import STUDY
 from ndse.suites.members import digest
 from ndse.suites.reading import Suite
-from ndse.suites.request import Progress
-from ndse.suites.workers import Workers
 
 _log = logging.getLogger(__name__)
 

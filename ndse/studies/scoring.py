@@ -11,6 +11,7 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import NdseError
+from ndse.execution.executor import Failed, Workers, outcomes
 from ndse.generation.output import json_bytes
 from ndse.io.atomic import write_atomically
 from ndse.learners.classifiers import scores_of, unwarned
@@ -18,8 +19,6 @@ from ndse.learners.roc import areas, grades_of
 from ndse.studies.portfolio import Classifier
 from ndse.suites.folds import assign_folds
 from ndse.suites.members import digest
-from ndse.suites.tasks import Failed
-from ndse.suites.workers import Workers, outcomes
 
 
 def cross_validated_auroc(estimator: Any, dataset: Dataset, folds: Ints) -> float:

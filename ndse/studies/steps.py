@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ndse.suites.request import Progress
+from ndse.execution.executor import Progress
 
 
 class Steps:

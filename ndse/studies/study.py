@@ -6,7 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ndse.core.checks import require_whole
 from ndse.core.errors import InputError
+from ndse.execution.executor import Progress, start_workers
 from ndse.studies.comparison import run_split
 from ndse.studies.portfolio import portfolio_of
 from ndse.studies.real import RealData
@@ -15,9 +17,6 @@ from ndse.studies.run import Run
 from ndse.suites.folder import locked
 from ndse.suites.manifest import MANIFEST, STUDY_RECORD, Record
 from ndse.suites.reading import Suite, load_suite
-from ndse.suites.request import Progress
-from ndse.suites.workers import start_workers
-from ndse.targets.shape_inference import require_whole
 
 _log = logging.getLogger(__name__)
 

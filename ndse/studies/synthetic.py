@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ndse.core.errors import InputError
 from ndse.datasets.sources import Loaded
+from ndse.execution.config import SearchConfig
+from ndse.execution.executor import Progress, Workers
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.real import Real
 from ndse.studies.scoring import Scored, Scorer
@@ -16,8 +16,7 @@ from ndse.suites.filling import Plan, fill_collection
 from ndse.suites.manifest import STUDY, Record
 from ndse.suites.members import digest
 from ndse.suites.reading import Suite
-from ndse.suites.request import Progress, Request
-from ndse.suites.workers import Workers
+from ndse.suites.request import Request
 
 _PLUGINS = ("method", "optimizer", "fitness", "features")
 _SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
@@ -42,18 +41,14 @@ def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers
     """
     settings = suite.manifest["settings"]
     request = _request_of(settings)
-    job, training = request.job, sorted(split.training, key=lambda real: real.name)
-    assert job.target is not None
-    vectors = np.array([[real.values[name] for name in job.target.names] for real in training])
-    spread = vectors.std(axis=0)
-    target = replace(job.target, sigmas=np.where(spread > 1e-9, spread, 1.0))
+    training = sorted(split.training, key=lambda real: real.name)
     starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
-    request = replace(request, job=replace(job, target=target, starts=starts))
     records = [
         {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
         for real in training
     ]
-    collection = collection_of(records, request)
+    collection = collection_of(records, request.config, own_sigmas=True)
+    collection = replace(collection, job=replace(collection.job, starts=starts))
     name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
     plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
     return fill_collection(request, collection, plan, suite.path / STUDY / "fills" / name, workers, progress)
@@ -63,6 +58,6 @@ def _request_of(settings: Record) -> Request:
     """Plugins are recorded by name, and their options as JSON, so not every fill from Python can be repeated."""
     search = {**{key: settings[key] for key in _SEARCH}, **settings["options"]}
     try:
-        return Request.of(search, format=settings["file_format"], label=None, drop=(), max_rows=None)
+        return Request(SearchConfig.of(**search), settings["file_format"])
     except TypeError as error:
         raise InputError(f"Its options are not plain values ({error}).") from error

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,18 @@ import numpy as np
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
+from ndse.core.target import Target
 from ndse.datasets import reference
+from ndse.execution.config import SearchConfig
+from ndse.execution.initialization import starting_datasets
+from ndse.execution.job import Job
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, digest
 from ndse.suites.request import Request
 from ndse.targets import spec
-from ndse.targets.features import real_values
-from ndse.targets.resolution import Source
+from ndse.targets.features import extractor, real_values
+from ndse.targets.resolution import Source, resolve_target
+from ndse.targets.shape_inference import plan_shape
 
 _log = logging.getLogger(__name__)
 
@@ -26,14 +31,26 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """`vectors` is (datasets, features), and `units` is each feature's spread over them."""
+    """`vectors` is (datasets, features), and `units` is each feature's spread over them.
 
-    features: tuple[str, ...]
+    `job` aims at the box that they span. Each search of a fill narrows it.
+    """
+
+    job: Job
     vectors: Floats
     classes: Ints
     units: Floats
     records: list[Record]
     skipped: list[Record]
+
+    @property
+    def target(self) -> Target:
+        assert self.job.target is not None
+        return self.job.target
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.target.names
 
     @cached_property
     def ranges(self) -> tuple[Floats, Floats]:
@@ -59,8 +76,7 @@ def rounded(values: Floats) -> list[str]:
 
 def measure_collection(members: Sequence[Member], request: Request) -> Collection:
     """Load and measure each member. One that cannot be is skipped, with a warning."""
-    extract = request.job.extractor
-    assert extract is not None
+    extract = extractor(request.config.features)
     records: list[Record] = []
     skipped: list[Record] = []
     for member in members:
@@ -78,20 +94,31 @@ def measure_collection(members: Sequence[Member], request: Request) -> Collectio
         records.append({**known, "source": origin, "classes": classes, "values": values})
     if len(records) < 2:
         raise InputError(
-            f"Gaps lie between datasets, and --from has {len(records)} that can be used. Give two or more."
+            f"Gaps lie between datasets, and `source=` has {len(records)} that can be used. Give two or more."
         )
-    return collection_of(records, request, skipped)
+    return collection_of(records, request.config, skipped)
 
 
-def collection_of(records: list[Record], request: Request, skipped: Sequence[Record] = ()) -> Collection:
-    """The collection of datasets that are measured already."""
-    target = request.job.target
-    assert target is not None
-    vectors = np.array([[record["values"][name] for name in target.names] for record in records])
-    spread = np.array([reference.SCALES[request.job.settings["scale"]](column) for column in vectors.T])
-    units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
+def collection_of(
+    records: list[Record], config: SearchConfig, skipped: Sequence[Record] = (), *, own_sigmas: bool = False
+) -> Collection:
+    """The collection of datasets that are measured already. With `own_sigmas`, it owes nothing to the reference."""
+    names = extractor(config.features).names
+    vectors = np.array([[record["values"][name] for name in names] for record in records])
     counts = np.array([record["classes"] for record in records])
-    return Collection(target.names, vectors, counts, units, records, list(skipped))
+    box = {name: [column.min(), column.max()] for name, column in zip(names, vectors.T, strict=True)}
+    source = Source("fill", {"kind": "fill"}, written={**box, "nr_class": counts.max()})
+    weights = config.weights or {}
+    target, extract = resolve_target(source, config.features, scale=config.scale, weights=weights, classes=None)
+    if own_sigmas:
+        target = replace(target, sigmas=np.where(vectors.std(axis=0) > _ROUNDING, vectors.std(axis=0), 1.0))
+    spread = np.array([reference.SCALES[config.scale](column) for column in vectors.T])
+    units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
+    shape = plan_shape({}, config.constraints.classes or 2, config.constraints)
+    starts = starting_datasets(config)
+    job = Job(**vars(config), shape=shape, source=source, target=target, extractor=extract, starts=starts)
+    job.check_options()
+    return Collection(job, vectors, counts, units, records, list(skipped))
 
 
 def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:

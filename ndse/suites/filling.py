@@ -4,6 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,49 +12,43 @@ from typing import Any
 import numpy as np
 
 from metafeatures.selection import groups_of
+from ndse.core.checks import require_whole
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
+from ndse.execution.config import SearchConfig
+from ndse.execution.executor import Failed, Progress, Task, Workers, start_workers
 from ndse.suites.collection import Collection, measure_collection, rounded
 from ndse.suites.folder import SuiteFolder, open_folder
 from ndse.suites.frontier import Frontier
-from ndse.suites.gaps import Aim, Gaps
+from ndse.suites.gaps import Gap, GapFinder
 from ndse.suites.grid import Grid
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, derived_seed, digest, list_members
 from ndse.suites.reading import Suite, load_suite
-from ndse.suites.request import Progress, Request
-from ndse.suites.tasks import Failed, Made, Outcome, Task
-from ndse.suites.workers import Workers, start_workers
-from ndse.targets.features import extractor, real_values, select
-from ndse.targets.resolution import Source
-from ndse.targets.shape_inference import plan_shape, require_whole
+from ndse.suites.request import Request
+from ndse.suites.tasks import Made, Outcome, make_dataset
+from ndse.targets.features import Features, extractor, real_values, select
+from ndse.targets.shape_inference import plan_shape
 
 _log = logging.getLogger(__name__)
 
 _BUDGET = 1000
 _MOST_CELLS = 100_000
 _SEARCHES_A_DATASET, _SPARE_SEARCHES = 3, 10
-# How many searches are planned ahead of the landings. It must not depend on the workers, or the bytes would.
+# How many searches are planned ahead of the placements. It must not depend on the workers, or the bytes would.
 _LEAST_AHEAD, _AHEAD_SHARE = 8, 0.05
 
 
 def fill(
-    source: Any = "corpus",
-    *,
-    out: str | PathLike[str],
-    count: int = 100,
-    axes: str | Sequence[str] | None = None,
-    bins: int = 10,
-    max_rows: int | None = None,
-    label: str | None = None,
-    drop: Sequence[str] = (),
-    jobs: int = 1,
-    scheduler: str | None = None,
-    format: str = "csv",
-    force: bool = False,
-    progress: Progress | None = None,
-    **search: Any,
-) -> Suite:
+    source: Any = "corpus", *, out: str | PathLike[str], count: int = 100, axes: str | Sequence[str] | None = None,
+    bins: int = 10, max_rows: int | None = None,
+    method: Any = None, optimizer: Any = None, fitness: Any = "distance", features: Features = "core",
+    budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
+    columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
+    weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
+    jobs: int = 1, scheduler: str | None = None, format: str = "csv", force: bool = False,
+    progress: Progress | None = None, **options: Any,
+) -> Suite:  # fmt: skip
     """Add datasets where a collection has none. The same call again resumes an unfinished one.
 
     Parameters
@@ -66,8 +61,8 @@ def fill(
         Two to four features, whose empty cells are filled. Without them, gaps are sought in the whole space.
     bins : int
         Equal cells on each axis, from the collection's minimum to its maximum.
-    out, max_rows, label, drop, jobs, scheduler, format, force, progress, **search
-        As for `suite`, but the default ``budget`` of a search is 1,000.
+    budget : int
+        Candidates to score in each search, by default 1,000. The other options are as for `suite`.
 
     Returns
     -------
@@ -76,23 +71,19 @@ def fill(
 
     Examples
     --------
-    >>> import ndse
-    >>> new = ndse.fill(axes="mut_inf.max,cor.mean", count=2, budget=100, out=getfixture("tmp_path"))
+    >>> import ndse, tempfile
+    >>> new = ndse.fill(axes="mut_inf.max,cor.mean", count=2, budget=100, out=tempfile.mkdtemp())
     >>> new.manifest["coverage"]["before"], new.manifest["coverage"]["after"]
     (63, 65)
     """
     require_whole("count", count, minimum=1)
-    require_whole("bins", bins, minimum=2)
     axes = _checked_axes(axes, bins)
-    search["features"] = _with_axes(search.get("features", "core"), axes)
-    search["budget"] = _BUDGET if search.get("budget") is None else search["budget"]
-    request = Request.of(search, format=format, label=label, drop=drop, max_rows=max_rows)
+    features, budget = _with_axes(features, axes), _BUDGET if budget is None else budget
+    request = Request(SearchConfig.among(locals()), format, max_rows)
     members = list_members(source)
     with start_workers(jobs, scheduler) as workers:
         collection = measure_collection(members, request)
-        extract = request.job.extractor
-        assert extract is not None
-        plan = Plan(count, axes, bins, real_values(extract))
+        plan = Plan(count, axes, bins, real_values(extractor(features)))
         return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
 
 
@@ -118,10 +109,13 @@ def fill_collection(
     force: bool = False,
 ) -> Suite:
     """`fill`, for a collection that is measured already."""
-    extract, axes = request.job.extractor, plan.axes
+    extract, axes = collection.job.extractor, plan.axes
     assert extract is not None
-    gaps: Gaps = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
+    finder: GapFinder = (
+        Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
+    )
     settings = request.settings(
+        collection.job.starts,
         collection=collection.fingerprint,
         count=plan.count,
         axes=axes,
@@ -129,20 +123,21 @@ def fill_collection(
     )
     with open_folder(out, "fill", settings, members, force=force) as folder:
         if not folder.is_complete():
-            _Filling(request, collection, gaps, plan.count, folder, workers).run(progress or (lambda *_: None))
+            _Filling(request, collection, finder, plan.count, folder, workers).run(progress or (lambda *_: None))
         elif members:
             _log.info("%s is finished already.", out)
     return load_suite(out)
 
 
 def _checked_axes(axes: str | Sequence[str] | None, bins: int) -> list[str]:
+    require_whole("bins", bins, minimum=2)
     if axes is None:
         return []
     names = [name.strip() for name in (axes.split(",") if isinstance(axes, str) else axes)]
     if not 2 <= len(names) <= 4 or len(set(names)) < len(names) or not all(names):
-        raise InputError(f"--axes takes 2 to 4 different features, such as leaves,cor.mean, not {','.join(names)!r}.")
+        raise InputError(f"`axes=` takes 2 to 4 different features, such as leaves,cor.mean, not {','.join(names)!r}.")
     if bins ** len(names) > _MOST_CELLS:
-        raise InputError(f"{bins} bins on {len(names)} axes make over {_MOST_CELLS:,} cells. Use fewer --bins.")
+        raise InputError(f"{bins} bins on {len(names)} axes make over {_MOST_CELLS:,} cells. Use fewer `bins=`.")
     return names
 
 
@@ -159,7 +154,7 @@ def _with_axes(features: Any, axes: Sequence[str]) -> Any:
 @dataclass(frozen=True)
 class _Search:
     name: str
-    aim: Aim
+    gap: Gap
     fingerprint: str
     saved: Record | None
 
@@ -174,12 +169,12 @@ class _Filling:
         self,
         request: Request,
         collection: Collection,
-        gaps: Gaps,
+        finder: GapFinder,
         count: int,
         folder: SuiteFolder,
         workers: Workers,
     ) -> None:
-        self._request, self._collection, self._gaps = request, collection, gaps
+        self._request, self._collection, self._finder = request, collection, finder
         self._count, self._folder, self._workers = count, folder, workers
         self._planned = 0
         self._pending: deque[_Search] = deque()
@@ -192,20 +187,20 @@ class _Filling:
         while self._plan_ahead():
             search = self._pending.popleft()
             if search.saved is None:
-                progress(len(self._entries), int(min(self._count, len(self._entries) + self._gaps.remaining())))
+                progress(len(self._entries), int(min(self._count, len(self._entries) + self._finder.remaining())))
             self._settle(search)
         progress(len(self._entries), len(self._entries))
-        gave_up = self._gaps.remaining() > 0 or (self._planned > 0 and not self._entries)
+        gave_up = self._finder.remaining() > 0 or (self._planned > 0 and not self._entries)
         if len(self._entries) < self._count and gave_up:
             _log.warning(
-                "Only %d of %d searches landed in a gap. A larger --budget or fewer constraints may help.",
+                "Only %d of %d searches landed in a gap. A larger `budget=` or fewer constraints may help.",
                 len(self._entries),
                 self._planned,
             )
         self._folder.finish(
             self._entries,
             self._failures,
-            coverage=self._gaps.coverage(),
+            coverage=self._finder.coverage(),
             units=dict(zip(self._collection.features, self._collection.units.tolist(), strict=True)),
             real=self._collection.records,
             skipped=self._collection.skipped,
@@ -217,49 +212,47 @@ class _Filling:
         ahead = min(max(_LEAST_AHEAD, int(_AHEAD_SHARE * self._count)), self._count - len(self._entries))
         while len(self._pending) < ahead and self._planned < _SEARCHES_A_DATASET * self._count + _SPARE_SEARCHES:
             name = f"fill-{self._planned + 1:04}"
-            aim = self._gaps.propose(np.random.default_rng(derived_seed(self._request.job.seed, "aim", name)))
-            if aim is None:
+            gap = self._finder.propose(np.random.default_rng(derived_seed(self._collection.job.seed, "aim", name)))
+            if gap is None:
                 break
             self._planned += 1
-            fingerprint = digest(rounded(np.array([aim.low, aim.high])))
+            fingerprint = digest(rounded(np.array([gap.low, gap.high])))
             saved = self._folder.recall(name)
             if saved is None or saved.get("fingerprint") != fingerprint:
                 saved = None
-                self._start(name, aim)
-            self._pending.append(_Search(name, aim, fingerprint, saved))
+                self._start(name, gap)
+            self._pending.append(_Search(name, gap, fingerprint, saved))
         return bool(self._pending)
 
-    def _start(self, name: str, aim: Aim) -> None:
-        request, job, constraints = self._request, self._request.job, self._request.constraints
-        assert job.target is not None
-        # The target's sigmas are the frozen ones, and the aim's weights are meant in the collection's units.
-        weights = job.target.weights * aim.weights * (job.target.sigmas / aim.zone.units) ** 2
-        classes = constraints.classes or aim.classes
-        target = replace(job.target, low=aim.low, high=aim.high, weights=weights, classes=classes)
+    def _start(self, name: str, gap: Gap) -> None:
+        job, box = self._collection.job, self._collection.target
+        # The target's sigmas are the frozen ones, and the gap's weights are meant in the collection's units.
+        weights = box.weights * gap.weights * (box.sigmas / gap.zone.units) ** 2
+        classes = job.constraints.classes or gap.classes
+        target = replace(box, low=gap.low, high=gap.high, weights=weights, classes=classes)
         try:
-            shape = plan_shape(target.values, classes, constraints)
+            shape = plan_shape(target.values, classes, job.constraints)
         except InputError as error:
-            self._arrived[name] = Failed.of(error)
+            self._arrived[name] = Failed(error)
             return
-        source, seed = Source("fill", {"kind": "fill"}), derived_seed(job.seed, name)
-        job = replace(job, source=source, target=target, shape=shape, seed=seed)
-        self._workers.submit(Task(name, job, request.time, request.format, aim.zone))
+        job = replace(job, target=target, shape=shape, seed=derived_seed(job.seed, name))
+        self._workers.submit(Task(name, partial(make_dataset, job, self._request.format, gap.zone)))
 
     def _settle(self, search: _Search) -> None:
         name, saved = search.name, search.saved
         if saved is not None and "file" not in saved:
-            self._gaps.judge(search.aim, None)
+            self._finder.judge(search.gap, None)
             self._discarded.append(saved)
             return
         outcome = self._outcome(name) if saved is None else saved
         if isinstance(outcome, Failed):
             _log.warning("%s could not be made. %s", name, outcome.reason)
             self._failures.append({"name": name, "given": None, "reason": outcome.reason})
-            self._gaps.judge(search.aim, None)
+            self._finder.judge(search.gap, None)
             return
         achieved = (outcome.record if isinstance(outcome, Made) else outcome)["achieved"]
-        landing = np.array([achieved[feature] for feature in self._collection.features], dtype=float)
-        if (reason := self._gaps.judge(search.aim, landing)) is not None:
+        placement = np.array([achieved[feature] for feature in self._collection.features], dtype=float)
+        if (reason := self._finder.judge(search.gap, placement)) is not None:
             facts = {"fingerprint": search.fingerprint, "reason": reason, "achieved": achieved}
             self._discarded.append(self._folder.discard(name, **facts))
         elif isinstance(outcome, Made):

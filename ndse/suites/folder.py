@@ -32,8 +32,8 @@ def open_folder(
     """Lock `path`, and take up the work in it if that has the same settings."""
     own = (path.resolve(), (path / DATASETS).resolve())
     if any(member.file is not None and member.file.parent.resolve() in own for member in members):
-        raise InputError(f"The folder {path} holds the datasets of --from. Choose another --out.")
-    with locked(path, instead="choose another --out"):
+        raise InputError(f"The folder {path} holds the datasets of `source=`. Choose another `out=`.")
+    with locked(path, instead="choose another `out=`"):
         yield SuiteFolder(path, command, json.loads(json_bytes(settings)), force)
 
 
@@ -43,7 +43,7 @@ def locked(path: Path, *, instead: str) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     # The system releases the lock when its process ends, so a kill leaves nothing to clear by hand.
-    lock = FileLock(path / _LOCK, timeout=0)
+    lock, is_new = FileLock(path / _LOCK, timeout=0), not path.exists()
     try:
         path.mkdir(parents=True, exist_ok=True)
         lock.acquire()
@@ -58,6 +58,8 @@ def locked(path: Path, *, instead: str) -> Iterator[None]:
         if not (path / MANIFEST).exists():
             with suppress(OSError):
                 (path / _LOCK).unlink()
+                if is_new:
+                    path.rmdir()
         lock.release()
 
 
@@ -172,10 +174,10 @@ class SuiteFolder:
             try:
                 return layout.read_manifest(self.path)
             except InputError as error:
-                raise InputError(f"{error} Or choose another --out.") from error
+                raise InputError(f"{error} Or choose another `out=`.") from error
         for name in (METADATA, REPORT, "result.json", DATASETS, FOLDS):
             if (self.path / name).exists() and not _is_empty_folder(self.path / name):
-                raise InputError(f"{self.path / name} exists, and is not part of a suite. Choose another --out.")
+                raise InputError(f"{self.path / name} exists, and is not part of a suite. Choose another `out=`.")
         return None
 
     def _read_saved(self) -> dict[str, Record]:
@@ -196,7 +198,7 @@ class SuiteFolder:
             listed = ", ".join(_change(key, before.get(key), now[key]) for key in shown)
             raise InputError(
                 f"{self.path} holds a run with other settings: {listed}. "
-                "Repeat its settings to resume it, choose another --out, or replace it with --force."
+                "Repeat its settings to resume it, choose another `out=`, or replace it with `force=True`."
             )
 
     def _remove_files(self, records: Mapping[str, Record]) -> None:

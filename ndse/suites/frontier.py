@@ -7,25 +7,25 @@ import numpy as np
 
 from ndse.core.dataset import Floats
 from ndse.suites.collection import Collection
-from ndse.suites.gaps import Aim, is_possible, nearest_distances, neighbour_distances
+from ndse.suites.gaps import Gap, is_possible, nearest_distances, neighbour_distances
 from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
 _CANDIDATES = 100
 _SWAP_CHANCE = 0.3
 _REDRAWN_FEATURES = 2
-# Aims stay this share of each range inside its ends, since a search lands beside its aim.
+# Targets stay this share of each range inside its ends, since a search lands beside its target.
 _INSET = 0.02
 # The widest tables at their full length would take most of the time, and no real one is that large.
 _SIZE_QUANTILE = 0.95
-# A landing is not worth keeping with less than this share of the room that recent ones found.
+# A placement is not worth keeping with less than this share of the room that recent ones found.
 _LEAST_ROOM, _RECENT = 1 / 3, 10
 
 
 class Frontier:
     """Draws vectors around those that datasets are known to have, and aims at the loneliest.
 
-    Every earlier aim repels later ones, whether or not it was reached, so a dead spot is tried once.
+    Every earlier gap repels later ones, whether or not it was reached, so a dead spot is tried once.
     """
 
     def __init__(self, collection: Collection, groups: Sequence[str]) -> None:
@@ -34,11 +34,11 @@ class Frontier:
         self._points = list(collection.vectors)
         self._classes = collection.classes.tolist()
         self._aimed: list[Floats] = []
-        self._pending: list[Aim] = []
+        self._pending: list[Gap] = []
         self._rooms: list[float] = []
         self._largest = np.quantile(collection.cells(collection.vectors), _SIZE_QUANTILE)
 
-    def propose(self, rng: np.random.Generator) -> Aim | None:
+    def propose(self, rng: np.random.Generator) -> Gap | None:
         collection, units = self._collection, self._collection.units
         bases, candidates = self._candidates(rng)
         rooms = nearest_distances(candidates / units, np.array([*self._points, *self._aimed]) / units)
@@ -50,28 +50,28 @@ class Frontier:
             if is_possible(collection.features, candidates[at], candidates[at], self._classes[bases[at]])
         )
         best = next(possible, order[0])
-        neighbours = np.array([*self._points, *(aim.low for aim in self._pending)])
+        neighbours = np.array([*self._points, *(gap.low for gap in self._pending)])
         zone = Zone(*collection.ranges, units, neighbours, float(rooms[best]))
         vector = candidates[best].copy()
-        aim = Aim(vector, vector, np.ones(len(units)), self._classes[bases[best]], zone)
+        gap = Gap(vector, vector, np.ones(len(units)), self._classes[bases[best]], zone)
         self._aimed.append(vector)
-        self._pending.append(aim)
-        return aim
+        self._pending.append(gap)
+        return gap
 
-    def judge(self, aim: Aim, landing: Floats | None) -> str | None:
-        self._pending.remove(aim)
-        if landing is None:
+    def judge(self, gap: Gap, placement: Floats | None) -> str | None:
+        self._pending.remove(gap)
+        if placement is None:
             return "no dataset"
-        if aim.zone.excess(landing) > 0:
+        if gap.zone.excess(placement) > 0:
             return "outside the real ranges"
         units = self._collection.units
-        room = float(nearest_distances(landing[None] / units, np.array(self._points) / units)[0])
+        room = float(nearest_distances(placement[None] / units, np.array(self._points) / units)[0])
         usual = np.median(self._rooms[-_RECENT:]) if self._rooms else 0.0
         if room <= _LEAST_ROOM * usual:
             return "beside an earlier dataset"
         self._rooms.append(room)
-        self._points.append(landing)
-        self._classes.append(aim.classes)
+        self._points.append(placement)
+        self._classes.append(gap.classes)
         return None
 
     def remaining(self) -> float:

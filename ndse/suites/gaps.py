@@ -14,7 +14,7 @@ from ndse.targets import spec
 
 
 @dataclass(frozen=True, eq=False)
-class Aim:
+class Gap:
     """A target's ranges, weights and classes, and the zone in which its dataset has to land."""
 
     low: Floats
@@ -24,14 +24,14 @@ class Aim:
     zone: Zone
 
 
-class Gaps(Protocol):
-    """Proposes aims and judges landings. It depends on nothing but the order of these calls."""
+class GapFinder(Protocol):
+    """Proposes gaps and judges placements. It depends on nothing but the order of these calls."""
 
-    def propose(self, rng: np.random.Generator) -> Aim | None:
-        """The next aim, if there is one before more landings are known."""
+    def propose(self, rng: np.random.Generator) -> Gap | None:
+        """The next gap, if there is one before more placements are known."""
 
-    def judge(self, aim: Aim, landing: Floats | None) -> str | None:
-        """Why the dataset that was made for `aim` is not kept, or None if it is. There may be no dataset."""
+    def judge(self, gap: Gap, placement: Floats | None) -> str | None:
+        """Why the dataset that was made for `gap` is not kept, or None if it is. There may be no dataset."""
 
     def remaining(self) -> float:
         """The most datasets that can still be kept."""

@@ -7,7 +7,7 @@ import numpy as np
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.suites.collection import Collection
-from ndse.suites.gaps import Aim, is_possible
+from ndse.suites.gaps import Gap, is_possible
 from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
@@ -57,11 +57,11 @@ class Grid:
         self._tries = np.zeros(len(self._cells), dtype=int)
         self._impossible = np.zeros(len(self._cells), dtype=bool)
         # Each running search's cell, and the real dataset that it follows.
-        self._pending: dict[Aim, tuple[int, int]] = {}
+        self._pending: dict[Gap, tuple[int, int]] = {}
         self._sizes = collection.cells(collection.vectors)
         self._model_misses = np.zeros(len(self._sizes))
 
-    def propose(self, rng: np.random.Generator) -> Aim | None:
+    def propose(self, rng: np.random.Generator) -> Gap | None:
         to_taken = np.min([self._to_occupied, *(self._distances(cell) for cell, _ in self._pending.values())], axis=0)
         # A cell that is nearer to a miss than to an occupied cell is probably out of reach as well.
         promise = to_taken / (1 + (self._to_occupied / (self._to_missed + 0.5)) ** 2) ** 2
@@ -69,16 +69,16 @@ class Grid:
         for cell in cells[np.lexsort((rng.random(len(cells)), -promise[cells], self._tries[cells]))]:
             if self._is_possible(cell):
                 model = self._model_for(np.mean(self._edges(cell, _MARGIN), axis=0), self._tries[cell], rng)
-                aim = self._aim_at(cell, model)
-                self._pending[aim] = cell, model
-                return aim
+                gap = self._gap_at(cell, model)
+                self._pending[gap] = cell, model
+                return gap
             self._impossible[cell] = True
         return None
 
-    def judge(self, aim: Aim, landing: Floats | None) -> str | None:
-        aimed, model = self._pending.pop(aim)
+    def judge(self, gap: Gap, placement: Floats | None) -> str | None:
+        aimed, model = self._pending.pop(gap)
         self._tries[aimed] += 1
-        reason = self._land(landing)
+        reason = self._place(placement)
         if not self._occupied[aimed]:
             self._to_missed = np.minimum(self._to_missed, self._distances(aimed))
             # A search keeps its model's size, so that is the likeliest cause.
@@ -105,12 +105,12 @@ class Grid:
             ],
         }
 
-    def _land(self, landing: Floats | None) -> str | None:
-        if landing is None:
+    def _place(self, placement: Floats | None) -> str | None:
+        if placement is None:
             return "no dataset"
-        if ((landing < self._low) | (landing > self._high)).any():
+        if ((placement < self._low) | (placement > self._high)).any():
             return "outside the real ranges"
-        cell = self._cell_of(landing)
+        cell = self._cell_of(placement)
         if self._occupied[cell]:
             return "in an occupied cell"
         self._occupied[cell] = True
@@ -136,7 +136,7 @@ class Grid:
     def _is_possible(self, cell: int) -> bool:
         return is_possible(self._names, *self._edges(cell), int(self._collection.classes.max()))
 
-    def _aim_at(self, cell: int, model: int) -> Aim:
+    def _gap_at(self, cell: int, model: int) -> Gap:
         collection, axes = self._collection, self._axes
         inner = self._edges(cell, _MARGIN)
         middle = collection.vectors[model]
@@ -147,7 +147,7 @@ class Grid:
         weights[axes] = _AXIS_WEIGHT
         zone = Zone(self._low.copy(), self._high.copy(), collection.units)
         zone.low[axes], zone.high[axes] = self._edges(cell, 1e-6)
-        return Aim(low, high, weights, int(collection.classes[model]), zone)
+        return Gap(low, high, weights, int(collection.classes[model]), zone)
 
     def _model_for(self, centre: Floats, tries: int, rng: np.random.Generator) -> int:
         """A real dataset near a cell, and likelier a small, fast one whose size has not missed.

@@ -1,4 +1,4 @@
-"""From `--from SOURCE` to named targets, which are loaded only when their turn comes."""
+"""From a suite's source to named targets, which are loaded only when their turn comes."""
 
 import hashlib
 import logging
@@ -85,7 +85,7 @@ def list_members(source: Any) -> list[Member]:
         else:
             given += expand([str(part) if isinstance(part, int | np.integer) else part])
     if not given:
-        raise InputError("--from names no dataset. Give corpus, a folder, openml-suite:ID or a list of names.")
+        raise InputError("`source=` names no dataset. Give corpus, a folder, openml-suite:ID or a list of names.")
     return [Member(name, one) for name, one in zip(unique_names(map(_title, given)), given, strict=True)]
 
 
@@ -151,7 +151,7 @@ def digest(value: Any) -> str:
 def _stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
     counts = data.class_counts
     if rows < 2 * len(counts):
-        raise InputError(f"--max-rows {rows} is too few for {len(counts)} classes. Allow two rows a class.")
+        raise InputError(f"`max_rows={rows}` is too few for {len(counts)} classes. Allow two rows a class.")
     rng = np.random.default_rng(seed)
     chosen = [
         rng.choice(np.flatnonzero(data.y == code), share, replace=False)

@@ -5,11 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ndse.core.dataset import Dataset, Floats
-from ndse.core.errors import NdseError
 from ndse.core.protocols import Score, Trial
-from ndse.execution.callbacks import TimeLimit
 from ndse.execution.job import Job
-from ndse.generation.result import Result, conclude
 
 # The cost of each unit outside the zone. It is linear, so that the last small step in is still worth taking.
 _WALL = 100.0
@@ -45,8 +42,11 @@ class Zone:
         return float((beyond / self.units).sum())
 
 
-class _Judge:
-    """Adds the zone to a fitness's cost, and keeps the candidate that landed best."""
+class Placement:
+    """Adds the zone to a fitness's cost, and keeps the best candidate in the zone, or else the nearest to it.
+
+    Where the zone has neighbours, the best is the loneliest.
+    """
 
     def __init__(self, job: Job, zone: Zone) -> None:
         self.fitness = job.create(job.fitness)
@@ -76,13 +76,3 @@ class _Judge:
         if score.features is not None and len(score.features) == len(self._zone.units):
             return score.features
         return np.asarray(self._job.extractor(dataset.X, dataset.y), dtype=float)
-
-
-def search_for_landing(job: Job, zone: Zone, time: float | None) -> Result:
-    """The best candidate in the zone, or else nearest to it: the loneliest, if the zone has neighbours."""
-    judge, limit = _Judge(job, zone), TimeLimit(time)
-    search = job.search(judge, 0, [limit])
-    if judge.best is None:
-        raise NdseError(f"None of the {search.evaluations} candidates had a defined cost.")
-    status = "time limit" if limit.reached else "done"
-    return conclude(job, judge.fitness, replace(search, best=judge.best), status=status, time=time)

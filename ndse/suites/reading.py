@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.datasets.sources import read_written
+from ndse.generation.result import DatasetView
 from ndse.suites.manifest import Record, damage, read_manifest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Instance:
-    """One dataset of a suite.
+class Instance(DatasetView):
+    """One dataset of a suite. It unpacks as ``X, y``.
 
     Attributes
     ----------
@@ -32,16 +33,6 @@ class Instance:
     dataset: Dataset
     folds: Ints
     record: Record
-
-    @property
-    def X(self) -> Floats:
-        """The attributes, (rows, columns)."""
-        return self.dataset.X
-
-    @property
-    def y(self) -> Ints:
-        """The class codes, (rows,)."""
-        return self.dataset.y
 
     @property
     def splits(self) -> list[tuple[Ints, Ints]]:
@@ -102,8 +93,8 @@ def load_suite(folder: str | PathLike[str]) -> Suite:
 
     Examples
     --------
-    >>> import ndse
-    >>> out = getfixture("tmp_path")
+    >>> import ndse, tempfile
+    >>> out = tempfile.mkdtemp()
     >>> _ = ndse.suite("iris", budget=20, out=out)
     >>> [(one.name, one.X.shape, len(one.splits)) for one in ndse.load_suite(out)]
     [('iris', (150, 4), 5)]

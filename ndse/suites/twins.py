@@ -1,40 +1,39 @@
 """`suite`: synthetic twins of every dataset of a source."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ndse.core.checks import require_whole
 from ndse.core.errors import InputError, NdseError
+from ndse.execution.config import SearchConfig
+from ndse.execution.executor import Failed, Progress, Task, Workers, outcomes, start_workers
+from ndse.execution.initialization import starting_datasets
+from ndse.execution.job import Job
 from ndse.suites.folder import SuiteFolder, open_folder
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, derived_seed, list_members
 from ndse.suites.reading import Suite, load_suite
-from ndse.suites.request import Progress, Request
-from ndse.suites.tasks import Failed, Outcome, Task
-from ndse.suites.workers import Workers, outcomes, start_workers
-from ndse.targets.shape_inference import require_whole
+from ndse.suites.request import Request
+from ndse.suites.tasks import Outcome, make_dataset
+from ndse.targets.features import Features
 
 _log = logging.getLogger(__name__)
 
 
 def suite(
-    source: Any,
-    *,
-    out: str | PathLike[str],
-    per_target: int = 1,
-    max_rows: int | None = None,
-    label: str | None = None,
-    drop: Sequence[str] = (),
-    jobs: int = 1,
-    scheduler: str | None = None,
-    format: str = "csv",
-    force: bool = False,
-    progress: Progress | None = None,
-    **search: Any,
-) -> Suite:
+    source: Any, *, out: str | PathLike[str], per_target: int = 1, max_rows: int | None = None,
+    method: Any = None, optimizer: Any = None, fitness: Any = "distance", features: Features = "core",
+    budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
+    columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
+    weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
+    jobs: int = 1, scheduler: str | None = None, format: str = "csv", force: bool = False,
+    progress: Progress | None = None, **options: Any,
+) -> Suite:  # fmt: skip
     """Make synthetic twins of many datasets. The same call again resumes an unfinished one.
 
     Parameters
@@ -47,16 +46,14 @@ def suite(
         Twins of each target.
     max_rows : int, optional
         A dataset with more rows is described by a stratified sample of this many.
-    label, drop
-        As for `load`, for every target.
     jobs : int
         Processes on this machine. -1 uses every core.
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then do the searching.
     progress : callable, optional
         Is given the number of datasets that are settled and their total, at the start and after each one.
-    **search
-        The search options of `generate`, such as ``budget`` and ``seed``. ``time`` is for each dataset.
+    method, optimizer, fitness, features, budget, time, seed, init, rows, columns, class_weights, scale, weights
+        As for `generate`, as are `label`, `drop` and the plugins' `options`. `time` is for each dataset.
 
     Returns
     -------
@@ -65,15 +62,16 @@ def suite(
 
     Examples
     --------
-    >>> import ndse
-    >>> twins = ndse.suite("iris,labor", per_target=2, budget=20, out=getfixture("tmp_path"))
+    >>> import ndse, tempfile
+    >>> twins = ndse.suite("iris,labor", per_target=2, budget=20, out=tempfile.mkdtemp())
     >>> [one.name for one in twins]
     ['iris_1', 'iris_2', 'labor_1', 'labor_2']
     """
-    require_whole("per-target", per_target, minimum=1)
-    request = Request.of(search, format=format, label=label, drop=drop, max_rows=max_rows)
-    members = list_members(source)
-    settings = request.settings(targets=[member.name for member in members], per_target=per_target)
+    config = SearchConfig.among(locals())
+    require_whole("per_target", per_target, minimum=1)
+    request, members = Request(config, format, max_rows), list_members(source)
+    starts = [] if init is None else starting_datasets(config)
+    settings = request.settings(starts, targets=[member.name for member in members], per_target=per_target)
     with (
         start_workers(jobs, scheduler) as workers,
         open_folder(Path(out), "suite", settings, members, force=force) as folder,
@@ -97,7 +95,7 @@ class _Twins:
             if entry.get("fingerprint") != self._fingerprints[member.name]:
                 raise InputError(
                     f"The target {member.written or member.name} has changed since {entry['file']} was made. "
-                    "Restore it, choose another --out, or replace the suite with --force."
+                    "Restore it, choose another `out=`, or replace the suite with `force=True`."
                 )
             self._entries[name] = entry
 
@@ -117,21 +115,24 @@ class _Twins:
 
     def _tasks(self, progress: Progress) -> Iterator[Task]:
         """Targets are loaded one at a time, and only if a twin of theirs is missing."""
-        request = self._request
+        request, checked = self._request, False
         for member, names in self._families:
             if not (missing := [name for name in names if name not in self._entries]):
                 continue
             try:
-                job = request.twin_job(request.load(member))
+                job = Job.resolve(request.config, request.load(member))
             except Exception as error:
                 if isinstance(error, InputError) and len(self._families) == 1:
                     raise
                 for name in missing:
-                    self._settle(name, Failed.of(error), progress)
+                    self._settle(name, Failed(error), progress)
                 continue
+            if not checked:
+                job.check_options()
+                checked = True
             for name in missing:
                 seed = derived_seed(job.seed, member.name, names.index(name))
-                yield Task(name, replace(job, seed=seed), request.time, request.format)
+                yield Task(name, partial(make_dataset, replace(job, seed=seed), request.format))
 
     def _settle(self, name: str, outcome: Outcome, progress: Progress) -> None:
         member = self._members[name]

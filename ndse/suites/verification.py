@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,10 @@ from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.datasets.sources import read_written
+from ndse.execution.executor import Failed, Progress, Task, outcomes, start_workers
 from ndse.suites import manifest as layout
 from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
-from ndse.suites.request import Progress
 from ndse.targets.features import extractor, select
-from ndse.targets.shape_inference import require_whole
 
 _MOST_NAMED = 3
 
@@ -60,27 +60,28 @@ def verify(folder: str | PathLike[str], *, jobs: int = 1, progress: Progress | N
 
     Examples
     --------
-    >>> import ndse
-    >>> out = ndse.generate("iris", budget=20).save(getfixture("tmp_path"))
+    >>> import ndse, tempfile
+    >>> out = ndse.generate("iris", budget=20).save(tempfile.mkdtemp())
     >>> ndse.verify(out).ok
     True
     >>> _ = (out / "dataset.csv").write_text("x1,class")
     >>> ndse.verify(out).problems
     [('dataset.csv', 'differs from its recorded SHA-256')]
     """
-    import joblib
-
-    if jobs != -1:
-        require_whole("jobs", jobs, minimum=1)
     entries, problems = _survey(Path(folder))
-    measured_by: dict[str, str | None] = {}
     report = progress or (lambda done, total: None)
     report(0, len(entries))
-    checks = (joblib.delayed(_check)(Path(folder).absolute(), entry) for entry in entries)
-    for done, (found, tools) in enumerate(joblib.Parallel(jobs, return_as="generator")(checks), 1):
-        problems += found
-        measured_by |= tools
-        report(done, len(entries))
+    tasks = (Task(str(at), partial(_check, Path(folder).absolute(), entry)) for at, entry in enumerate(entries))
+    found: dict[int, list[Problem]] = {}
+    measured_by: dict[str, str | None] = {}
+    with start_workers(jobs) as workers:
+        for name, outcome in outcomes(workers, tasks):
+            if isinstance(outcome, Failed):
+                raise outcome.error
+            found[int(name)], tools = outcome
+            measured_by |= tools
+            report(len(found), len(entries))
+    problems += [problem for at in sorted(found) for problem in found[at]]
     return Verification(len(entries), problems, measured_by)
 
 
@@ -170,7 +171,8 @@ def _errors_follow(entry: Mapping[str, Any]) -> bool:
             * ((value - np.clip(value, *np.broadcast_to(entry["target"][name], 2))) / entry["sigmas"][name]) ** 2
             for name, value in entry["achieved"].items()
         )
-        keys = ["distance", "error"] if entry["settings"]["fitness"] == "distance" else ["distance"]
+        is_error = registry.declared("fitness", entry["settings"]["fitness"], "cost_is_distance")
+        keys = ["distance", "error"] if is_error else ["distance"]
         return all(layout.agree(entry[key], distance) for key in keys)
     except (KeyError, TypeError, ValueError):
         return False

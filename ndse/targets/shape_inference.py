@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
+from ndse.core.checks import require_whole
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.shape import MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Shape, apportion
@@ -39,18 +38,6 @@ class Constraints:
         return None if self.class_weights is None else len(self.class_weights)
 
 
-def require_whole(name: str, value: object, *, minimum: int) -> None:
-    """Refuse a setting that is not a whole number, or is too small."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise InputError(f"--{name} must be a whole number, {minimum} or more, not {value!r}.")
-
-
-def require_seconds(time: Any) -> None:
-    """Refuse a time limit that is neither None nor a positive number."""
-    if time is not None and not (isinstance(time, Real) and 0 < float(time) < math.inf):
-        raise InputError(f"--time must be a positive number of seconds, not {time!r}.")
-
-
 def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints) -> Shape:
     """The shape to start from. `wanted` maps feature names to values, and may be empty."""
     if constraints.classes not in (None, classes):
@@ -65,7 +52,7 @@ def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints)
     if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
             f"{rows:,} rows by {columns:,} columns is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
-            f"and {MAX_CELLS:,} cells. Ask for less with --rows or --columns."
+            f"and {MAX_CELLS:,} cells. Ask for less with `rows=` or `columns=`."
         )
     if rows < classes:
         raise InputError(f"Too few rows: {rows} cannot hold {classes} classes. Ask for at least {classes}.")

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ndse.cli.batches import Tally
+from ndse.cli.progress import Tally
 
 
 def test_a_failed_target_shows_in_the_exit_status(cli, small_target):
@@ -47,7 +47,7 @@ def test_an_interrupt_says_how_to_go_on(cli, monkeypatch):
     def interrupt(task):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("ndse.suites.workers.perform", interrupt)
+    monkeypatch.setattr("ndse.execution.executor.perform", interrupt)
     ran = cli("suite --from 56 --out s")
     assert ran.status == 130 and "resumes" in ran.err
 

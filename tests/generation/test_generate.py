@@ -70,7 +70,7 @@ def test_an_earlier_result_is_replaced_only_by_force_and_then_wholly(tmp_path):
     ndse.generate(SMALL, budget=5, count=2, out=tmp_path)
     (tmp_path / "notes.txt").write_text("mine")
     result = ndse.generate(SMALL, budget=5)
-    with pytest.raises(ndse.InputError, match="--force"):
+    with pytest.raises(ndse.InputError, match="force=True"):
         result.save(tmp_path)
     result.save(tmp_path, force=True)
     assert {path.name for path in tmp_path.iterdir()} == {

@@ -8,9 +8,9 @@ from sklearn.naive_bayes import GaussianNB
 
 import ndse
 from ndse.datasets import bundled
+from ndse.execution import executor as workers
 from ndse.report.suite import render_suite
 from ndse.studies import scoring
-from ndse.suites import workers
 from ndse.suites.manifest import read_study
 
 QUICK = {"classifiers": "nb,lda", "splits": 3}

@@ -40,7 +40,7 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def searched(monkeypatch):
     """The names of the tasks that this process has run."""
-    from ndse.suites import workers
+    from ndse.execution import executor as workers
 
     names, perform = [], workers.perform
     monkeypatch.setattr(workers, "perform", lambda task: names.append(task.name) or perform(task))

@@ -74,11 +74,11 @@ def test_the_users_own_collection_sets_the_grid(tmp_path, table):
         ({"axes": "leaves"}, "2 to 4"),
         ({"axes": "leaves,leaves"}, "different"),
         ({"axes": "leaves,cor.maen"}, "cor.mean"),
-        ({"axes": "leaves,cor.mean", "bins": 1}, "--bins"),
-        ({"axes": "leaves,cor.mean", "bins": 1000}, "fewer --bins"),
+        ({"axes": "leaves,cor.mean", "bins": 1}, "`bins=`"),
+        ({"axes": "leaves,cor.mean", "bins": 1000}, "fewer `bins=`"),
         ({"axes": "leaves,nr_inst", "source": "56,56"}, "axis that varies"),
         ({"source": "iris"}, "two or more"),
-        ({"count": 0}, "--count"),
+        ({"count": 0}, "`count=`"),
     ],
 )
 def test_bad_settings_are_refused_before_any_work(tmp_path, options, words):

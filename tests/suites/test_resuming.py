@@ -126,5 +126,5 @@ def test_the_users_own_datasets_are_never_overwritten(tmp_path, table, finished)
     table(0).to_csv(tmp_path / "datasets" / "labor.csv", index=False)
     with pytest.raises(ndse.InputError, match="not part of a suite"):
         ndse.suite("labor", force=True, out=tmp_path)
-    with pytest.raises(ndse.InputError, match="holds the datasets of --from"):
+    with pytest.raises(ndse.InputError, match="holds the datasets of `source=`"):
         ndse.suite(finished["suite"], force=True, out=finished["suite"])

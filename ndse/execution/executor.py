@@ -3,24 +3,75 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 
+from threadpoolctl import ThreadpoolController
+
+from ndse.core.checks import require_whole
 from ndse.core.errors import InputError, NdseError
-from ndse.suites.tasks import Failed, Work, perform
-from ndse.targets.shape_inference import require_whole
 
 _log = logging.getLogger(__name__)
 
 # Each worker has a task waiting behind the one that it runs, and no more are held in memory.
 _TASKS_A_WORKER = 2
 _CONNECT_SECONDS = 15
-_DIED = Failed("Its worker process died more than once, perhaps for lack of memory. Try --max-rows.")
+# DEAP and pymfe borrow the global random generators, so the threads of a Dask worker take turns.
+_one_task = threading.Lock()
+
+Progress = Callable[[int, int], object]
+"""Is given the number of datasets that are settled and their total: when work starts, and after each one."""
+
+
+class Work(Protocol):
+    """Anything that can be sent to a worker. No other unfinished work has its name."""
+
+    @property
+    def name(self) -> str: ...
+
+    def run(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call, as `Work`."""
+
+    name: str
+    run: Callable[[], Any]
+
+
+@dataclass(frozen=True)
+class Failed:
+    """The outcome of work that raised. Whatever goes wrong, a plugin's bug included, costs only that task."""
+
+    error: BaseException
+
+    @property
+    def reason(self) -> str:
+        return str(self.error) if isinstance(self.error, NdseError) else f"{type(self.error).__name__}: {self.error}"
+
+
+_DIED = Failed(NdseError("A worker process died more than once, perhaps for lack of memory. Try a smaller table."))
+
+
+def perform(task: Work) -> Any:
+    """Run a task on one thread, so that its result does not depend on the machine's cores."""
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        return task.run()
+
+
+@lru_cache(1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding the pools takes longer than scoring a small table, and only an import can add one."""
+    return ThreadpoolController()
 
 
 class Workers(Protocol):
@@ -39,14 +90,23 @@ class Workers(Protocol):
         """Abandon the tasks that are left."""
 
 
+def process_count(jobs: int) -> int:
+    """The processes that `jobs` asks for."""
+    if jobs == -1:
+        import joblib
+
+        return int(joblib.cpu_count())
+    require_whole("jobs", jobs, minimum=1)
+    return jobs
+
+
 @contextmanager
-def start_workers(jobs: int, scheduler: str | None) -> Iterator[Workers]:
-    """The workers that `--jobs` or `--scheduler` asks for."""
-    if jobs != -1:
-        require_whole("jobs", jobs, minimum=1)
+def start_workers(jobs: int, scheduler: str | None = None) -> Iterator[Workers]:
+    """The workers that `jobs` or `scheduler` asks for."""
+    count = process_count(jobs)
     if scheduler is not None and jobs != 1:
-        raise InputError("A cluster has its own workers. Give --jobs or --scheduler, not both.")
-    workers: Workers = _Cluster(scheduler) if scheduler is not None else _Here() if jobs == 1 else _Pool(jobs)
+        raise InputError("A cluster has its own workers. Give `jobs=` or `scheduler=`, not both.")
+    workers: Workers = _Cluster(scheduler) if scheduler is not None else _Here() if jobs == 1 else _Pool(count)
     with closing(workers):
         yield workers
 
@@ -62,7 +122,10 @@ class _Here:
 
     def collect(self) -> tuple[str, Any]:
         task = self._waiting.popleft()
-        return task.name, perform(task)
+        try:
+            return task.name, perform(task)
+        except Exception as error:
+            return task.name, Failed(error)
 
     def close(self) -> None:
         self._waiting.clear()
@@ -71,10 +134,8 @@ class _Here:
 class _Pool:
     """One dead process breaks a whole pool. Its tasks then run again one by one, to find any culprit."""
 
-    def __init__(self, jobs: int) -> None:
-        import joblib
-
-        self._processes = joblib.cpu_count() if jobs == -1 else jobs
+    def __init__(self, processes: int) -> None:
+        self._processes = processes
         self.capacity = _TASKS_A_WORKER * self._processes
         self._executor: Any = None
         self._running: dict[futures.Future[Any], Work] = {}
@@ -104,7 +165,7 @@ class _Pool:
                     _log.warning("A worker process died. Its work is being done again.")
                 self._suspects.append(task)
             except Exception as error:
-                return task.name, Failed.of(error)
+                return task.name, Failed(error)
 
     def _start_waiting(self) -> None:
         while self._waiting and not self._suspects:
@@ -155,9 +216,9 @@ class _Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise InputError("--scheduler needs Dask. Install it with: pip install 'ndse[dask]'") from error
+            raise InputError("`scheduler=` needs Dask. Install it with: pip install 'ndse[dask]'") from error
         if not isinstance(address, str) or not address.strip():
-            raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786.")
+            raise InputError("`scheduler=` needs an address, such as tcp://127.0.0.1:8786.")
         self._address = address
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -200,7 +261,7 @@ class _Cluster:
             if future.status != "error":
                 return name, future.result()
             error = future.exception()
-        return name, _DIED if isinstance(error, KilledWorker) else Failed.of(error)
+        return name, _DIED if isinstance(error, KilledWorker) else Failed(error)
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -219,7 +280,8 @@ class _Cluster:
 def _perform_packed(packed: bytes) -> Any:
     import cloudpickle
 
-    return perform(cloudpickle.loads(packed))
+    with _one_task:
+        return perform(cloudpickle.loads(packed))
 
 
 def _first_done(running: dict["futures.Future[Any]", Work]) -> "futures.Future[Any]":

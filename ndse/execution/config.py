@@ -1,0 +1,112 @@
+"""The options of a search, which every function and command that searches takes, checked and stored alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from ndse.core import registry
+from ndse.core.checks import require_seconds, require_whole
+from ndse.core.errors import InputError, nearest_names
+from ndse.datasets.reference import SCALES
+from ndse.execution.plugin import Plugin
+from ndse.targets.features import Features
+from ndse.targets.shape_inference import Constraints
+
+DEFAULT_BUDGET = 10_000
+CONTEXT = ("shape", "target", "data", "extractor", "budget", "seed")
+"""What a plugin's factory is offered besides the user's `options`."""
+
+_STORED_AS_GIVEN = ("budget", "scale", "rows", "columns", "class_weights", "label", "drop", "options", "time")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchConfig:
+    """The keywords that `ndse.generate` documents, with the defaults that the plugins choose filled in."""
+
+    method: Plugin
+    optimizer: Plugin
+    fitness: Plugin
+    budget: int
+    features: Features = "core"
+    time: float | None = None
+    seed: int = 0
+    init: Any = None
+    rows: int | None = None
+    columns: int | None = None
+    class_weights: Sequence[float] | None = None
+    scale: str = "std"
+    weights: Mapping[str, float] | None = None
+    label: str | None = None
+    drop: Sequence[str] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @staticmethod
+    def of(*, method: Any = None, optimizer: Any = None, fitness: Any = "distance", **given: Any) -> "SearchConfig":
+        """Check a user's keywords. Those that are no search option are for the plugins."""
+        fitness = Plugin.of("fitness", fitness)
+        method = Plugin.of("method", fitness.trait("default_method", "guided") if method is None else method)
+        optimizer = method.trait("default_optimizer", "local") if optimizer is None else optimizer
+        optimizer = Plugin.of("optimizer", optimizer)
+        options = {name: given.pop(name) for name in list(given) if name not in OPTIONS}
+        _refuse_unknown(options, (fitness, method, optimizer))
+        for name, usual in (("budget", DEFAULT_BUDGET), ("rows", None)):
+            if given.get(name) is None:
+                given[name] = fitness.trait(f"default_{name}", usual)
+        drop = given.get("drop") or ()
+        given |= {"drop": [drop] if isinstance(drop, str) else list(drop), "class_weights": _shares(given)}
+        return SearchConfig(method=method, optimizer=optimizer, fitness=fitness, options=options, **given)
+
+    @staticmethod
+    def among(arguments: Mapping[str, Any]) -> "SearchConfig":
+        """From the ``locals()`` of a function that names search options and takes the plugins' as ``**options``."""
+        return SearchConfig.of(**{name: arguments[name] for name in OPTIONS & arguments.keys()}, **arguments["options"])
+
+    def __post_init__(self) -> None:
+        for name, minimum in (("budget", 1), ("seed", 0)):
+            require_whole(name, getattr(self, name), minimum=minimum)
+            object.__setattr__(self, name, int(getattr(self, name)))
+        require_seconds(self.time)
+        if self.scale not in SCALES:
+            raise InputError(f"There is no scale {self.scale!r}. The choices are: {', '.join(SCALES)}.")
+
+    @property
+    def constraints(self) -> Constraints:
+        return Constraints(self.rows, self.columns, self.class_weights)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The options as a result stores them. It states the seed, the weights and the starts beside these."""
+        features = self.features
+        if callable(features):
+            features = getattr(features, "set_name", None) or type(features).__name__
+        return {
+            **{plugin.kind: plugin.name for plugin in (self.method, self.optimizer, self.fitness)},
+            "features": features if isinstance(features, str) else ",".join(features),
+            **{name: getattr(self, name) for name in _STORED_AS_GIVEN},
+        }
+
+
+OPTIONS = frozenset(one.name for one in fields(SearchConfig)) - {"options"}
+
+
+def _shares(given: Mapping[str, Any]) -> tuple[float, ...] | None:
+    weights = given.get("class_weights")
+    try:
+        return None if weights is None else tuple(map(float, weights))
+    except (TypeError, ValueError):
+        raise InputError(f"`class_weights=` must be numbers, such as [0.3, 0.7], not {weights!r}.") from None
+
+
+def _refuse_unknown(options: Mapping[str, Any], plugins: Sequence[Plugin]) -> None:
+    known = sorted({name for plugin in plugins for name in plugin.parameters or ()} - set(CONTEXT))
+    for name in options:
+        if name in known:
+            continue
+        near = nearest_names(name, [*known, *sorted(OPTIONS), "count", "jobs", "out"], count=1, cutoff=0.5)
+        hint = f"Did you mean {near[0]!r}? " if near else ""
+        if name not in CONTEXT and (others := registry.taking(name)):
+            hint = "It is for " + " or ".join(f'`{kind}="{other}"`' for kind, other in others) + ". "
+        raise InputError(
+            f"There is no option {name!r} for {', '.join(plugin.name for plugin in plugins)}. {hint}"
+            f"Their options are: {', '.join(known) or 'none'}."
+        )
