@@ -1,44 +1,35 @@
 """Which parts of the guided method earn their place. Each is left out of the kind of search that it is for.
 
-    python benchmarks/ablation.py [PART ...] [--seeds 4] [--jobs 2]
+    python benchmarks/ablation.py [PART ...] [--seeds 4] [--targets N] [--jobs 2]
 
-Targets are even rows of the corpus index, and small ones unless a trial says otherwise. Each finished run is a file
-under --out, so the same command resumes.
+Targets are even rows of the reference vectors' index, and small ones unless a trial says otherwise.
 """
 
-import argparse
 import itertools
-import json
-import logging
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-import joblib
+import common
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import ndse
-from metafeatures.names import LANDMARKERS
-from ndse.datasets import reference
 from ndse.execution.job import Job, prepare
-from ndse.io.atomic import write_atomically
 
 LARGE_ABOVE_CELLS = 6000
 # Errors far below this are all as good as exact, and must not sway a ratio.
 NEGLIGIBLE = 1e-4
 COLUMNS = ("cor.mean", "cor.sd", "skewness.mean", "kurtosis.mean", "attr_ent.mean", "mut_inf.mean", "mut_inf.max")
+LANDMARKERS = ("auroc_linear", "auroc_radial", "auroc_bayes", "auroc_tree", "auroc_neighbours")
 LEARNERS = ("class_ent", *LANDMARKERS)
 
 
 def shuffled() -> np.ndarray:
-    return np.random.default_rng(0).random(len(reference.entries()))
+    return np.random.default_rng(0).random(len(common.KEYS))
 
 
 def linear_lead() -> np.ndarray:
     """How far the learners that take one column at a time are ahead of the others."""
-    linear, radial, bayes, tree, neighbours = map(reference.table("behaviour").column, LANDMARKERS)
+    linear, radial, bayes, tree, neighbours = common.vectors("behaviour")[list(LANDMARKERS)].to_numpy().T
     return np.maximum(linear, bayes) - np.max([radial, tree, neighbours], axis=0)
 
 
@@ -57,13 +48,12 @@ class Trial:
     large: bool = False
 
     def targets(self) -> list[int]:
-        cells = reference.table("core").column("nr_inst") * reference.table("core").column("nr_attr")
+        cells = (common.vectors()["nr_inst"] * common.vectors()["nr_attr"]).to_numpy()
         rows = [row for row in self.order().argsort(kind="stable").tolist() if row % 2 == 0]
         return [row for row in rows if (cells[row] > LARGE_ABOVE_CELLS) == self.large][: self.count]
 
     def job(self, row: int) -> Job:
-        entry = reference.entries()[row]
-        vector, core = reference.table(self.features).vector(entry), reference.table("core").vector(entry)
+        vector, core = common.vectors(self.features).iloc[row].to_dict(), common.vectors().iloc[row]
         if not self.only:
             return prepare(vector, features=self.features, budget=self.budget)
         size = {"rows": int(core["nr_inst"]), "columns": int(core["nr_attr"])}
@@ -72,10 +62,8 @@ class Trial:
     def error(self, row: int, without: str, seed: int) -> float:
         job = self.job(row)
         distance = job.create(job.fitness)
-        left_out = () if without in ("nothing", "discount", "emphasis") else without
+        left_out = () if without in ("nothing", "emphasis") else without
         method = job.create(job.method, without=left_out, target=None if self.bare_cost else job.target)
-        if without == "discount":
-            method.mendable = None
         if without == "emphasis":
             method.emphasise = lambda missed: lambda score: score.cost
         fitness = (lambda dataset: distance(dataset).cost) if self.bare_cost else distance
@@ -86,7 +74,7 @@ class SizeAndUnits(Trial):
     """The reference vectors say nothing of units, so the spread that is asked for is drawn at random."""
 
     def error(self, row: int, without: str, seed: int) -> float:
-        core = reference.table("core").vector(reference.entries()[row])
+        core = common.vectors().iloc[row]
         wanted = np.array([core["nr_inst"], core["nr_attr"], 10 ** np.random.default_rng(row).uniform(-1, 2)])
 
         def cost(dataset: ndse.Dataset) -> float:
@@ -97,8 +85,8 @@ class SizeAndUnits(Trial):
 
 
 TRIALS = {
-    "core": Trial("`core`", ("discount", "warp", "relevel", "edit_tree"), count=100, budget=2000),
-    "large": Trial("`core`, large targets", ("discount", "warp"), budget=2000, large=True),
+    "core": Trial("`core`", ("warp", "relevel", "edit_tree"), count=100, budget=2000),
+    "large": Trial("`core`, large targets", ("warp",), budget=2000, large=True),
     "long": Trial("`core`", ("emphasis",), count=60, budget=10_000),
     "short": Trial("`core`", ("race",), budget=300),
     "paper": Trial("`paper`", ("tip_cut",), count=60, budget=2000, features="paper"),
@@ -122,15 +110,8 @@ TRIALS = {
 }
 
 
-def remembered(out: Path, trial: str, without: str, row: int, seed: int) -> float:
-    logging.disable(logging.WARNING)
-    key = reference.entries()[row].key
-    path = out / f"{trial}-{without}-{key}-{seed}.json"
-    if not path.exists():
-        with threadpool_limits(1):
-            error = TRIALS[trial].error(row, without, zlib.crc32(key.encode(), seed))
-        write_atomically(path, json.dumps(error).encode())
-    return json.loads(path.read_text())
+def run(trial: str, without: str, row: int, seed: int) -> float:
+    return TRIALS[trial].error(row, without, common.seed_of(common.KEYS[row], seed))
 
 
 def factor(whole: np.ndarray, ablated: np.ndarray) -> str:
@@ -142,28 +123,27 @@ def factor(whole: np.ndarray, ablated: np.ndarray) -> str:
 
 def main() -> None:
     parts = list(dict.fromkeys(part for trial in TRIALS.values() for part in trial.parts))
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = common.parser(__doc__, resumable=True)
     parser.add_argument("parts", nargs="*", default=parts, metavar="PART", help=", ".join(parts))
     parser.add_argument("--seeds", type=int, default=4, help="runs for each target")
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=Path("benchmark-out/ablation"))
+    parser.add_argument("--targets", type=int, help="the most for each trial")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(parts):
         parser.error(f"there is no part {min(unknown)!r}")
-    given.out.mkdir(parents=True, exist_ok=True)
 
     def errors(name: str, without: str) -> np.ndarray:
-        starts = itertools.product(TRIALS[name].targets(), range(given.seeds))
-        runs = (joblib.delayed(remembered)(given.out, name, without, row, seed) for row, seed in starts)
-        return np.reshape(joblib.Parallel(given.jobs)(runs), (-1, given.seeds))
+        cases = itertools.product([name], [without], TRIALS[name].targets()[: given.targets], range(given.seeds))
+        return np.reshape(common.results(run, cases, given.out, given.jobs), (-1, given.seeds))
 
-    print("| Without | Search | Budget | Targets | Mean error with it | Without it | Factor |\n" + "|---" * 7 + "|")
-    for part, (name, trial) in itertools.product(given.parts, TRIALS.items()):
-        if part not in trial.parts:
-            continue
+    def row(part: str, name: str) -> list:
         whole, ablated = errors(name, "nothing"), errors(name, part)
-        figures = f"{len(whole)} | {whole.mean():.2g} | {ablated.mean():.2g} | {factor(whole, ablated)}"
-        print(f"| `{part}` | {trial.title} | {trial.budget:,} | {figures} |", flush=True)
+        figures = len(whole), whole.mean(), ablated.mean(), factor(whole, ablated)
+        return [f"`{part}`", TRIALS[name].title, f"{TRIALS[name].budget:,}", *figures]
+
+    common.show(
+        ["Without", "Search", "Budget", "Targets", "Mean error with it", "Without it", "Factor"],
+        (row(part, name) for part in given.parts for name, trial in TRIALS.items() if part in trial.parts),
+    )
 
 
 if __name__ == "__main__":

@@ -65,10 +65,12 @@ def table_names(folder: Path | None, task: str = "classification") -> list[str]:
 
 def load(folder: Path | None, name: str, **options: Any) -> ndse.Dataset:
     """One of `table_names`, with the options of `ndse.load`."""
-    if folder is None:
-        return ndse.load(name, **options)
-    file, label = _files(folder)[name]
-    return ndse.load(file, label=label, **options)
+    return ndse.load(file_of(folder, name), label=_files(folder)[name][1] if folder else None, **options)
+
+
+def file_of(folder: Path | None, name: str) -> Path | str:
+    """One of `table_names`, as ndse's functions take it."""
+    return _files(folder)[name][0] if folder else name
 
 
 @cache

@@ -1,46 +1,38 @@
-"""How well `ndse fill` fills the corpus's gaps, with every dataset measured by an outside judge.
+"""How well `ndse fill` fills the gaps among the reference vectors, with every dataset measured by plain pymfe.
 
-    python benchmarks/fill.py JUDGE cells [--axes A,B ...]   occupied cells of 10 by 10 grids, and time
-    python benchmarks/fill.py JUDGE space [--count 200]      nearest neighbours, against make_classification
-
-JUDGE is a Python file with `read`, `prepare`, `measure` and `reference`, built on plain pymfe.
+python benchmarks/fill.py cells [--axes A,B ...]   occupied cells of 10 by 10 grids, and time
+python benchmarks/fill.py space [--count 200]      nearest neighbours, against make_classification
 """
 
-import argparse
-import importlib.util
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
+import common
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_classification
 
 import ndse
 
 _ROUNDING = 1e-6
+# For each control that is wanted. The ranges of a few real datasets can leave out nearly all of them.
+_MOST_DRAWS = 100
 
 
-def load_judge(path: Path) -> Any:
-    spec = importlib.util.spec_from_file_location("judge", path)
-    assert spec is not None and spec.loader is not None
-    judge = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(judge)
-    return judge
+def fill(out: Path, *options: object) -> tuple[np.ndarray, float]:
+    """pymfe's vectors of one run's datasets, and the run's wall-clock seconds."""
+    seconds = common.run_ndse("fill", "--out", out, *options).wall
+    return np.array([common.judge(one.X, one.y) for one in ndse.load_suite(out)]), seconds
 
 
-def fill(judge: Any, out: Path, *options: str) -> tuple[np.ndarray, float]:
-    """The judge's vectors of one run's datasets, and the run's wall-clock seconds."""
-    started = time.monotonic()
-    command = [sys.executable, "-m", "ndse", "fill", "--quiet", "--out", str(out), *options]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    seconds = time.monotonic() - started
-    files = sorted((out / "datasets").glob("*.csv"))
-    return np.array([judge.measure(*judge.prepare(judge.read(file))) for file in files]), seconds
+def real_vectors(folder: Path | None) -> pd.DataFrame:
+    if folder is None:
+        return common.vectors()
+    with common.quiet():
+        return pd.DataFrame(common.judge(*common.load(folder, name)) for name in common.table_names(folder))
 
 
 def within(vectors: np.ndarray, real: np.ndarray) -> np.ndarray:
@@ -54,18 +46,11 @@ def occupied(points: np.ndarray, real: np.ndarray) -> int:
     return np.count_nonzero(np.histogram2d(*points.T, bins=10, range=ranges)[0])
 
 
-def cells(judge: Any, pairs: list[str], folder: Path, options: list[str]) -> None:
-    reference = judge.reference()
-    real = reference.to_numpy()
-    print("| axes | before | after | new datasets | within the real ranges | seconds |\n" + "| --- " * 6 + "|")
-    for pair in pairs:
-        new, seconds = fill(judge, folder / pair, "--axes", pair, "--count", "100", *options)
-        axes = reference.columns.get_indexer(pair.split(","))
-        before, after = (occupied(points[:, axes], real[:, axes]) for points in (real, np.vstack([real, new])))
-        print(
-            f"| {pair} | {before} | {after} | {len(new)} | {within(new, real).sum()} | {seconds:.0f} |",
-            flush=True,
-        )
+def cells(reference: pd.DataFrame, pair: str, count: int, out: Path, options: Sequence[object]) -> list:
+    real, axes = reference.to_numpy(), reference.columns.get_indexer(pair.split(","))
+    new, seconds = fill(out / pair, "--axes", pair, "--count", count, *options)
+    before, after = (occupied(points[:, axes], real[:, axes]) for points in (real, np.vstack([real, new])))
+    return [pair, before, after, len(new), within(new, real).sum(), round(seconds)]
 
 
 def draws(real_shapes: np.ndarray, varied: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -93,47 +78,45 @@ def draws(real_shapes: np.ndarray, varied: bool) -> Iterator[tuple[np.ndarray, n
 
 
 def control(real: np.ndarray, count: int, varied: bool) -> np.ndarray:
-    """The first `count` draws inside the real ranges. The kernels measure them, as they equal the judge."""
+    """The first `count` draws inside the real ranges. The kernels measure them, as they equal pymfe."""
     extract = ndse.extractor("core")
-    vectors = (extract(X, y) for X, y in draws(real[:, :2], varied))
+    vectors = (extract(X, y) for X, y in islice(draws(real[:, :2], varied), _MOST_DRAWS * count))
     inside = (vector for vector in vectors if within(vector[None], real)[0])
-    return np.array([next(inside) for _ in range(count)])
+    return np.reshape(list(islice(inside, count)), (-1, real.shape[1]))
 
 
-def space(judge: Any, count: int, folder: Path, options: list[str]) -> None:
-    real = judge.reference().to_numpy()
-    new, seconds = fill(judge, folder / "space", "--count", str(count), *options)
-    print(f"fill made {len(new)} datasets in {seconds:.0f} seconds.\n")
-    print("| datasets | within the real ranges | to any other | to a real one | to one of its own kind |")
-    print("| --- " * 5 + "|")
+def space(real: np.ndarray, count: int, out: Path, options: Sequence[object]) -> Iterator[list]:
     for name, vectors in {
-        "ndse fill": new,
+        "ndse fill": fill(out / "space", "--count", count, *options)[0],
         "make_classification, real sizes": control(real, count, varied=False),
         "make_classification, all parameters drawn": control(real, count, varied=True),
     }.items():
         inside = vectors[within(vectors, real)] / real.std(axis=0)
+        if len(inside) < 2:
+            yield [name, len(inside), "", "", ""]
+            continue
         to_real = cdist(inside, real / real.std(axis=0)).min(axis=1)
         to_own = np.partition(cdist(inside, inside), 1, axis=1)[:, 1]
-        means = (np.minimum(to_real, to_own).mean(), to_real.mean(), to_own.mean())
-        print(f"| {name} | {len(inside)} | {' | '.join(f'{mean:.2f}' for mean in means)} |", flush=True)
+        yield [name, len(inside), np.minimum(to_real, to_own).mean(), to_real.mean(), to_own.mean()]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("judge", type=Path)
+    parser = common.parser(__doc__, data=True)
     parser.add_argument("part", choices=["cells", "space"])
     parser.add_argument("--axes", nargs="+", default=["mut_inf.max,cor.mean"])
-    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--count", type=int)
     parser.add_argument("--jobs", default="2")
     parser.add_argument("--keep", type=Path, help="keep the datasets here; a second run then resumes")
-    arguments = parser.parse_args()
-    judge, options = load_judge(arguments.judge), ["--jobs", arguments.jobs]
+    given = parser.parse_args()
+    real, options = real_vectors(given.data), ["--from", given.data or "corpus", "--jobs", given.jobs]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        if arguments.part == "cells":
-            cells(judge, arguments.axes, folder, options)
+        out = given.keep or Path(scratch)
+        if given.part == "cells":
+            headings = ["axes", "before", "after", "new datasets", "within the real ranges", "seconds"]
+            common.show(headings, (cells(real, pair, given.count or 100, out, options) for pair in given.axes))
         else:
-            space(judge, arguments.count, folder, options)
+            headings = ["datasets", "within the real ranges", "to any other", "to a real one", "to one of its kind"]
+            common.show(headings, space(real.to_numpy(), given.count or 200, out, options))
 
 
 if __name__ == "__main__":

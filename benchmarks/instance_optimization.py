@@ -1,30 +1,30 @@
 """Mayo and Sun's experiments, beside their published figures.
 
-    python benchmarks/instance_optimization.py tables DATASETS [--splits 30]   Tables IV, V and VI
-    python benchmarks/instance_optimization.py grid DATASETS [--splits 2]      Tables VII and VIII
-    python benchmarks/instance_optimization.py speed DATASETS                  against a scikit-learn loop
-    python benchmarks/instance_optimization.py memory DATASETS                 at one and ten times the rows
+    python benchmarks/instance_optimization.py tables [--splits 30]   Tables IV, V and VI
+    python benchmarks/instance_optimization.py grid [--splits 2]      Tables VII and VIII
+    python benchmarks/instance_optimization.py speed                  against a scikit-learn loop
+    python benchmarks/instance_optimization.py memory                 at one and ten times the rows
 
-DATASETS is a folder of the paper's ARFF files. `tables` and `grid` resume from what they wrote in --out.
+It uses the larger bundled datasets. In a folder of --data, a file named as one of the paper's, such as magic4.arff,
+is set beside the published figures.
 """
 
 import argparse
 import itertools
-import json
 import time
-import tracemalloc
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import common
 import numpy as np
+from common import show
 from scipy.stats import ttest_rel
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
 import ndse
 from ndse.core.shape import apportion
@@ -80,16 +80,24 @@ PAPER_GRID = {
 }
 CLASSIFIERS = ("nb", "svm")
 BUDGET, ROWS = 4_000, 10
+BUNDLED = ("credit-g", "diabetes", "satellite", "segment", "vehicle", "wdbc")
+
+
+def names_in(folder: Path | None, *, timed: bool = False) -> list[str]:
+    """The datasets, with the paper's in its order. Two are enough to be `timed`."""
+    names = common.table_names(folder) if folder else BUNDLED
+    chosen = [name for name in (("magic4", "covtype", "satellite", "segment") if timed else PAPER) if name in names]
+    return list(dict.fromkeys([*chosen, *names]))[: 2 if timed else None]
 
 
 @cache
-def load(folder: Path, name: str) -> ndse.Dataset:
-    return load_data(folder / f"{name}.arff", verbatim=True).dataset
+def load(folder: Path | None, name: str) -> ndse.Dataset:
+    return load_data(common.file_of(folder, name), verbatim=True).dataset
 
 
 def split(data: ndse.Dataset, seed: int, share: float = 0.2) -> list[ndse.Dataset]:
     parts = train_test_split(np.arange(len(data.y)), train_size=share, stratify=data.y, random_state=seed)
-    return [ndse.Dataset(data.X[rows], data.y[rows], data.schema) for rows in parts]
+    return [data.take(rows) for rows in parts]
 
 
 def evolve(training: ndse.Dataset, fitness: Any, optimizer: Any, seed: int = 0, **more: Any) -> ndse.Dataset:
@@ -104,7 +112,7 @@ def judged(scores: np.ndarray, y: np.ndarray) -> float:
     return float(np.mean([roc_auc_score(y == label, line) for label, line in zip(labels, scores, strict=True)]))
 
 
-def table_trial(folder: Path, name: str, classifier: str, seed: int) -> dict[str, float]:
+def table_trial(folder: Path | None, name: str, classifier: str, seed: int) -> dict[str, float]:
     training, test = split(load(folder, name), seed)
     fitness = Auroc(training, classifier=classifier, holdout=0)
     tables = {
@@ -117,7 +125,7 @@ def table_trial(folder: Path, name: str, classifier: str, seed: int) -> dict[str
     return found | {"unlimited": judged(best_scores(models["all"], test.X), test.y)}
 
 
-def grid_trial(folder: Path, name: str, classifier: str, seed: int) -> list[list[float]]:
+def grid_trial(folder: Path | None, name: str, classifier: str, seed: int) -> list[list[float]]:
     training, test = split(load(folder, name), seed)
     fitness = Auroc(training, classifier=classifier, holdout=0)
 
@@ -128,23 +136,11 @@ def grid_trial(folder: Path, name: str, classifier: str, seed: int) -> list[list
     return [[cell(amplification, rate) for rate in CROSSOVER_RATES] for amplification in AMPLIFICATIONS]
 
 
-def resumed(path: Path, trial: Callable[..., Any], folder: Path, splits: int) -> dict[tuple, Any]:
+def trials(trial: Callable[..., Any], given: argparse.Namespace, splits: int) -> dict[tuple, Any]:
     """Each trial's result, by dataset, classifier and split."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lines = path.read_text().splitlines() if path.exists() else []
-    done = {tuple(key): value for key, value in map(json.loads, lines)}
-    for seed, name, classifier in itertools.product(range(splits), PAPER, CLASSIFIERS):
-        if (key := (name, classifier, seed)) not in done:
-            done[key] = trial(folder, *key)
-            with path.open("a") as file:
-                file.write(json.dumps([key, done[key]]) + "\n")
-    return done
-
-
-def show(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{title}\n")
-    for row in (headings, ["---"] * len(headings), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
+    keys = list(itertools.product(names_in(given.data), CLASSIFIERS, range(splits)))
+    found = common.results(trial, [(given.data, *key) for key in keys], given.out, given.jobs)
+    return dict(zip(keys, found, strict=True))
 
 
 def verdict(ours: np.ndarray, theirs: np.ndarray) -> str:
@@ -156,39 +152,40 @@ def verdict(ours: np.ndarray, theirs: np.ndarray) -> str:
 
 def tables(arguments: argparse.Namespace) -> None:
     splits = arguments.splits or 30
-    done = resumed(arguments.out / "tables.jsonl", table_trial, arguments.datasets, splits)
+    done, datasets = trials(table_trial, arguments, splits), names_in(arguments.data)
     ways, records = ("all", "rs", "io"), []
     for classifier in CLASSIFIERS:
         ours = {
-            way: np.array([[done[name, classifier, seed][way] for seed in range(splits)] for name in PAPER])
+            way: np.array([[done[name, classifier, seed][way] for seed in range(splits)] for name in datasets])
             for way in (*ways, "unlimited")
         }
-        paper = np.array([figures[classifier] for figures in PAPER.values()])
+        paper = np.array([PAPER[name][classifier] if name in PAPER else [np.nan] * 3 for name in datasets])
         rows = []
-        for name, index in [*zip(PAPER, itertools.count()), ("mean", slice(None))]:
+        for name, index in [*zip(datasets, itertools.count()), ("mean", slice(None))]:
             cells = []
             for column, way in enumerate(ways):
                 sign = "" if name == "mean" else verdict(ours[way][index], ours["all"][index])
                 published = f"{paper[index, column].mean():.{3 if name == 'mean' else 2}f}"
-                cells.append(f"{ours[way][index].mean():.3f}{sign} ({published})")
+                cells.append(f"{ours[way][index].mean():.3f}{sign} ({published})".removesuffix(" (nan)"))
             rows.append([name, *cells, f"{ours['unlimited'][index].mean():.3f}"])
         short = classifier.upper()
         names = {"all": short, "rs": f"RS-{short}", "io": f"IO-{short}", "unlimited": f"{short}, no limit"}
-        show(f"Test AUROC over {splits} splits (the paper's in brackets)", ["dataset", *names.values()], rows)
+        show(["dataset", *names.values()], rows, f"Test AUROC over {splits} splits (the paper's in brackets)")
         gaps = ours["io"].mean(axis=1) - paper[:, 2]
-        print(f"\nLowest against the paper: {list(PAPER)[gaps.argmin()]}, {gaps.min():+.3f}")
+        if not np.isnan(gaps).all():
+            print(f"Lowest against the paper: {datasets[np.nanargmin(gaps)]}, {np.nanmin(gaps):+.3f}\n")
         for (first, second), record_in_paper in [*PAPER_RECORDS.items(), (("io", "unlimited"), {})]:
             verdicts = list(map(verdict, ours[first], ours[second]))
             record = "/".join(str(verdicts.count(sign)) for sign in ("+", "-", ""))
             records.append([f"{names[first]} against {names[second]}", record, record_in_paper.get(classifier, "")])
-    show("Wins/losses/draws", ["comparison", "ndse, 14 datasets", "paper, 16 datasets"], records)
+    show(["comparison", f"ndse, {len(datasets)} datasets", "paper, its 16"], records, "Wins/losses/draws")
 
 
 def grid(arguments: argparse.Namespace) -> None:
     splits = arguments.splits or 2
-    done = resumed(arguments.out / "grid.jsonl", grid_trial, arguments.datasets, splits)
+    done = trials(grid_trial, arguments, splits)
     for classifier in CLASSIFIERS:
-        means = np.mean([done[name, classifier, seed] for name in PAPER for seed in range(splits)], axis=0)
+        means = np.mean([cells for (_, name, _), cells in done.items() if name == classifier], axis=0)
         rows = [
             [
                 f"{amplification}",
@@ -196,8 +193,8 @@ def grid(arguments: argparse.Namespace) -> None:
             ]
             for amplification, ours, paper in zip(AMPLIFICATIONS, means, PAPER_GRID[classifier], strict=True)
         ]
-        title = f"IO-{classifier.upper()}, mean test AUROC over {splits} splits (the paper's in brackets)"
-        show(title, ["F", *(f"CR {rate}" for rate in CROSSOVER_RATES)], rows)
+        title = f"IO-{classifier.upper()}, mean test AUROC over {splits} splits (the paper's, on its 16, in brackets)"
+        show(["F", *(f"CR {rate}" for rate in CROSSOVER_RATES)], rows, title)
 
 
 def plain_fitness(training: ndse.Dataset, classifier: str) -> Callable[[ndse.Dataset], float]:
@@ -217,12 +214,12 @@ def plain_fitness(training: ndse.Dataset, classifier: str) -> Callable[[ndse.Dat
 def speed(arguments: argparse.Namespace) -> None:
     """Whole fast searches run at even intervals within the plain one, so both meet the same load."""
     rows = []
-    for name, classifier in itertools.product(("magic4", "covtype"), CLASSIFIERS):
-        training, _ = split(load(arguments.datasets, name), 0, arguments.share)
+    for name, classifier in itertools.product(names_in(arguments.data, timed=True), CLASSIFIERS):
+        training, _ = split(load(arguments.data, name), 0, arguments.share)
         plain, fast = timed_side_by_side(training, classifier, arguments.evaluations)
         rows.append([name, classifier, f"{len(training.y):,}", f"{plain:.1f}", f"{fast:.3f}", f"{plain / fast:.0f}"])
     title = f"CPU seconds for {BUDGET:,} evaluations, the plain loop's from {arguments.evaluations:,} of them"
-    show(title, ["dataset", "classifier", "rows", "scikit-learn loop", "ndse", "ratio"], rows)
+    show(["dataset", "classifier", "rows", "scikit-learn loop", "ndse", "ratio"], rows, title)
 
 
 def timed_side_by_side(training: ndse.Dataset, classifier: str, evaluations: int) -> tuple[float, float]:
@@ -241,32 +238,31 @@ def timed_side_by_side(training: ndse.Dataset, classifier: str, evaluations: int
     return (time.process_time() - started - sum(fast)) * BUDGET / evaluations, float(np.mean(fast))
 
 
+def short_search(data: ndse.Dataset, classifier: str) -> None:
+    evolve(data, Auroc(data, classifier=classifier, holdout=0), DifferentialEvolution(), budget=100)
+
+
 def memory(arguments: argparse.Namespace) -> None:
     rows = []
-    for name, classifier, times in itertools.product(("magic4", "covtype"), CLASSIFIERS, (1, 10)):
-        data = load(arguments.datasets, name)
-        data = ndse.Dataset(np.tile(data.X, (times, 1)), np.tile(data.y, times), data.schema)
-        for _ in range(2):  # The first pass loads the kernels.
-            tracemalloc.start()
-            evolve(data, Auroc(data, classifier=classifier, holdout=0), DifferentialEvolution(), budget=100)
-            peak = tracemalloc.get_traced_memory()[1]
-            tracemalloc.stop()
-        sizes = f"{data.X.nbytes / 1e6:.1f}", f"{peak / 1e6:.1f}", f"{peak / data.X.nbytes:.1f}"
-        rows.append([name, classifier, f"{len(data.y):,}", *sizes])
-    show("Peak memory of a search", ["dataset", "classifier", "rows", "data, MB", "peak, MB", "ratio"], rows)
+    for name, classifier, times in itertools.product(names_in(arguments.data, timed=True), CLASSIFIERS, (1, 10)):
+        data = load(arguments.data, name)
+        data = data.take(np.tile(np.arange(len(data.y)), times))
+        # The first search loads the kernels.
+        short_search(data, classifier)
+        size, peak = data.X.nbytes / 1e6, common.peak_megabytes(partial(short_search, data, classifier))
+        rows.append([name, classifier, f"{len(data.y):,}", size, peak, peak / size])
+    show(["dataset", "classifier", "rows", "data, MB", "peak, MB", "ratio"], rows, "Peak memory of a search")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = common.parser(__doc__, data=True, resumable=True)
     experiments = {experiment.__name__: experiment for experiment in (tables, grid, speed, memory)}
     parser.add_argument("experiment", choices=experiments)
-    parser.add_argument("datasets", type=Path)
     parser.add_argument("--splits", type=int)
     parser.add_argument("--share", type=float, default=0.2, help="for speed: the share of rows to train on")
     parser.add_argument("--evaluations", type=int, default=BUDGET, help="for speed: the plain loop's length")
-    parser.add_argument("--out", type=Path, default=Path("benchmark-out/instance-optimization"))
     arguments = parser.parse_args()
-    with threadpool_limits(1):
+    with common.quiet():
         experiments[arguments.experiment](arguments)
 
 

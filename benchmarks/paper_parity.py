@@ -1,14 +1,15 @@
 """How closely, and how fast, the `paper` set gives the values of the NDSE authors' program.
 
-    python -m benchmarks.paper_parity CORPUS REFERENCE [--weka JAR]
+    python benchmarks/paper_parity.py [--data CORPUS --reference CSV] [--weka JAR]
 
-CORPUS is a folder of KEY.arff files with an index.csv, and REFERENCE a CSV of that program's vectors.
+It times the set on bundled and random tables, and checks a search's updates against fresh measurements.
+CORPUS is a folder of KEY.arff files with an index.csv, and CSV has that program's vectors of them, by key.
 With --weka, pruned trees and bins are also compared with those that Weka's command line prints for the
 bundled datasets and for random tables, most of which have more than two classes.
 """
 
-import argparse
 import re
+import runpy
 import subprocess
 import tempfile
 import time
@@ -16,14 +17,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import common
 import numpy as np
 import pandas as pd
 
-from metafeatures.core import CoreExtractor
-from metafeatures.paper import PaperExtractor
+import ndse
 from ndse.core.dataset import Floats, Ints
-from ndse.datasets.sources import load_data
-from scripts.paper_vectors import corpus_tables
 
 TOLERANCE = 1e-6
 MULTI_CLASS = ("contact-lenses", "glass", "iris", "segment", "soybean", "vehicle", "vowel", "wine", "zoo")
@@ -32,8 +31,9 @@ Table = tuple[str, Floats, Ints]
 
 
 def compare_vectors(corpus: Path, reference_path: Path) -> None:
-    extract = PaperExtractor()
+    extract = ndse.extractor("paper")
     reference = pd.read_csv(reference_path, dtype={"key": str}).set_index("key")[list(extract.names)]
+    corpus_tables = runpy.run_path(str(Path(__file__).parents[1] / "scripts" / "paper_vectors.py"))["corpus_tables"]
     equal = 0
     for key, X, y in corpus_tables(corpus):
         close = (reference.loc[key] - extract(X, y)).abs() <= TOLERANCE
@@ -72,22 +72,23 @@ def one_column_changes(X: Floats, rng: np.random.Generator, count: int) -> list[
 
 
 def time_table(name: str, X: Floats, y: Ints) -> None:
-    X, extract = np.asfortranarray(X), PaperExtractor()
+    X, extract = np.asfortranarray(X), ndse.extractor("paper")
     variants, track = one_column_changes(X, np.random.default_rng(0), 20), extract.tracker()
     track(X, y)
     core, paper = least_milliseconds(
-        [partial(CoreExtractor(), X, y), partial(extract, X, y)], max(1, 300_000 // X.size)
+        [partial(ndse.extractor("core"), X, y), partial(extract, X, y)], max(1, 300_000 // X.size)
     )
     (tracked,) = least_milliseconds([lambda: [track(variant, y) for variant in variants]], 1)
+    difference = max(np.abs(track(variant, y) - extract(variant, y)).max() for variant in variants)
     print(
         f"{name} {X.shape}: core {core:.3f} ms, paper {paper:.3f} ms ({paper / core:.2f} times core), "
-        f"after a change in one column {tracked / len(variants):.3f} ms"
+        f"after a change in one column {tracked / len(variants):.3f} ms, which differs by {difference:.1g}"
     )
 
 
 def tables_for_weka() -> Iterator[Table]:
     for name in MULTI_CLASS:
-        yield name, *load_data(name).dataset
+        yield name, *ndse.load(name)
     rng = np.random.default_rng(0)
     for index in range(21):
         X, y = random_table(rng, int(rng.integers(30, 600)), int(rng.integers(1, 12)), 2 + index % 5)
@@ -111,7 +112,7 @@ def same_tree(jar: Path, X: Floats, y: Ints) -> bool:
     """Whether the split columns, and the leaves' classes and sizes, agree in preorder."""
     printed, tree = (
         run_weka(jar, "weka.classifiers.trees.J48 -no-cv -t", X, y),
-        PaperExtractor().measure(X, y).tree,
+        ndse.extractor("paper").measure(X, y).tree,
     )
     splits = [int(column) for column in re.findall(r"a(\d+) <=", printed)]
     leaves = [(int(label), int(size)) for label, size in re.findall(r": (\d+) \((\d+)\.0", printed)]
@@ -126,7 +127,7 @@ def same_bins(jar: Path, X: Floats, y: Ints) -> bool:
     bins = np.array([line.split(",")[:-1] for line in printed.split("@data")[1].split()])
     shares = [np.unique(column, return_counts=True)[1] / len(y) for column in bins.T]
     entropy = [-share @ np.log2(share) for share in shares]
-    return np.allclose(entropy, PaperExtractor().measure(X, y).entropy, rtol=0, atol=TOLERANCE)
+    return np.allclose(entropy, ndse.extractor("paper").measure(X, y).entropy, rtol=0, atol=TOLERANCE)
 
 
 def compare_with_weka(jar: Path) -> None:
@@ -137,14 +138,16 @@ def compare_with_weka(jar: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("reference", type=Path)
+    parser = common.parser(__doc__, data=True)
+    parser.add_argument("--reference", type=Path, metavar="CSV")
     parser.add_argument("--weka", type=Path, metavar="JAR")
     arguments = parser.parse_args()
-    compare_vectors(arguments.corpus, arguments.reference)
+    if (arguments.data is None) != (arguments.reference is None):
+        parser.error("give --data and --reference together")
+    if arguments.data:
+        compare_vectors(arguments.data, arguments.reference)
     for name in ("vote", "credit-g"):
-        time_table(name, *load_data(name).dataset)
+        time_table(name, *ndse.load(name))
     time_table("random", *random_table(np.random.default_rng(0), 1000, 242, 2))
     if arguments.weka:
         compare_with_weka(arguments.weka)

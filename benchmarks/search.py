@@ -1,91 +1,63 @@
-"""How close the guided method comes on the `core` set, and how fast.
+"""How close the guided method comes on the `core` set, as plain pymfe measures it, and how fast.
 
-    python benchmarks/search.py JUDGE [--stages corpus,long] [--jobs 2]
+    python benchmarks/search.py [--stages corpus,long] [--every 1] [--data FOLDER] [--jobs 2]
 
-JUDGE is a script that scores a dataset with plain pymfe: it has `read`, `prepare`, `measure`, `error` and
-`reference`. Each finished run is a file under --out, so the same command resumes. `speed` and `scale` are
-timings, and need a quiet machine and one job.
+The targets are the 298 reference vectors, and for `multiclass` the bundled datasets, or else those of --data.
+`speed` and `scale` are timings, and need a quiet machine and one job.
 """
 
-import argparse
-import importlib
-import json
-import logging
 import resource
-import subprocess
-import sys
-import tempfile
 import time
-import zlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from argparse import Namespace
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-import joblib
+import common
 import numpy as np
+import pandas as pd
+from common import show
 
 import ndse
-from ndse.datasets import bundled, reference
-from ndse.io.atomic import write_atomically
-from ndse.io.writers import serialise
 
 BUDGET, LONG_BUDGET = 2000, 100_000
 LONG_TARGETS = {"vote": "56", "fertility": "1473", "Australian": "40981"}
 RIVALS = ("ndse", "ndse-seeded", "vect", "vect-seeded", "gmm", "make_classification")
-KEYS = [entry.key for entry in reference.entries()]
 
 
-@dataclass(frozen=True)
-class Bench:
-    judge_path: Path
-    out: Path
-    jobs: int
-
-    def results(self, task: Callable[..., dict], cases: Iterable[tuple]) -> list[dict]:
-        """Each case's result, from its file if it has run before."""
-        return joblib.Parallel(self.jobs)(joblib.delayed(self._result)(task, case) for case in cases)
-
-    def _result(self, task: Callable[..., dict], case: tuple) -> dict:
-        logging.disable(logging.WARNING)
-        path = self.out / task.__name__ / f"{'_'.join(map(str, case))}.json"
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, json.dumps(task(self, *case)).encode())
-        return json.loads(path.read_text())
-
-    def judged(self, dataset: ndse.Dataset, target: str, tree_seeds: Sequence[int] = (0,)) -> list[float]:
-        """The judge's errors for the dataset's file. A target that it has no vector for is a bundled dataset."""
-        judge = load_judge(self.judge_path)
-
-        def vector(table: ndse.Dataset, tree_seed: int) -> Any:
-            with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, "dataset.csv")
-                path.write_bytes(serialise(table, "csv"))
-                return judge.measure(*judge.prepare(judge.read(path)), tree_seed)
-
-        wanted = judge.reference().loc[target] if target in KEYS else vector(ndse.load(target), 0)
-        return [judge.error(vector(dataset, tree_seed), wanted) for tree_seed in tree_seeds]
+def is_vector(folder: Path | None, target: str) -> bool:
+    return folder is None and target in common.KEYS
 
 
-def load_judge(path: Path) -> ModuleType:
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-    return importlib.import_module(path.stem)
+@cache
+def wanted(folder: Path | None, target: str) -> pd.Series:
+    return common.vectors().loc[target] if is_vector(folder, target) else common.judge(*common.load(folder, target))
 
 
-def generate(target: str, **settings: Any) -> ndse.Result:
+def judged(dataset: ndse.Dataset, target: pd.Series, tree_seeds: Sequence[int] = (0,)) -> list[float]:
+    return [common.error(common.judge(*dataset, seed=tree_seed), target) for tree_seed in tree_seeds]
+
+
+def generate(folder: Path | None, target: str, **settings: Any) -> ndse.Result:
     """A run with a seed of the target's own. Keys are looked up as vectors, never as bundled names."""
-    if target in KEYS:
-        entry = reference.entries()[KEYS.index(target)]
-        return ndse.generate(reference.table("core").vector(entry), seed=zlib.crc32(target.encode()), **settings)
-    return ndse.generate(target, seed=zlib.crc32(target.encode()), **settings)
+    given = wanted(None, target).to_dict() if is_vector(folder, target) else common.load(folder, target)
+    return ndse.generate(given, seed=common.seed_of(target), **settings)
 
 
-def search(bench: Bench, method: str, target: str, budget: int) -> dict:
-    result = generate(target, method=method, budget=budget)
-    error, *others = bench.judged(result.dataset, target, (0, 1, 2, 3) if method == "guided" else (0,))
+def targets(given: Namespace) -> list[str]:
+    return (common.table_names(given.data) if given.data else common.KEYS)[:: given.every]
+
+
+def searches(given: Namespace, folder: Path | None, method: str, names: Sequence[str], budget: int) -> list[dict]:
+    return common.results(search, [(folder, method, name, budget) for name in names], given.out, given.jobs)
+
+
+def search(folder: Path | None, method: str, target: str, budget: int) -> dict:
+    result = generate(folder, target, method=method, budget=budget)
+    error, *others = judged(result.dataset, wanted(folder, target), (0, 1, 2, 3) if method == "guided" else (0,))
     return {
         "error": error,
         "stated": result.error,
@@ -94,11 +66,11 @@ def search(bench: Bench, method: str, target: str, budget: int) -> dict:
     }
 
 
-def against_the_clock(bench: Bench, key: str) -> dict:
+def against_the_clock(folder: Path | None, key: str) -> dict:
     """Every rival gets the CPU time that the guided method took."""
-    generate(key, budget=50)
+    generate(folder, key, budget=50)
     started = time.process_time()
-    datasets = {"guided": generate(key, budget=BUDGET).dataset}
+    datasets = {"guided": generate(folder, key, budget=BUDGET).dataset}
     seconds = time.process_time() - started
     for rival in RIVALS:
         deadline = []
@@ -109,8 +81,8 @@ def against_the_clock(bench: Bench, key: str) -> dict:
             return time.process_time() > deadline[0]
 
         method = MakeClassification if rival == "make_classification" else rival
-        datasets[rival] = generate(key, method=method, budget=10**7, callbacks=[out_of_time]).dataset
-    return {name: bench.judged(dataset, key)[0] for name, dataset in datasets.items()}
+        datasets[rival] = generate(folder, key, method=method, budget=10**7, callbacks=[out_of_time]).dataset
+    return {name: judged(dataset, wanted(folder, key))[0] for name, dataset in datasets.items()}
 
 
 class MakeClassification:
@@ -143,14 +115,8 @@ class MakeClassification:
         return genome
 
 
-def show(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    lines = [header, ["---"] * len(header), *rows]
-    cells = [[f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in line] for line in lines]
-    print(*(f"| {' | '.join(line)} |" for line in cells), "", sep="\n", flush=True)
-
-
-def corpus(bench: Bench) -> None:
-    guided, blind = (bench.results(search, [(method, key, BUDGET) for key in KEYS]) for method in ("guided", "ndse"))
+def corpus(given: Namespace) -> None:
+    guided, blind = (searches(given, given.data, method, targets(given), BUDGET) for method in ("guided", "ndse"))
     errors, others = np.array([run["error"] for run in guided]), np.array([run["others"] for run in guided])
     published, repeats = (
         np.array([run["error"] for run in blind]),
@@ -186,56 +152,53 @@ def corpus(bench: Bench) -> None:
         ],
     )
     disagreement = max(abs(run["error"] - run["stated"]) for run in guided + blind)
-    print(f"The judge and ndse differ by at most {disagreement:.1e}.\n")
+    print(f"pymfe and ndse differ by at most {disagreement:.1e}.\n")
 
 
-def equal_time(bench: Bench) -> None:
-    runs = bench.results(against_the_clock, [(key,) for key in KEYS[1::10]])
+def equal_time(given: Namespace) -> None:
+    runs = common.results(
+        against_the_clock, [(given.data, key) for key in targets(given)[1::10]], given.out, given.jobs
+    )
     show(
         [f"At equal CPU time, {len(runs)} targets", "Mean", "Median"],
         [[name, np.mean([run[name] for run in runs]), np.median([run[name] for run in runs])] for name in runs[0]],
     )
 
 
-def long(bench: Bench) -> None:
-    runs = bench.results(search, [("guided", key, LONG_BUDGET) for key in LONG_TARGETS.values()])
+def long(given: Namespace) -> None:
+    runs = searches(given, None, "guided", list(LONG_TARGETS.values()), LONG_BUDGET)
     show(
         [f"{LONG_BUDGET:,} evaluations", "Error"],
         [[name, run["error"]] for name, run in zip(LONG_TARGETS, runs, strict=True)],
     )
 
 
-def multiclass(bench: Bench) -> None:
-    records = [record for record in bundled.catalogue() if record.classes > 2]
-    runs = bench.results(search, [("guided", record.name, BUDGET) for record in records])
-    rows = [[record.name, record.classes, run["error"]] for record, run in zip(records, runs, strict=True)]
+def multiclass(given: Namespace) -> None:
+    classes = {name: len(common.load(given.data, name).class_counts) for name in common.table_names(given.data)}
+    names = [name for name, count in classes.items() if count > 2][:: given.every]
+    runs = searches(given, given.data, "guided", names, BUDGET)
+    rows = [[name, classes[name], run["error"]] for name, run in zip(names, runs, strict=True)]
     show(["Target", "Classes", "Error"], [*rows, ["mean", "", np.mean([run["error"] for run in runs])]])
 
 
-def speed(bench: Bench) -> None:
-    judge, (X, y) = load_judge(bench.judge_path), ndse.load("vote")
-    judge.measure(X, y)
+def speed(given: Namespace) -> None:
+    measure = partial(common.judge, *ndse.load("vote"))
+    measure()
     ndse.generate("vote", budget=BUDGET)
     rows = []
     for budget in BUDGET, 10_000:
         ours = pymfe = 0.0
         for seed in range(3):
-            started = time.process_time()
-            ndse.generate("vote", budget=budget, seed=seed)
-            middle = time.process_time()
-            for _ in range(5):
-                judge.measure(X, y)
-            ours, pymfe = ours + (middle - started) / budget / 3, pymfe + (time.process_time() - middle) / 15
+            ours += common.cpu_seconds(partial(ndse.generate, "vote", budget=budget, seed=seed)) / budget / 3
+            pymfe += common.cpu_seconds(measure, 5) / 3
         rows.append([f"{budget:,}", ours * 1e3, pymfe * 1e3, round(pymfe / ours)])
     show(["Budget on vote", "Whole evaluation, ms", "One pymfe call, ms", "Ratio"], rows)
 
 
-def scale(bench: Bench) -> None:
+def scale(given: Namespace) -> None:
     """Each size runs in a process of its own, which reports its peak memory."""
-    rows = []
-    for size in 1000, 10_000:
-        command = [sys.executable, __file__, str(bench.judge_path), "--one-size", str(size)]
-        rows.append([f"{size:,} x 50", *json.loads(subprocess.run(command, check=True, capture_output=True).stdout)])
+    with ProcessPoolExecutor(1, get_context("spawn"), common.quiet, max_tasks_per_child=1) as pool:
+        rows = [[f"{size:,} x 50", *pool.submit(one_size, size).result()] for size in (1000, 10_000)]
     show(["Target", "Whole evaluation, ms", "Peak memory, MB", "Error"], rows)
     print(f"An evaluation costs {rows[1][1] / rows[0][1]:.1f} times as much.\n")
 
@@ -254,21 +217,15 @@ STAGES = {stage.__name__: stage for stage in (corpus, equal_time, long, multicla
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("judge", type=Path)
+    parser = common.parser(__doc__, data=True, resumable=True)
     parser.add_argument("--stages", default=",".join(STAGES), help="default: %(default)s")
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=Path("benchmark-out/search"))
-    parser.add_argument("--one-size", type=int, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    logging.disable(logging.WARNING)
-    if arguments.one_size:
-        print(json.dumps(one_size(arguments.one_size)))
-        return
-    if unknown := set(arguments.stages.split(",")) - STAGES.keys():
+    parser.add_argument("--every", type=int, default=1, help="use every Nth target")
+    given = parser.parse_args()
+    if unknown := set(given.stages.split(",")) - STAGES.keys():
         parser.error(f"unknown stages: {', '.join(sorted(unknown))}")
-    for stage in arguments.stages.split(","):
-        STAGES[stage](Bench(arguments.judge.resolve(), arguments.out, arguments.jobs))
+    with common.quiet():
+        for stage in given.stages.split(","):
+            STAGES[stage](given)
 
 
 if __name__ == "__main__":

@@ -1,38 +1,33 @@
 """Rerun Table 1 of the NDSE paper on its own 29 features, and print it beside the published one.
 
-    python benchmarks/table1.py CORPUS --jobs 2
+    python benchmarks/table1.py [--data FOLDER | --openml] [--jobs 2]
 
-CORPUS is a folder of KEY.arff files with an index.csv (key, label), or `openml` to fetch the datasets by id.
-Only the seeded methods read it. Each finished run is a file under --out, so the same command resumes.
+The seeded methods start from the small bundled datasets, those of --data, or the reference datasets from OpenML.
 
 Stages: `cells` is every cell on every tenth target, `all` is each method with its best optimizer on all
 targets, and `long` is that pair on fertility, vote and Australian.
 """
 
 import argparse
-import csv
 import json
-import logging
 import platform
 import shutil
 import sys
 import time
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import common
 import joblib
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import ndse
-from ndse.datasets import bundled, reference
+from ndse.datasets import reference
 from ndse.datasets.sources import Loaded, load_data
 from ndse.execution.job import Plugin, prepare
-from ndse.io.atomic import write_atomically
 
 OPTIMIZERS = ("cmaes", "mocell", "nsga2", "random", "smsemoa", "spea2")
 LONG_TARGETS = {"fertility": "1473", "vote": "56", "Australian": "40981"}
@@ -45,6 +40,7 @@ PUBLISHED = {
 }
 METHODS = (*PUBLISHED, "guided")
 STAGES = ("cells", "all", "long")
+LEFT_OUT = 20
 
 
 @dataclass(frozen=True)
@@ -59,13 +55,12 @@ class Run:
 class Experiment:
     """The settings, and the folder of finished runs. Without a corpus, seeded runs use the bundled data."""
 
-    corpus: str | None
+    corpus: Path | str | None
     folder: Path
     seed: int
     keys: tuple[str, ...]
     short_budget: int = 2_000
     long_budget: int = 100_000
-    left_out: int = 20
 
     def runs(self, stage: str, method: str) -> list[Run]:
         if stage == "cells":
@@ -104,56 +99,43 @@ def optimizers_of(method: str) -> list[str]:
 
 
 @cache
-def reference_vectors() -> dict[str, np.ndarray]:
-    keys = [entry.key for entry in reference.entries()]
-    return dict(zip(keys, reference.table("paper").vectors, strict=True))
-
-
-@cache
-def real_datasets(corpus: str | None) -> list[tuple[Loaded, np.ndarray]]:
-    """The datasets from which seeded runs start, each with its `paper` vector."""
-    # Their notices would drown the progress.
-    logging.disable(logging.WARNING)
-    try:
-        return _load_real_datasets(corpus)
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-def _load_real_datasets(corpus: str | None) -> list[tuple[Loaded, np.ndarray]]:
-    if corpus is None:
-        loaded = [load_data(record.name) for record in bundled.catalogue() if record.rows < 1000]
-        return [(one, ndse.extractor("paper")(*one.dataset)) for one in loaded]
-    vectors = reference_vectors()
+def real_datasets(corpus: Path | str | None) -> list[tuple[Loaded, np.ndarray]]:
+    """The datasets from which seeded runs start, each with its `paper` vector: for a reference one, the bundled."""
     if corpus == "openml":
-        entries = [entry for entry in reference.entries() if entry.openml_id]
-        return [(load_data(f"openml:{entry.openml_id}"), vectors[entry.key]) for entry in entries]
-    with Path(corpus, "index.csv").open(encoding="utf-8", newline="") as file:
-        return [
-            (load_data(Path(corpus, f"{row['key']}.arff"), label=row["label"]), vectors[row["key"]])
-            for row in csv.DictReader(file)
-        ]
+        tables = {one.key: load_data(f"openml:{one.openml_id}").dataset for one in reference.entries() if one.openml_id}
+    else:
+        tables = {name: common.load(corpus, name) for name in common.table_names(corpus)}
+    known, extract = common.vectors("paper"), ndse.extractor("paper")
+    return [
+        (load_data(data), known.loc[name].to_numpy() if corpus and name in known.index else extract(*data))
+        for name, data in tables.items()
+        if corpus or len(data.y) < 1000
+    ]
 
 
 def starts_for(target: ndse.Target, experiment: Experiment) -> list[Loaded]:
     """The real datasets but for the nearest, among which are the target itself and its duplicates."""
     real = real_datasets(experiment.corpus)
     order = np.argsort(target.error(np.array([vector for _, vector in real])), kind="stable")
-    return [real[index][0] for index in np.sort(order[experiment.left_out :])]
+    return [real[index][0] for index in np.sort(order[min(LEFT_OUT, len(real) // 5) :])]
+
+
+def perform_quietly(run: Run, experiment: Experiment) -> None:
+    with common.quiet():
+        perform(run, experiment)
 
 
 def perform(run: Run, experiment: Experiment) -> None:
     """Search, measure the best dataset afresh, and save the result."""
-    wanted = dict(zip(reference.table("paper").names, reference_vectors()[run.key].tolist(), strict=True))
-    seed = zlib.crc32(f"{experiment.seed} {run.method} {run.optimizer} {run.key}".encode())
+    wanted = common.vectors("paper").loc[run.key].to_dict()
+    seed = common.seed_of(f"{experiment.seed} {run.method} {run.optimizer} {run.key}")
     job = prepare(wanted, method="ndse", optimizer=run.optimizer, features="paper", budget=run.budget, seed=seed)
     # The method is put in afterwards, so that a seeded one does not load the bundled datasets.
     job = replace(job, method=Plugin.of("method", run.method))
     if job.method.trait("seeded"):
         job = replace(job, starts=starts_for(job.target, experiment))
     started = time.process_time()
-    with threadpool_limits(1):
-        search = job.search(job.create(job.fitness), 0)
+    search = job.search(job.create(job.fitness), 0)
     record = {
         "error": float(job.target.error(job.extractor(*search.best.dataset))),
         "evaluations": search.evaluations,
@@ -162,19 +144,13 @@ def perform(run: Run, experiment: Experiment) -> None:
         "cpu_seconds": time.process_time() - started,
         "versions": versions(),
     }
-    experiment.path(run).parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(experiment.path(run), json.dumps(record).encode())
+    common.save(experiment.path(run), record)
 
 
 @cache
 def versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("ndse", "numpy", "numba", "deap")}
     return {"python": platform.python_version(), "machine": platform.machine(), **libraries}
-
-
-def markdown(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join([f"{title}\n", *(f"| {' | '.join(line)} |" for line in lines), ""])
 
 
 def figure(error: float) -> str:
@@ -189,7 +165,7 @@ def beside(errors: Sequence[float], planned: int, published: float | None) -> st
     return ours if published is None else f"{ours} ({figure(published)})"
 
 
-def tables(experiment: Experiment, methods: Sequence[str]) -> str:
+def show_tables(experiment: Experiment, methods: Sequence[str]) -> None:
     cells, overall, long = [], [], []
     sample = len(experiment.keys[::10])
     for method in methods:
@@ -209,57 +185,38 @@ def tables(experiment: Experiment, methods: Sequence[str]) -> str:
         pairs = zip(experiment.runs("long", method), long_figures, strict=True)
         long.append([method, best, *(beside(experiment.errors([run]), 1, theirs) for run, theirs in pairs)])
     short = f"{experiment.short_budget:,} evaluations"
-    return "\n".join(
-        [
-            markdown(f"Mean error on {sample} targets, {short} (published)", ["Method", *OPTIMIZERS], cells),
-            markdown(
-                f"Each method with its best optimizer, {short} (best published)",
-                ["Method", "Optimizer", "Targets", "Mean", "Median", "Worst"],
-                overall,
-            ),
-            markdown(
-                f"Error after {experiment.long_budget:,} evaluations (published)",
-                ["Method", "Optimizer", *LONG_TARGETS],
-                long,
-            ),
-        ]
-    )
+    common.show(["Method", *OPTIMIZERS], cells, f"Mean error on {sample} targets, {short} (published)")
+    headings = ["Method", "Optimizer", "Targets", "Mean", "Median", "Worst"]
+    common.show(headings, overall, f"Each method with its best optimizer, {short} (best published)")
+    title = f"Error after {experiment.long_budget:,} evaluations (published)"
+    common.show(["Method", "Optimizer", *LONG_TARGETS], long, title)
 
 
 def parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", nargs="?", metavar="CORPUS")
+    parser = common.parser(__doc__, data=True, resumable=True)
+    parser.add_argument("--openml", action="store_const", const="openml", dest="data", help="fetch them by id")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--stages", nargs="*", choices=STAGES, default=STAGES, help="none: only print")
     parser.add_argument("--again", action="store_true", help="first delete the saved runs of --methods")
-    parser.add_argument("--quick", action="store_true", help="a few small runs, which need no CORPUS")
+    parser.add_argument("--quick", action="store_true", help="a few small runs")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=Path("benchmark-out/table1"))
-    arguments = parser.parse_args(argv)
-    seeded = any(Plugin.of("method", method).trait("seeded") for method in arguments.methods)
-    if arguments.corpus is None and seeded and arguments.stages and not arguments.quick:
-        parser.error("The seeded methods start from real data. Give CORPUS, or use --quick.")
-    if arguments.corpus not in (None, "openml") and not Path(arguments.corpus, "index.csv").is_file():
-        parser.error(f"{arguments.corpus} has no index.csv. Give the corpus's folder, or `openml`.")
-    return arguments
+    return parser.parse_args(argv)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = parse(argv)
-    name = f"{'quick-' * arguments.quick}seed-{arguments.seed}"
-    experiment = Experiment(arguments.corpus, arguments.out / name, arguments.seed, tuple(reference_vectors()))
+    name = f"{'quick-' * arguments.quick}{Path(arguments.data or 'bundled').name}-seed-{arguments.seed}"
+    experiment = Experiment(arguments.data, arguments.out / name, arguments.seed, tuple(common.KEYS))
     if arguments.quick:
-        left_out = experiment.left_out if arguments.corpus else 3
-        experiment = replace(experiment, keys=experiment.keys[:2], short_budget=50, long_budget=80, left_out=left_out)
+        experiment = replace(experiment, keys=experiment.keys[:2], short_budget=50, long_budget=80)
     for method in arguments.methods if arguments.again else ():
         shutil.rmtree(experiment.folder / method, ignore_errors=True)
     for stage in (stage for stage in STAGES if stage in arguments.stages):
         for method in arguments.methods:
             missing = [run for run in experiment.runs(stage, method) if not experiment.path(run).exists()]
             print(f"{stage}, {method}: {len(missing)} runs to do", file=sys.stderr, flush=True)
-            joblib.Parallel(arguments.jobs)(joblib.delayed(perform)(run, experiment) for run in missing)
-    print(tables(experiment, arguments.methods))
+            joblib.Parallel(arguments.jobs)(joblib.delayed(perform_quietly)(run, experiment) for run in missing)
+    show_tables(experiment, arguments.methods)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,44 @@
+import importlib
 import json
+import logging
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ndse
-from benchmarks import table1
 from ndse.datasets import reference
 from ndse.io.writers import serialise
 from tests.openml_server import OpenMLServer
+
+
+@pytest.fixture
+def table1(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    yield importlib.import_module("table1")
+    logging.disable(logging.NOTSET)
+
+
+def paper_vectors():
+    return dict(zip([entry.key for entry in reference.entries()], reference.table("paper").vectors, strict=True))
 
 
 def results(folder):
     return {path.relative_to(folder): json.loads(path.read_text())["error"] for path in folder.rglob("*.json")}
 
 
-def test_quick_mode_fills_the_table_and_resumes(tmp_path, capsys):
+def test_quick_mode_fills_the_table_and_resumes(table1, tmp_path, capsys):
     arguments = ["--quick", "--out", str(tmp_path)]
     table1.main(arguments)
     table, saved = capsys.readouterr().out, results(tmp_path)
     assert "not run" not in table and all(f"| {method} |" in table for method in table1.METHODS)
 
-    kept = next((tmp_path / "quick-seed-0" / "gmm").iterdir())
+    kept = next((tmp_path / "quick-bundled-seed-0" / "gmm").iterdir())
     written = kept.stat().st_mtime_ns
-    shutil.rmtree(tmp_path / "quick-seed-0" / "vect")
+    shutil.rmtree(tmp_path / "quick-bundled-seed-0" / "vect")
     table1.main([*arguments, "--stages"])
     assert "not run" in capsys.readouterr().out
     table1.main(arguments)
@@ -33,8 +46,8 @@ def test_quick_mode_fills_the_table_and_resumes(tmp_path, capsys):
     assert kept.stat().st_mtime_ns == written
 
 
-def test_seeded_runs_leave_out_the_twenty_nearest(monkeypatch):
-    vectors, paper = table1.reference_vectors(), reference.table("paper")
+def test_seeded_runs_leave_out_the_twenty_nearest(table1, monkeypatch):
+    vectors, paper = paper_vectors(), reference.table("paper")
     monkeypatch.setattr(table1, "real_datasets", lambda corpus: list(vectors.items()))
     sigmas = np.array(list(paper.sigmas["std"].values()))
     target = ndse.Target(paper.names, vectors["56"], vectors["56"], sigmas, np.ones(29))
@@ -44,8 +57,9 @@ def test_seeded_runs_leave_out_the_twenty_nearest(monkeypatch):
     assert max(target.error(vectors[key]) for key in left_out) <= min(target.error(vectors[key]) for key in starts)
 
 
-def test_starts_can_come_from_openml(monkeypatch):
-    vectors, vote = table1.reference_vectors(), ndse.load("vote")
+def test_starts_can_come_from_openml(table1, monkeypatch):
+    vectors, vote = paper_vectors(), ndse.load("vote")
+    table1.common.vectors("paper")
     chosen = [entry for entry in reference.entries() if entry.key in ("56", "trains")]
     monkeypatch.setattr(reference, "entries", lambda: chosen)
     with OpenMLServer() as server:
@@ -56,14 +70,13 @@ def test_starts_can_come_from_openml(monkeypatch):
     assert np.array_equal(vector, vectors["56"])
 
 
-@pytest.mark.parametrize(("corpus", "problem"), [([], "Give CORPUS"), (["nowhere"], "no index.csv")])
-def test_a_missing_corpus_is_refused(corpus, problem, capsys):
+def test_a_missing_folder_is_refused(table1, capsys):
     with pytest.raises(SystemExit):
-        table1.main(corpus)
-    assert problem in capsys.readouterr().err
+        table1.main(["--data", "nowhere"])
+    assert "nowhere is not a folder" in capsys.readouterr().err
 
 
-def test_the_script_runs_on_two_workers(tmp_path):
+def test_the_script_runs_on_two_workers(table1, tmp_path):
     arguments = ["--quick", "--methods", "ndse", "--stages", "cells", "--jobs", "2", "--out", tmp_path]
     subprocess.run([sys.executable, table1.__file__, *arguments], check=True, capture_output=True)
     assert len(list(tmp_path.rglob("*.json"))) == len(table1.optimizers_of("ndse"))
