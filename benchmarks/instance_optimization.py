@@ -205,8 +205,10 @@ def plain_fitness(training: ndse.Dataset, classifier: str) -> Callable[[ndse.Dat
     def cost(table: ndse.Dataset) -> float:
         rows = (table.X - low) / span
         if classifier == "nb":
-            return 1 - roc_auc_score(training.y, GaussianNB().fit(rows, table.y).predict_proba(X)[:, 1])
-        return 1 - roc_auc_score(training.y, SVC(kernel="linear").fit(rows, table.y).decision_function(X))
+            scores = GaussianNB().fit(rows, table.y).predict_proba(X).T
+        else:
+            scores = np.atleast_2d(SVC(kernel="linear").fit(rows, table.y).decision_function(X).T)
+        return 1 - judged(scores[-1:] if len(scores) == 2 else scores, training.y)
 
     return cost
 

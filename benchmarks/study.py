@@ -27,13 +27,12 @@ from sklearn.preprocessing import QuantileTransformer
 import ndse
 from ndse.core.dataset import Dataset
 from ndse.execution.executor import Workers, start_workers
-from ndse.studies.comparison import BOTH, Tested, run_split, summarise
-from ndse.studies.known import known_families
+from ndse.studies.comparison import BOTH, SplitResult, run_split, summarise
 from ndse.studies.leaks import Split, Synthetic
-from ndse.studies.portfolio import portfolio_of
 from ndse.studies.real import RealData
+from ndse.studies.reference import reference_table
 from ndse.studies.run import Run
-from ndse.studies.scoring import Scorer, real_folds
+from ndse.studies.scoring import Scorer, portfolio_of, real_folds
 
 RIVALS = {
     "ridge": make_pipeline(QuantileTransformer(n_quantiles=20), RidgeCV(np.logspace(-3, 3, 13))),
@@ -78,7 +77,7 @@ def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, 
     return {split: (pool * 2)[(split.number - 1) * BATCH :][:count] for split, count in counts.items()}
 
 
-def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> Tested:
+def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> SplitResult:
     """Its predictions take the place of those with synthetic datasets."""
     X, tested = ([[one.values[name] for name in features] for one in part] for part in (split.training, split.tested))
     model = RIVALS[kind].fit(X, [[one.scores.auroc[name] for name in classifiers] for one in split.training])
@@ -96,15 +95,15 @@ def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, 
     run.score()
     assert len(run.usable) == 298
     features = ndse.extractor("core").names if only_core else run.features
-    development = [real.family for real in run.usable if is_development(known_families()[real.key])]
+    development = [real.family for real in run.usable if is_development(reference_table()["family"][real.key])]
     scorer = Scorer(run.portfolio, out / "cache", workers)
     for seed in seeds:
         splits = run.splits(SPLITS, SIZES, seed)
         if kind in RIVALS:
             outcomes = [rival(kind, split, features, run.compared) for split in splits]
         else:
-            offers = controls(kind, splits, scorer) if kind.endswith("control") else run.offers(splits)
-            outcomes = [run_split(split, offers[split], features, run.compared) for split in splits]
+            candidates = controls(kind, splits, scorer) if kind.endswith("control") else run.candidates(splits)
+            outcomes = [run_split(split, candidates[split], features, run.compared) for split in splits]
         for row in summarise(outcomes, without=development):
             yield {"seed": seed, **row, "model": kind if row["model"] == BOTH else row["model"]}
 

@@ -3,7 +3,7 @@
     python scripts/reference_scores.py CORPUS CACHE
 
 CORPUS is a folder of KEY.arff files with an index.csv (key, openml_id, name, label). CACHE is a folder for the scores
-so far. Run it when a classifier's recipe, the folds or the tests of likeness change.
+so far. Run it when a classifier's preset, the folds or the tests of similarity change.
 """
 
 import argparse
@@ -17,17 +17,16 @@ from ndse.datasets import reference
 from ndse.datasets.sources import load_data
 from ndse.execution.executor import start_workers
 from ndse.learners.classifiers import NAMES
-from ndse.studies import known
 from ndse.studies.families import find_families, profile_of_table
-from ndse.studies.portfolio import portfolio_of
-from ndse.studies.scoring import Scorer, Scores, real_folds
+from ndse.studies.reference import FILE
+from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.
 _RELATED = {"spectf_test": "spect_test", "wisconsin": "wdbc"}
 
 
 def families(tables: dict[reference.Entry, Dataset]) -> list[str]:
-    profiles = [replace(profile_of_table(entry.name, data), known_family=None) for entry, data in tables.items()]
+    profiles = [replace(profile_of_table(entry.name, data), reference_family=None) for entry, data in tables.items()]
     names = [entry.name for entry in tables]
     firsts = [names[first] for first in find_families(profiles)[0]]
     return [_RELATED.get(first, first) for first in firsts]
@@ -43,7 +42,7 @@ def main(corpus: Path, cache: Path) -> None:
         "algo_"
     )
     table.insert(0, "family", families(tables))
-    table.to_csv(known.FILE, index_label="key", float_format="%.9g")
+    table.to_csv(FILE, index_label="key", float_format="%.9g")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.learners.classifiers import Patience, name_of
+from ndse.learners.classifiers import FailureLimit, name_of
 from ndse.learners.roc import areas, memberships
 from ndse.learners.terms import level_counts
 from ndse.learners.training import AdditiveLearner, make_learner
@@ -86,7 +86,7 @@ class Auroc:
         levels = level_counts(data)
         self._nominal, self._levels = np.flatnonzero(levels), levels[levels > 0]
         self._width = len(levels)
-        self._patience = Patience("Ask for more rows, or choose another classifier.")
+        self._failures = FailureLimit("Ask for more rows, or choose another classifier.")
         self._chunk = max(1, _MOST_SCORES // self._members.size)
         if isinstance(self.learner, AdditiveLearner):
             # Another classifier is scored one candidate at a time, so that a search can stop between them.
@@ -98,7 +98,7 @@ class Auroc:
             )
 
     def __call__(self, dataset: Dataset) -> Score:
-        score = self._patience.attempt(lambda one: self._batch([one])[0], dataset)
+        score = self._failures.attempt(lambda one: self._batch([one])[0], dataset)
         return Score(math.inf) if score is None else score
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:

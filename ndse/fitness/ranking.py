@@ -15,8 +15,9 @@ from ndse.core.protocols import Extractor, Score
 from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.fitness.distance import Distance
-from ndse.learners.classifiers import Patience, name_of
+from ndse.learners.classifiers import FailureLimit
 from ndse.learners.cross_validation import FOLDS, cross_validate, predictor
+from ndse.learners.portfolio import named_choices
 
 _log = logging.getLogger(__name__)
 
@@ -62,8 +63,7 @@ class Ranking:
         gap: float | None = None,
         repeats: int = 4,
     ) -> None:
-        self._choices = _choices(order)
-        self._names = _distinct_names(self._choices)
+        self._names, self._choices = _named_order(order)
         self._predictors = [predictor(choice, fast=True) for choice in self._choices]
         gaps = len(self._choices) - 1
         widest = _MOST_IN_GAPS / gaps
@@ -75,18 +75,18 @@ class Ranking:
         if shape is not None and min(shape.class_counts) < FOLDS:
             raise InputError(
                 f"Too few rows: a class would have {min(shape.class_counts)}, and {FOLDS}-fold validation "
-                f"needs {FOLDS} of each. Raise --rows, or even out the classes with --class-weights."
+                f"needs {FOLDS} of each. Raise `rows=`, or even out the classes with `class_weights=`."
             )
         self._gap, self._repeats, self._seed = float(gap), int(repeats), seed
         self._distance = None if target is None or extractor is None else Distance(target, extractor)
-        self._patience = Patience("Take it out of --order.")
+        self._failures = FailureLimit("Take it out of `order=`.")
         self._orders = np.empty((0, 0), np.int64)
 
     def __call__(self, dataset: Dataset) -> Score:
         near = Score(0.0) if self._distance is None else self._distance(dataset)
         if math.isinf(near.cost) or len(dataset.class_counts) < 2 or dataset.class_counts.min() < FOLDS:
             return replace(near, cost=math.inf)
-        found = self._patience.attempt(self._searched_auroc, dataset)
+        found = self._failures.attempt(self._searched_auroc, dataset)
         if found is None:
             return replace(near, cost=math.inf)
         shortfalls = np.maximum([*(self._gap + np.diff(found)), _LEAST_AUROC - found[-1]], 0)
@@ -99,7 +99,7 @@ class Ranking:
         fresh = cross_validate(dataset, predictors, orders, seed=FOLDS * self._repeats).mean(axis=0)
         gaps = dict(zip(map(" over ".join, pairwise(self._names)), (-np.diff(fresh)).tolist(), strict=True))
         if lost := [f"{pair} by {gap:+.3f}" for pair, gap in gaps.items() if gap <= 0]:
-            _log.warning("The order does not hold on fresh folds: %s. Try a larger --budget.", ", ".join(lost))
+            _log.warning("The order does not hold on fresh folds: %s. Try a larger `budget=`.", ", ".join(lost))
         return {
             "order": self._names,
             "order_confirmed": not lost,
@@ -119,15 +119,12 @@ class Ranking:
         return np.array([rng.permutation(rows) for _ in range(count)])
 
 
-def _choices(order: str | Sequence[Any] | None) -> list[Any]:
-    choices = [name.strip() for name in order.split(",")] if isinstance(order, str) else order
-    if not isinstance(choices, Sequence) or len(choices) < 2:
-        raise InputError("The ranking fitness needs two or more classifiers, best first, such as --order nb,knn,tree.")
-    if twice := [choice for place, choice in enumerate(choices) if choice in choices[:place]]:
-        raise InputError(f"--order has {name_of(twice[0])!r} twice. Give each classifier once.")
-    return list(choices)
-
-
-def _distinct_names(choices: Sequence[Any]) -> list[str]:
-    names = [name_of(choice) for choice in choices]
-    return [name if names.count(name) == 1 else f"{name} {place}" for place, name in enumerate(names, 1)]
+def _named_order(order: Any) -> tuple[list[str], list[Any]]:
+    """Estimators of one class are told apart by their places."""
+    named = named_choices(() if order is None else order)
+    names, choices = [str(name) for name, _ in named], [choice for _, choice in named]
+    if len(choices) < 2:
+        raise InputError('The ranking fitness needs two or more classifiers, best first, such as `order="nb,knn"`.')
+    if twice := [names[place] for place, choice in enumerate(choices) if choice in choices[:place]]:
+        raise InputError(f"`order=` has {twice[0]!r} twice. Give each classifier once.")
+    return [name if names.count(name) == 1 else f"{name} {place}" for place, name in enumerate(names, 1)], choices

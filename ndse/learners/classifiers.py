@@ -1,10 +1,10 @@
 """scikit-learn's classifiers by their short names, and their scores."""
 
 import math
+import pkgutil
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,19 +12,19 @@ import numpy as np
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError, nearest_names
 
-# Each one's module and class, its settings, and whether its columns are standardised first.
-_RECIPES: dict[str, tuple[str, str, dict[str, Any], bool]] = {
-    "nb": ("naive_bayes", "GaussianNB", {}, False),
-    "knn": ("neighbors", "KNeighborsClassifier", {}, True),
-    "tree": ("tree", "DecisionTreeClassifier", {}, False),
-    "svm": ("svm", "SVC", {"kernel": "linear"}, True),
-    "logistic": ("linear_model", "LogisticRegression", {}, True),
-    "lda": ("discriminant_analysis", "LinearDiscriminantAnalysis", {}, False),
-    "forest": ("ensemble", "RandomForestClassifier", {"n_estimators": 30}, False),
-    "rbf": ("svm", "SVC", {}, True),
-    "boosting": ("ensemble", "GradientBoostingClassifier", {"n_estimators": 30, "max_features": "sqrt"}, False),
+# Each one's class in scikit-learn, its settings, and whether its columns are standardised first.
+_PRESETS: dict[str, tuple[str, dict[str, Any], bool]] = {
+    "nb": ("naive_bayes.GaussianNB", {}, False),
+    "knn": ("neighbors.KNeighborsClassifier", {}, True),
+    "tree": ("tree.DecisionTreeClassifier", {}, False),
+    "svm": ("svm.SVC", {"kernel": "linear"}, True),
+    "logistic": ("linear_model.LogisticRegression", {}, True),
+    "lda": ("discriminant_analysis.LinearDiscriminantAnalysis", {}, False),
+    "forest": ("ensemble.RandomForestClassifier", {"n_estimators": 30}, False),
+    "rbf": ("svm.SVC", {}, True),
+    "boosting": ("ensemble.GradientBoostingClassifier", {"n_estimators": 30, "max_features": "sqrt"}, False),
 }
-NAMES = tuple(_RECIPES)
+NAMES = tuple(_PRESETS)
 _MOST_FIRST_FAILURES = 20
 
 Outcome = TypeVar("Outcome")
@@ -77,14 +77,14 @@ def scores_of(fitted: Any, X: Any) -> Floats:
 
 
 @contextmanager
-def unwarned() -> Iterator[None]:
+def without_warnings() -> Iterator[None]:
     """Random tables make a classifier warn thousands of times, of nothing that its user can act on."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
         yield
 
 
-class Patience:
+class FailureLimit:
     """A table that is singular to a classifier counts as invalid. Failing on all of them is an error."""
 
     def __init__(self, advice: str) -> None:
@@ -113,9 +113,9 @@ def _named(name: str) -> Any:
     from sklearn.preprocessing import StandardScaler
     from sklearn.utils import all_estimators
 
-    if name in _RECIPES:
-        module, kind, settings, standardised = _RECIPES[name]
-        classifier = getattr(import_module(f"sklearn.{module}"), kind)(**settings)
+    if name in _PRESETS:
+        kind, settings, standardised = _PRESETS[name]
+        classifier = pkgutil.resolve_name(f"sklearn.{kind}")(**settings)
         return make_pipeline(StandardScaler(), classifier) if standardised else classifier
     kinds = dict(all_estimators("classifier"))
     if name not in kinds:

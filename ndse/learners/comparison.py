@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize
 
 from ndse.core.dataset import Dataset, Floats
-from ndse.learners.classifiers import unwarned
+from ndse.learners.classifiers import without_warnings
 from ndse.learners.explanation import boundary, explain
 from ndse.learners.roc import auroc
 from ndse.learners.terms import level_counts
@@ -92,10 +94,8 @@ def _unit_range(X: Floats) -> Floats:
 
 
 def _unit_columns(X: Any) -> Floats:
-    centred = _unit_range(X.astype(np.float64))
-    centred -= centred.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return centred / np.where(lengths > 0, lengths, 1)
+    scaled = _unit_range(X.astype(np.float64))
+    return np.asarray(normalize(scaled - scaled.mean(axis=0), axis=0))
 
 
 def _judge_rival(learner: Learner, table: Dataset, held_out: Dataset) -> tuple[float, float]:
@@ -121,8 +121,6 @@ def _random_rows(data: Dataset, counts: Any, rng: np.random.Generator) -> Datase
 
 def _centres(data: Dataset, counts: Any, rng: np.random.Generator) -> Dataset:
     """Each class's k-means clusters, each as its mean number and its commonest level."""
-    from sklearn.cluster import KMeans
-
     levels = level_counts(data)
     sample = _random_rows(data, np.minimum(data.class_counts, _MOST_CLUSTERED_ROWS), rng)
     scaled = _unit_range(sample.X)
@@ -131,7 +129,7 @@ def _centres(data: Dataset, counts: Any, rng: np.random.Generator) -> Dataset:
     centres, labels = [], []
     for label, count in enumerate(counts):
         own = sample.y == label
-        with unwarned():
+        with without_warnings():
             clusters = KMeans(count, n_init=3, random_state=rng.integers(2**31)).fit_predict(points[own])
         for cluster in np.unique(clusters):
             columns = zip(sample.X[own][clusters == cluster].T, levels, strict=True)

@@ -11,7 +11,7 @@ from metafeatures.arrays import Indices, Singles
 from metafeatures.jit import kernel
 from metafeatures.kernels.tree import grow_tree
 from ndse.core.dataset import Dataset, Floats, Ints
-from ndse.learners.classifiers import make_classifier, scores_of, unwarned
+from ndse.learners.classifiers import make_classifier, scores_of, without_warnings
 from ndse.learners.roc import areas, grades_of, memberships
 
 FOLDS = 5
@@ -43,7 +43,7 @@ def cross_validate(dataset: Dataset, predictors: Sequence[Predictor], orders: In
     X, y = np.ascontiguousarray(dataset.X), dataset.y
     classes = len(dataset.class_counts)
     members, found = memberships(y, classes), []
-    with unwarned():
+    with without_warnings():
         for number, tested in enumerate(stratified_folds(y, orders), seed):
             fold = X[~tested], y[~tested], X[tested], classes, number
             grades = grades_of(np.array([predict(*fold) for predict in predictors]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from metafeatures.jit import kernel
 from ndse.core.dataset import Dataset, Floats, Ints
-from ndse.learners.classifiers import make_classifier, scores_of, unwarned
+from ndse.learners.classifiers import make_classifier, scores_of, without_warnings
 from ndse.learners.naive_bayes import bayes_weights
 from ndse.learners.roc import Grades, grades_of
 from ndse.learners.svm import COST, RIDGE, fit_logistic, svm_weights
@@ -124,7 +124,7 @@ class AdditiveLearner:
         if not isinstance(rows, np.ndarray):
             rows = rows.tocsr()
             rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-        with unwarned():
+        with without_warnings():
             svm = LinearSVC(C=COST, loss="hinge", tol=0.01, max_iter=5000, random_state=0).fit(rows, y)
         weights = []
         for label, direction in enumerate(svm.coef_, self._classes - len(svm.coef_)):
@@ -168,7 +168,7 @@ class GeneralModel:
         return 0.5 if hasattr(self.classifier, "predict_proba") else 0.0
 
     def scores(self, X: Floats) -> Floats:
-        with unwarned():
+        with without_warnings():
             return scores_of(self.classifier, with_indicators(X, self.levels))
 
 
@@ -182,7 +182,7 @@ class GeneralLearner:
     def fit(self, dataset: Dataset) -> GeneralModel:
         from sklearn.base import clone
 
-        with unwarned():
+        with without_warnings():
             fitted = clone(self._classifier).fit(with_indicators(dataset.X, self._levels), dataset.y)
         return GeneralModel(fitted, self._levels)
 
@@ -190,7 +190,7 @@ class GeneralLearner:
         rows = with_indicators(X, self._levels)
 
         def grade(tables: Floats, y: Ints) -> Grades:
-            with unwarned():
+            with without_warnings():
                 fitted = (self.fit(Dataset(table, y)).classifier for table in tables)
                 return np.array([grades_of(scores_of(classifier, rows)) for classifier in fitted])
 

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -103,9 +105,7 @@ def page_values(study: Record) -> dict[str, Any]:
     datasets = study["datasets"]
     twins = twin_scores(study)
     failures = [[one["name"], *failure] for one in datasets for failure in one["failures"].items()]
-    families: dict[str, list[Record]] = {}
-    for link in study["links"]:
-        families.setdefault(link["family"], []).append(link)
+    links = sorted(study["links"], key=itemgetter("family"))
     return {
         **study,
         "real": sum(one["kind"] == "real" for one in datasets),
@@ -120,16 +120,15 @@ def page_values(study: Record) -> dict[str, Any]:
         "summary_table": summary_table(study, with_changes=True),
         "charts": {name: _chart(study["summary"], name) for name in ("error", "regret") if study["summary"]},
         "kept_out": sum((Counter(split["kept_out"]) for split in study["splits"]), Counter()),
-        "families": [
-            [
-                ", ".join(sorted({name for link in links for name in link["datasets"]})),
-                ", ".join(dict.fromkeys(link["evidence"] for link in links)),
-            ]
-            for links in families.values()
-        ],
+        "families": [_family_row(list(own)) for _, own in groupby(links, itemgetter("family"))],
         "failures": failures[:_MOST_FAILURES_LISTED],
         "failure_count": len(failures),
     }
+
+
+def _family_row(links: Sequence[Record]) -> list[str]:
+    members = sorted({name for link in links for name in link["datasets"]})
+    return [", ".join(members), ", ".join(dict.fromkeys(link["evidence"] for link in links))]
 
 
 def _twin_map(pairs: Sequence[tuple[Record, float, float]], twins: Mapping[str, Any]) -> space.Map:

@@ -18,7 +18,7 @@ _RESAMPLES = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Tested:
+class SplitResult:
     """One split's outcome. `actual`, and each model's `predicted`, are (tested datasets, classifiers)."""
 
     split: Split
@@ -47,9 +47,9 @@ def is_complete(one: Real | Synthetic, features: Sequence[str], classifiers: Seq
 
 
 def run_split(
-    split: Split, offered: Sequence[Synthetic], features: Sequence[str], classifiers: Sequence[str]
-) -> Tested:
-    """Train on a split, with those of `offered` that it admits. The models see only the tested datasets' features."""
+    split: Split, candidates: Sequence[Synthetic], features: Sequence[str], classifiers: Sequence[str]
+) -> SplitResult:
+    """Train on a split, with the `candidates` that it admits. The models see only the tested datasets' features."""
 
     def examples(datasets: Sequence[Real | Synthetic]) -> Examples:
         return Examples(
@@ -59,11 +59,11 @@ def run_split(
             np.array([isinstance(one, Synthetic) for one in datasets]),
         )
 
-    objections = [
-        split.objection(one) or (None if is_complete(one, features, classifiers) else "lacks a score")
-        for one in offered
+    exclusions = [
+        split.exclusion(one) or (None if is_complete(one, features, classifiers) else "lacks a score")
+        for one in candidates
     ]
-    admitted = [one for one, objection in zip(offered, objections, strict=True) if objection is None]
+    admitted = [one for one, exclusion in zip(candidates, exclusions, strict=True) if exclusion is None]
     training, tested = examples(split.training), examples(split.tested)
     alone = predict(training, tested.features)
     predicted = {
@@ -71,16 +71,16 @@ def run_split(
         REAL: alone,
         BOTH: predict(examples([*split.training, *admitted]), tested.features) if admitted else alone,
     }
-    return Tested(split, admitted, Counter(filter(None, objections)), tested.scores, predicted)
+    return SplitResult(split, admitted, Counter(filter(None, exclusions)), tested.scores, predicted)
 
 
-def summarise(outcomes: Sequence[Tested], *, without: Sequence[str] = ()) -> list[Record]:
+def summarise(outcomes: Sequence[SplitResult], *, without: Sequence[str] = ()) -> list[Record]:
     """A row for each training size and model, over all tested families but those of `without`."""
     sizes = dict.fromkeys(one.split.size for one in outcomes)
     return [row for size in sizes for row in _rows([one for one in outcomes if one.split.size == size], without)]
 
 
-def _rows(outcomes: Sequence[Tested], without: Sequence[str]) -> list[Record]:
+def _rows(outcomes: Sequence[SplitResult], without: Sequence[str]) -> list[Record]:
     """A family's members are not independent, so each family counts once, and whole families are resampled.
 
     Every model is measured on the same resamples, which makes the intervals of their differences paired.

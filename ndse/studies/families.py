@@ -10,11 +10,11 @@ from functools import cache
 
 import numpy as np
 
-from metafeatures.core import CoreExtractor
 from ndse.core.dataset import Dataset
 from ndse.datasets import reference
-from ndse.studies.known import known_families
-from ndse.studies.similarity import Marks, likeness, marks_of
+from ndse.studies.reference import reference_table
+from ndse.studies.similarity import Sketch, similarity_evidence, sketch_of
+from ndse.targets.features import extractor
 
 _EMPTY_WORDS = frozenset(
     {"data", "dataset", "table", "set", "file", "real", "task", "openml", "uci", "vector", "csv", "arff"}
@@ -32,31 +32,32 @@ Link = tuple[int, int, str]
 class Profile:
     """What is known of a dataset: always a name and some features, and its content where its rows are at hand.
 
-    `known_family` is the bundled family of the reference dataset that it is.
+    `reference_family` is the bundled family of the reference dataset that it is.
     """
 
     words: tuple[str, ...]
     values: Mapping[str, float]
-    known_family: str | None = None
-    marks: Marks | None = None
+    reference_family: str | None = None
+    sketch: Sketch | None = None
     content: str | None = None
     headings: frozenset[str] = field(default_factory=frozenset)
 
 
 def profile_of_table(name: str, data: Dataset) -> Profile:
-    values = dict(zip(CoreExtractor.names, CoreExtractor()(*data).tolist(), strict=True))
+    core = extractor("core")
+    values = dict(zip(core.names, core(data.X, data.strata).tolist(), strict=True))
     names = [re.sub(r"[\W\d_]", "", column.name.casefold()) for column in (data.schema.columns if data.schema else ())]
     headings = frozenset(name for name, count in Counter(names).items() if count == 1 and len(name) >= 3)
     # Sorting makes it the same for any order of rows and columns.
     content = hashlib.sha256(np.sort(np.sort(data.X + 0.0, axis=0), axis=1).tobytes()).hexdigest()
-    return replace(profile_of_vector(name, values), marks=marks_of(data.X), content=content, headings=headings)
+    return replace(profile_of_vector(name, values), sketch=sketch_of(data.X), content=content, headings=headings)
 
 
 def profile_of_vector(name: str, values: Mapping[str, float]) -> Profile:
     unknown = Profile(words_of(name), values)
     same = (one for one in _reference_profiles() if _same_vector(unknown, one))
     namesakes = (one for one in _reference_profiles() if unknown.words and one.words == unknown.words)
-    return replace(unknown, known_family=next(itertools.chain(same, namesakes), unknown).known_family)
+    return replace(unknown, reference_family=next(itertools.chain(same, namesakes), unknown).reference_family)
 
 
 def profile_of_entry(entry: reference.Entry) -> Profile:
@@ -68,7 +69,8 @@ def _reference_profiles() -> list[Profile]:
     table = reference.table("core")
     assert table is not None
     return [
-        Profile(words_of(one.name), table.vector(one), known_families().get(one.key)) for one in reference.entries()
+        Profile(words_of(one.name), table.vector(one), reference_table()["family"][one.key])
+        for one in reference.entries()
     ]
 
 
@@ -82,21 +84,23 @@ def words_of(name: str) -> tuple[str, ...]:
     return words if len("".join(words)) >= 3 else ()
 
 
-def kinship(first: Profile, second: Profile) -> str | None:
+def family_evidence(first: Profile, second: Profile) -> str | None:
     """What shows that two datasets are of one family, if anything does."""
-    both_known = first.known_family is not None and second.known_family is not None
-    if both_known and first.known_family == second.known_family:
+    both_known = first.reference_family is not None and second.reference_family is not None
+    if both_known and first.reference_family == second.reference_family:
         return "a family of the reference datasets"
-    if both_known and first.marks is None and second.marks is None:
+    if both_known and first.sketch is None and second.sketch is None:
         return None
     if _same_vector(first, second):
         return "the same features"
-    if first.marks is None or second.marks is None:
+    if first.sketch is None or second.sketch is None:
         found = "the same size" if not both_known and _same_size(first, second) else None
     elif first.content == second.content:
         found = "the same content"
     else:
-        found = likeness(first.marks, second.marks) or ("close features" if _close_vector(first, second) else None)
+        found = similarity_evidence(first.sketch, second.sketch) or (
+            "close features" if _close_vector(first, second) else None
+        )
     shared = len(first.headings & second.headings)
     if found is None and shared >= max(3, 0.75 * min(len(first.headings), len(second.headings))):
         return "column names"
@@ -121,7 +125,7 @@ def _close_vector(first: Profile, second: Profile) -> bool:
 
 def _same_size(first: Profile, second: Profile) -> bool:
     """Without rows to compare, a table and another that keeps its rows and nearly its columns count as one."""
-    if first.marks is None and second.marks is None:
+    if first.sketch is None and second.sketch is None:
         return _close_vector(first, second)
     return _near(first, second, "nr_inst", 0) and _near(first, second, "nr_attr", 2)
 
@@ -135,7 +139,7 @@ def find_families(profiles: Sequence[Profile]) -> tuple[list[int], list[Link]]:
     profiles = _without_schemes(profiles)
     families, links = list(range(len(profiles))), []
     for first, second in itertools.combinations(range(len(profiles)), 2):
-        if families[first] != families[second] and (reason := kinship(profiles[first], profiles[second])):
+        if families[first] != families[second] and (reason := family_evidence(profiles[first], profiles[second])):
             kept, merged = sorted((families[first], families[second]))
             families = [kept if family == merged else family for family in families]
             links.append((first, second, reason))

@@ -1,93 +1,61 @@
-"""What tells a cache that a classifier has changed: its parameters, its library's version, or the user's code."""
+"""What tells a cache that an estimator has changed: its parameters, its libraries' versions, or the user's code."""
 
-import hashlib
-import inspect
+import pickletools
+import re
 import secrets
 import sys
 import sysconfig
-from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
+import cloudpickle
 import joblib
 
 from ndse.suites.members import digest
 
-_PLAIN = (str, bytes, int, float, type(None))
-# Lists and the like are often logs or counters, which change as the classifier runs.
-_FIXED = (*_PLAIN, tuple, type, FunctionType)
-_STANDARD = Path(sysconfig.get_path("stdlib"))
+# cloudpickle gives each class that it writes out a random identifier.
+_CLASS_IDENTIFIER = re.compile(rb"\x8c [0-9a-f]{32}(?=\x94N)")
+_LIBRARIES = (sysconfig.get_path("stdlib"), "site-packages", "dist-packages", str(Path(__file__).parents[1]))
 
 
 def fingerprint(estimator: Any) -> str:
-    """Equal in any process for an equal estimator. Where it cannot tell, it is new each time."""
-    try:
-        return digest(_described(estimator, set()))[:32]
-    except Exception:
-        return secrets.token_hex(16)
+    """The hash of a pickle that holds the user's code itself. What cannot be pickled is new each time."""
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            file = vars(module).get("__file__") if type(module) is ModuleType and module.__name__ == name else None
+            is_own = str(file).endswith(".py") and not any(place in str(file) for place in _LIBRARIES)
+            if is_own and name not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            pickled = cloudpickle.dumps(estimator)
+        except Exception:
+            return secrets.token_hex(16)
+    modules = {word for _, word, _ in pickletools.genops(pickled) if isinstance(word, str) and word in sys.modules}
+    return str(joblib.hash([_CLASS_IDENTIFIER.sub(b"", pickled), sorted(map(_version, modules))]))
 
 
-def _described(value: Any, seen: set[int]) -> Any:
-    if isinstance(value, _PLAIN):
-        return repr(value)
-    if isinstance(value, Mapping):
-        return sorted(([_described(key, seen), _described(item, seen)] for key, item in value.items()), key=repr)
-    if isinstance(value, list | tuple):
-        return [_described(item, seen) for item in value]
-    if isinstance(value, set | frozenset):
-        return sorted((_described(item, seen) for item in value), key=repr)
-    if isinstance(value, CodeType):
-        return [value.co_code.hex(), value.co_names, _described(value.co_consts, seen)]
-    if isinstance(value, type | FunctionType | ModuleType):
-        return _definition(value, seen)
-    if hasattr(value, "get_params"):
-        # A frozen estimator keeps what it has learnt when it is cloned, and its parameters do not show that.
-        learnt = {name: item for name, item in vars(value).items() if name.endswith("_")}
-        return [_definition(type(value), seen), _described([value.get_params(deep=False), learnt], seen)]
-    return [_definition(type(value), seen), joblib.hash(value)]
+def legacy_fingerprint(estimator: Any) -> str:
+    """The key under which ndse 0.1.0 cached a library's estimator with plain parameters. Others match no key."""
+    seen: set[type] = set()
+
+    def described(value: Any) -> Any:
+        if isinstance(value, dict):
+            return sorted(([repr(key), described(item)] for key, item in value.items()), key=repr)
+        if isinstance(value, list | tuple):
+            return [described(item) for item in value]
+        if not hasattr(value, "get_params") or isinstance(value, type):
+            return repr(value)
+        kind = type(value)
+        name = [kind.__module__, kind.__qualname__, *([] if kind in seen else [_version(kind.__module__)])]
+        seen.add(kind)
+        learnt = {key: item for key, item in vars(value).items() if key.endswith("_")}
+        return [name, described([value.get_params(deep=False), learnt])]
+
+    return digest(described(estimator))[:32]
 
 
-def _definition(value: Any, seen: set[int]) -> Any:
-    """A library's definition is known by its version, and the user's by its code and the files that it uses."""
-    module = value if isinstance(value, ModuleType) else sys.modules.get(value.__module__)
-    name = [getattr(module, "__name__", ""), getattr(value, "__qualname__", "")]
-    if id(value) in seen:
-        return name
-    seen.add(id(value))
-    if module is not None and _is_library(module):
-        return [*name, str(getattr(sys.modules.get(module.__name__.partition(".")[0]), "__version__", ""))]
-    if isinstance(value, ModuleType):
-        return [*name, _source(value), *(_definition(one, seen) for one in _own_imports(value))]
-    # A notebook has no file, and a file can be newer than the code that was loaded from it. So the code counts too.
-    if isinstance(value, type):
-        kinds = FunctionType if _source(module) else _FIXED
-        members = {key: one for key, one in vars(value).items() if isinstance(one, kinds) and key != "__firstlineno__"}
-        return [*name, _described([module, value.__bases__, members], seen)]
-    closure = inspect.getclosurevars(value)
-    used = {key: one for key, one in {**closure.globals, **closure.nonlocals}.items() if isinstance(one, _FIXED)}
-    return [*name, _described([module, value.__code__, value.__defaults__, value.__kwdefaults__, used], seen)]
-
-
-def _is_library(module: ModuleType) -> bool:
-    file = getattr(module, "__file__", None)
-    if module.__name__ == "__main__":
-        return False
-    if file is None or module.__name__.partition(".")[0] in ("ndse", "metafeatures"):
-        return True
-    return Path(file).is_relative_to(_STANDARD) or not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
-
-
-def _source(module: ModuleType | None) -> str | None:
-    file = Path(getattr(module, "__file__", None) or "")
-    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
-
-
-def _own_imports(module: ModuleType) -> list[ModuleType]:
-    homes = [
-        one if isinstance(one, ModuleType) else sys.modules.get(one.__module__)
-        for one in list(vars(module).values())
-        if isinstance(one, type | FunctionType | ModuleType)
-    ]
-    own = {home.__name__: home for home in homes if home is not None and not _is_library(home)}
-    return [own[name] for name in sorted(own)]
+def _version(module: str) -> str:
+    return str(getattr(sys.modules.get(module.partition(".")[0]), "__version__", ""))

@@ -11,7 +11,7 @@ from ndse.core.dataset import Dataset
 from ndse.studies.families import find_families
 from ndse.studies.real import Real
 from ndse.studies.scoring import Scores
-from ndse.studies.similarity import copies, marks_of
+from ndse.studies.similarity import copies, sketch_of
 from ndse.suites.manifest import Record
 from ndse.suites.members import derived_seed
 
@@ -50,8 +50,8 @@ class Synthetic:
         return float(rows * entr(np.divide(self.class_counts, rows)).sum() / np.log(2))
 
     def examine(self, dataset: Dataset, real: Iterable[Real]) -> None:
-        marks = marks_of(dataset.X)
-        self.copied = [one for one in real if one.profile.marks is not None and copies(marks, one.profile.marks)]
+        sketch = sketch_of(dataset.X)
+        self.copied = [one for one in real if one.profile.sketch is not None and copies(sketch, one.profile.sketch)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,9 @@ class Split:
     def held_out(self) -> set[str]:
         return {real.family for real in self.tested}
 
-    def objection(self, made: Synthetic) -> str | None:
+    def exclusion(self, made: Synthetic) -> str | None:
         """Why a synthetic dataset may not be trained on, if there is a reason."""
-        if reason := self.objection_to(made.sources):
+        if reason := self.source_exclusion(made.sources):
             return reason
         if any(real is None or real.family in self.held_out for real in made.parents):
             return "started from a dataset that may be held out"
@@ -78,7 +78,7 @@ class Split:
             return "shares content with a held-out dataset"
         return None
 
-    def objection_to(self, sources: Sequence[Real]) -> str | None:
+    def source_exclusion(self, sources: Sequence[Real]) -> str | None:
         """Why nothing that was made for these real datasets may be trained on, if there is a reason."""
         if any(real.family in self.held_out for real in sources):
             return "made for a held-out dataset"

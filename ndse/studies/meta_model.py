@@ -55,7 +55,7 @@ class Examples:
 
 def predict(training: Examples, features: Floats) -> Floats:
     """The scores, (datasets, classifiers), that real datasets with these features are expected to have."""
-    is_real, angles = ~training.is_synthetic, _angles(training.scores)
+    is_real, angles = ~training.is_synthetic, _arcsine(training.scores)
     mean = angles[is_real].mean(axis=0)
     spread = float(np.sqrt(np.square(angles[is_real] - mean).mean())) + 1e-6
     known, wanted = (_scaled(one, training.features[is_real]) for one in (training.features, features))
@@ -65,7 +65,7 @@ def predict(training: Examples, features: Floats) -> Floats:
     return np.asarray(np.sin(np.clip(mean + spread * kernel.shared(wanted, known) @ weights, 0, np.pi / 2)) ** 2)
 
 
-def _angles(shares: Floats) -> Floats:
+def _arcsine(shares: Floats) -> Floats:
     """A share varies less near 0 and 1, and its angle about equally everywhere."""
     return np.asarray(np.arcsin(np.sqrt(np.clip(shares, 0, 1))))
 
@@ -73,7 +73,7 @@ def _angles(shares: Floats) -> Floats:
 def _scaled(features: Floats, real: Floats) -> Floats:
     """On the scale of the `real` training datasets alone, with long tails drawn in. A constant feature is ignored."""
     kinds = [(real.min(axis=0) >= 0) & (real.max(axis=0) <= 1), abs(real).max(axis=0) > 2]
-    features, real = (np.select(kinds, [_angles(one), np.arcsinh(one)], one) for one in (features, real))
+    features, real = (np.select(kinds, [_arcsine(one), np.arcsinh(one)], one) for one in (features, real))
     low, centre, high = np.quantile(real, [0.1, 0.5, 0.9], axis=0)
     unit = np.where(high - low > 1e-9, (high - low) / 2.56, real.std(axis=0))
     features, real = (
@@ -88,9 +88,9 @@ def _fitted(examples: Examples) -> Floats:
     start = np.log(medians)
 
     def cost(logs: Floats) -> tuple[float, Floats]:
-        surprise, slopes = _Kernel(logs).surprise(examples)
+        loss, gradient = _Kernel(logs).negative_log_likelihood(examples)
         steps = (logs - start) / deviations
-        return surprise + float(steps @ steps) / 2, slopes + steps / deviations
+        return loss + float(steps @ steps) / 2, gradient + steps / deviations
 
     bounds = np.column_stack([start - _FURTHEST, start + _FURTHEST])
     return np.asarray(minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _STEPS}).x)
@@ -115,31 +115,31 @@ class _Kernel:
             + np.diag(self._noises(examples).sum(axis=0) + 1e-6)
         )
 
-    def surprise(self, examples: Examples) -> tuple[float, Floats]:
-        """The negative log marginal likelihood, and its slope along the logarithm of each setting."""
+    def negative_log_likelihood(self, examples: Examples) -> tuple[float, Floats]:
+        """The negative log marginal likelihood, and its gradient in the logarithm of each setting."""
         points, scores = examples.features, examples.scores
         factor = cho_factor(self.covariance(examples))
         inverse = cho_solve(factor, np.eye(len(points)))
         weights, outputs = inverse @ scores, scores.shape[1]
-        surprise = (weights * scores).sum() / 2 + outputs * np.log(np.diag(factor[0])).sum()
+        loss = (weights * scores).sum() / 2 + outputs * np.log(np.diag(factor[0])).sum()
 
-        # The slope along any setting is the sum of `pull` times the covariance's own slope.
-        pull = (outputs * inverse - weights @ weights.T) / 2
+        # The derivative in any setting is the sum of `adjoint` times the covariance's own derivative.
+        adjoint = (outputs * inverse - weights @ weights.T) / 2
         linear, radial, distances = self._terms(points, points)
-        departure = self._departure * np.outer(examples.is_synthetic, examples.is_synthetic) * pull
-        shared_pull = pull + departure
-        radial_pull, noise_pull = shared_pull * radial, self._noises(examples) * np.diag(pull)
+        departure = self._departure * np.outer(examples.is_synthetic, examples.is_synthetic) * adjoint
+        shared_adjoint = adjoint + departure
+        radial_adjoint, noise_adjoint = shared_adjoint * radial, self._noises(examples) * np.diag(adjoint)
         settings = [
-            (shared_pull * linear).sum(),
-            radial_pull.sum(),
-            -self._decay * (radial_pull * distances).sum() / 2,
+            (shared_adjoint * linear).sum(),
+            radial_adjoint.sum(),
+            -self._decay * (radial_adjoint * distances).sum() / 2,
             (departure * (linear + radial + 1)).sum(),
-            *noise_pull.sum(axis=1),
-            noise_pull[:, examples.is_synthetic].sum(),
+            *noise_adjoint.sum(axis=1),
+            noise_adjoint[:, examples.is_synthetic].sum(),
         ]
-        by_linear = self._linear * ((shared_pull @ points) * points).sum(axis=0)
-        by_distance = radial_pull.sum(axis=1) @ points**2 - ((radial_pull @ points) * points).sum(axis=0)
-        return float(surprise), np.concatenate([settings, self._relevances * (by_linear - self._decay * by_distance)])
+        by_linear = self._linear * ((shared_adjoint @ points) * points).sum(axis=0)
+        by_distance = radial_adjoint.sum(axis=1) @ points**2 - ((radial_adjoint @ points) * points).sum(axis=0)
+        return float(loss), np.concatenate([settings, self._relevances * (by_linear - self._decay * by_distance)])
 
     def _terms(self, first: Floats, second: Floats) -> tuple[Floats, Floats, Floats]:
         """The linear and the radial term, and the squared distances."""

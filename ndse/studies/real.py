@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,8 @@ from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
-from ndse.studies.known import known_score
-from ndse.studies.portfolio import Classifier
-from ndse.studies.scoring import Scores
+from ndse.studies.reference import reference_table
+from ndse.studies.scoring import Classifier, Scores
 from ndse.suites.collection import measure
 from ndse.suites.manifest import DATASETS, MANIFEST, Record, agree
 from ndse.suites.members import Member, list_members, unique_names
@@ -59,10 +58,12 @@ class RealData:
         self._suite, self._settings = suite, suite.manifest["settings"]
         vectors = [entry["achieved"] for entry in suite.manifest["datasets"]]
         self.features = [name for name in vectors[0] if all(vector.get(name) is not None for vector in vectors)]
-        self._extract = self._extractor()
+        self._extract: Extractor | None = None
+        with suppress(NdseError):
+            self._extract = select(self.features, extractor(self._settings["features"]))
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
-        with _hushed():
+        with _without_notices():
             self.own = {record["name"]: self._reloaded(record) for record in _own_records(suite.manifest)}
         self.members = list(self.own.values())
 
@@ -71,17 +72,18 @@ class RealData:
         if self._extract is None:
             raise InputError(
                 f"The suite's features, {self._settings['features']}, are not installed, so more real datasets "
-                "cannot be measured. Register that set, or leave out --real."
+                "cannot be measured. Register that set, or leave out `real=`."
             )
         members, failures = list_members(source), []
         _refuse_synthetic(members)
         for member in members:
             try:
-                self._take(self._measured(member.name, self._load(member, label, drop)), only_rows)
+                loaded = self._load(member, label, drop)
+                self._take(_real(member.name, loaded, *measure(loaded, self._extract)), only_rows)
             except (NdseError, OSError) as error:
                 failures.append({"name": member.name, "reason": str(error)})
         if len(failures) == len(members):
-            raise InputError(f"No dataset of --real can be used. {failures[0]['reason']}")
+            raise InputError(f"No dataset of `real=` can be used. {failures[0]['reason']}")
         for failure in failures[:_MOST_WARNINGS]:
             _log.warning("%(name)s is left out. %(reason)s", failure)
         if len(failures) > _MOST_WARNINGS:
@@ -89,26 +91,22 @@ class RealData:
         self.skipped += failures
 
     def finish(self, portfolio: Sequence[Classifier]) -> None:
-        """Make up for missing rows as far as that is possible, once all datasets are added."""
-        self._score_from_bundle(portfolio)
-        self._note_missing_rows()
-
-    def _score_from_bundle(self, portfolio: Sequence[Classifier]) -> None:
-        """Give the reference datasets their bundled scores. For other classifiers, the bundled rows stand in."""
+        """Once all are added, give the reference datasets their bundled scores, or else their bundled rows."""
         vectors = [real for real in self.members if real.key is not None and real.data is None]
-        if vectors and self._extract is not None and not all(one.recipe for one in portfolio):
+        if vectors and self._extract is not None and not all(one.preset for one in portfolio):
             is_fill = self._suite.manifest["command"] == "fill"
             _log.info("The reference vectors have no rows for your classifiers, so the bundled datasets stand in.")
-            with _hushed():
+            with _without_notices():
                 self.add([one.name for one in bundled.catalogue()], label=None, drop=(), only_rows=not is_fill)
-        for real in vectors:
-            known = {one.name: known_score(real.key or "", one.recipe) for one in portfolio if real.data is None}
-            real.scores.auroc = {name: score for name, score in known.items() if score is not None}
+        for real in (one for one in vectors if one.data is None):
+            known = reference_table().loc[real.key].dropna()
+            real.scores.auroc = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}
+        self._note_missing_rows()
 
     def corpus_would_serve(self, portfolio: Sequence[Classifier]) -> bool:
         """Whether these features and classifiers are bundled for the reference datasets."""
         has_features = self._extract is not None and len(real_values(self._extract)) == len(self.features)
-        return has_features and all(one.recipe for one in portfolio)
+        return has_features and all(one.preset for one in portfolio)
 
     def parent(self, origin: Record) -> Real | None:
         """The dataset from which a search started, if its rows can be had."""
@@ -118,18 +116,8 @@ class RealData:
         data = bundled.load_bundled(origin["name"])
         return Real(origin["name"], origin, {}, len(data.class_counts), profile_of_table(origin["name"], data), data)
 
-    def _extractor(self) -> Extractor | None:
-        try:
-            return select(self.features, extractor(self._settings["features"]))
-        except NdseError:
-            return None
-
     def _load(self, member: Member, label: str | None, drop: Sequence[str]) -> Source:
         return member.load(label=label, drop=drop, max_rows=self._settings["max_rows"], seed=self._settings["seed"])
-
-    def _measured(self, name: str, source: Source) -> Real:
-        assert self._extract is not None
-        return _real(name, source, *measure(source, self._extract))
 
     def _take(self, new: Real, only_rows: bool) -> None:
         same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
@@ -182,7 +170,7 @@ class RealData:
         lost = [{"name": real.name, "reason": reason} for real, reason in self._lost.items() if real.data is None]
         if lost:
             more = f" (as do {len(lost) - 1} more)" if len(lost) > 1 else ""
-            _log.warning("%s lacks its rows%s. %s Give them with --real.", lost[0]["name"], more, lost[0]["reason"])
+            _log.warning("%s lacks its rows%s. %s Give them with `real=`.", lost[0]["name"], more, lost[0]["reason"])
         self.skipped += lost
 
 
@@ -231,18 +219,16 @@ def _refuse_synthetic(members: Sequence[Member]) -> None:
     for file in (member.file for member in members if member.file is not None):
         in_suite = file.parent.name == DATASETS and (file.parent.parent / MANIFEST).exists()
         if in_suite and (file.parent.parent / "folds" / f"{file.stem}.csv").exists():
-            raise InputError(f"{file} is a synthetic dataset of a suite. Give --real only real ones.")
+            raise InputError(f"{file} is a synthetic dataset of a suite. Give `real=` only real ones.")
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _without_notices() -> Iterator[None]:
     """The notices on how these tables are read were given when the suite was made, or are not the user's concern."""
-    loggers = [logging.getLogger(name) for name in ("ndse.data", "ndse.suites.members")]
-    levels = [logger.level for logger in loggers]
-    for logger in loggers:
-        logger.setLevel(logging.ERROR)
+    logger = logging.getLogger("ndse")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
     try:
         yield
     finally:
-        for logger, level in zip(loggers, levels, strict=True):
-            logger.setLevel(level)
+        logger.setLevel(level)

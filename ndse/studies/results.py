@@ -1,8 +1,9 @@
 """A study's files, and the object that reads them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from ndse.io.atomic import remove_leftovers, write_atomically
 from ndse.report.space import project, projection_of
 from ndse.report.study import traits, twin_scores
 from ndse.report.suite import render_suite
-from ndse.studies.comparison import MODELS, Tested, summarise
+from ndse.studies.comparison import MODELS, SplitResult, summarise
 from ndse.studies.leaks import Synthetic
 from ndse.studies.real import Real
 from ndse.studies.run import Run
@@ -65,7 +66,9 @@ class Study:
         return f"Study({str(self.path)!r}, {len(self.scores)} datasets, {len(self.record['classifiers'])} classifiers)"
 
 
-def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, reason: str | None = None) -> Study:
+def write_study(
+    run: Run, settings: Record, outcomes: Sequence[SplitResult] = (), *, reason: str | None = None
+) -> Study:
     """Write the tables, add to `metadata.csv` and the report, and write the record last.
 
     Without `outcomes`, `reason` says why no meta-model was tested.
@@ -96,9 +99,11 @@ def write_study(run: Run, settings: Record, outcomes: Sequence[Tested] = (), *, 
         "splits": [_split_entry(one, run.fills.get(one.split)) for one in outcomes],
         "summary": summarise(outcomes),
     }
+    found = twin_scores(record).items()
+    twins = [[twin["name"], twin["target"], name, *scores] for name, pairs in found for twin, *scores in pairs]
     tables = {
         "scores": _scores(record, vectors),
-        "twins": pd.DataFrame(_twins(record), columns=_TWINS),
+        "twins": pd.DataFrame(twins, columns=_TWINS),
         "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
@@ -132,7 +137,7 @@ def _entry(run: Run, one: Real | Synthetic) -> Record:
     }
 
 
-def _split_entry(outcome: Tested, fill: str | None) -> Record:
+def _split_entry(outcome: SplitResult, fill: str | None) -> Record:
     return {
         "split": outcome.split.number,
         "training": [real.name for real in outcome.split.training],
@@ -155,27 +160,12 @@ def _scores(record: Record, vectors: Floats) -> pd.DataFrame:
     )
 
 
-def _twins(record: Record) -> Iterable[list[Any]]:
-    found = twin_scores(record).items()
-    return [[twin["name"], twin["target"], name, *scores] for name, pairs in found for twin, *scores in pairs]
-
-
-def _predictions(outcomes: Sequence[Tested], classifiers: Sequence[str]) -> Iterator[list[Any]]:
+def _predictions(outcomes: Sequence[SplitResult], classifiers: Sequence[str]) -> Iterator[list[Any]]:
     for outcome in outcomes:
         split = outcome.split
         train = round(np.mean([len(one.split.training) for one in outcomes if one.split.size == split.size]))
         for model in MODELS:
-            lines = zip(split.tested, outcome.predicted[model], outcome.actual, outcome.picks(model), strict=True)
-            for real, predicted, actual, pick in lines:
-                for at, name in enumerate(classifiers):
-                    yield [
-                        train,
-                        split.number,
-                        model,
-                        real.name,
-                        real.family,
-                        name,
-                        predicted[at],
-                        actual[at],
-                        at == pick,
-                    ]
+            predicted, picks = outcome.predicted[model], outcome.picks(model)
+            for (row, real), (at, name) in product(enumerate(split.tested), enumerate(classifiers)):
+                figures = predicted[row, at], outcome.actual[row, at], at == picks[row]
+                yield [train, split.number, model, real.name, real.family, name, *figures]

@@ -7,10 +7,9 @@ from ndse.core.errors import NdseError
 from ndse.execution.executor import Progress, Workers
 from ndse.studies.comparison import is_complete
 from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
-from ndse.studies.portfolio import Classifier
+from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real, RealData, target_name
-from ndse.studies.scoring import Scorer, real_folds
-from ndse.studies.steps import Steps
+from ndse.studies.scoring import Classifier, Scorer, real_folds
 from ndse.studies.synthetic import refill, score_suite
 from ndse.suites.manifest import STUDY
 from ndse.suites.members import digest
@@ -35,7 +34,7 @@ class Run:
     compared, usable
         After `score`, the meta-model's classifiers, and the real datasets that have a score for each.
     fills : dict
-        After `offers`, the folder of each split's own fill.
+        After `candidates`, the folder of each split's own fill.
     """
 
     def __init__(
@@ -44,14 +43,14 @@ class Run:
         data.finish(portfolio)
         self.suite, self.data, self.portfolio, self.features = suite, data, portfolio, data.features
         self.is_fill = suite.manifest["command"] == "fill"
-        self._workers, self._steps, self._planned = workers, Steps(progress), 0
+        self._workers, self._steps, self._planned = workers, ProgressCounter(progress), 0
         self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers)
 
         entries = suite.manifest["datasets"]
         origins = {digest(origin): origin for entry in entries for origin in entry["parents"]}
         parents = {key: data.parent(origin) for key, origin in origins.items()}
         if unknown := [origins[key]["name"] for key, parent in parents.items() if parent is None]:
-            _log.warning("Searches started from %s, which may be any dataset. Give it with --real.", unknown[0])
+            _log.warning("Searches started from %s, which may be any dataset. Give it with `real=`.", unknown[0])
         self._parents = [parent for parent in parents.values() if parent is not None]
         self._known = list(dict.fromkeys([*data.members, *self._parents]))
         self.links = assign_families(self._known)
@@ -87,17 +86,17 @@ class Run:
                 self.compared.append(name)
         self.usable = [real for real in self.data.members if is_complete(real, self.features, self.compared)]
 
-    def obstacle(self) -> str | None:
+    def no_meta_model_reason(self) -> str | None:
         """Why no meta-model can be tested, if there is a reason."""
         if not self.features:
             return "The suite's datasets have no feature in common for a meta-model to learn from."
         if not self.compared:
             return "Each classifier fails on too many real datasets for a meta-model."
         if (families := len({real.family for real in self.usable})) < _LEAST_FAMILIES:
-            corpus = ", such as --real corpus" if self.data.corpus_would_serve(self.portfolio) else ""
+            corpus = ', such as `real="corpus"`' if self.data.corpus_would_serve(self.portfolio) else ""
             return (
                 f"A meta-model needs {_LEAST_FAMILIES} unrelated real datasets with every score, and this study has "
-                f"{families}. Name more with --real{corpus}."
+                f"{families}. Name more with `real=`{corpus}."
             )
         return None
 
@@ -109,14 +108,14 @@ class Run:
 
     def needs_refill(self, split: Split) -> bool:
         """A fill looked for gaps among its whole collection, so it serves only a split that trains on all of that."""
-        return self.is_fill and split.objection_to(self.made[0].sources) is not None
+        return self.is_fill and split.source_exclusion(self.made[0].sources) is not None
 
-    def offers(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
+    def candidates(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
         """Each split's synthetic datasets, scored. The split still decides which of them it admits."""
         if due := sum(map(self.needs_refill, splits)):
             _log.info(
                 "The fill has seen the datasets that are held out, so it is made again from each of %d training sets. "
-                "Fewer --splits take less time.",
+                "Fewer `splits=` take less time.",
                 due,
             )
         self.plan_refills(due)

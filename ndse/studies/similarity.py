@@ -11,8 +11,8 @@ from ndse.core.dataset import Floats
 
 Keys = NDArray[np.uint64]
 
-# A column with more different values is fine, and one with no more is coarse.
-_COARSE = 12
+# A column with more different values is continuous, and one with no more is discrete.
+_MOST_DISCRETE_VALUES = 12
 _PROBES, _LEAST_KEYS, _SHARED = 200, 8, 0.3
 # Unrelated tables share few rows if the columns could form this many times more than there are.
 _SPARE_ROWS = 32
@@ -21,7 +21,7 @@ _ONE_POPULATION = "columns of the same distributions"
 
 
 @dataclass(frozen=True, eq=False)
-class Marks:
+class Sketch:
     """What is kept of a table in order to recognise it.
 
     Attributes
@@ -29,43 +29,43 @@ class Marks:
     shape : tuple of int
     rows, values : ndarray
         Sorted hashes of its rows, and of its values that have many digits.
-    fine, coarse : Counter
+    continuous, discrete : Counter
         Each column's form, which neither the order of rows, nor units, nor codes change.
     ranks : ndarray of shape (rows, columns)
-        The first rows of the fine columns, as ranks of unit length.
+        The first rows of the continuous columns, as ranks of unit length.
     moments : ndarray of shape (columns, 2)
-        Each fine column's mean and standard deviation.
+        Each continuous column's mean and standard deviation.
     """
 
     shape: tuple[int, int]
     rows: Keys
     values: Keys
-    fine: Counter[tuple[float, ...]]
-    coarse: Counter[tuple[float, ...]]
+    continuous: Counter[tuple[float, ...]]
+    discrete: Counter[tuple[float, ...]]
     ranks: Floats
     moments: Floats
 
 
-def marks_of(X: Floats) -> Marks:
+def sketch_of(X: Floats) -> Sketch:
     counts = [np.unique(column, return_counts=True)[1] for column in X.T]
-    is_fine = np.array([len(one) > _COARSE for one in counts])
-    fine = X[:, is_fine]
-    moments = np.column_stack([fine.mean(axis=0), fine.std(axis=0)])
-    standard = (fine - moments[:, 0]) / moments[:, 1]
+    is_continuous = np.array([len(one) > _MOST_DISCRETE_VALUES for one in counts])
+    continuous = X[:, is_continuous]
+    moments = np.column_stack([continuous.mean(axis=0), continuous.std(axis=0)])
+    standard = (continuous - moments[:, 0]) / moments[:, 1]
     forms = np.column_stack([abs((standard**3).mean(axis=0)), (standard**4).mean(axis=0)]).round(4)
-    return Marks(
+    return Sketch(
         (X.shape[0], X.shape[1]),
         _row_keys(X, counts),
-        np.unique(_hashed(fine[_has_many_digits(fine)])),
+        np.unique(_hashed(continuous[_has_many_digits(continuous)])),
         # Counters and designed experiments give symmetric columns, and equal counts, in unrelated tables.
         Counter(tuple(form) for form in forms.tolist() if form[0]),
-        Counter(tuple(sorted(one.tolist())) for one in counts if len(one) <= _COARSE and np.ptp(one)),
-        _ranks(fine[:_COMPARED_ROWS, :_COMPARED_COLUMNS]),
+        Counter(tuple(sorted(one.tolist())) for one in counts if len(one) <= _MOST_DISCRETE_VALUES and np.ptp(one)),
+        _ranks(continuous[:_COMPARED_ROWS, :_COMPARED_COLUMNS]),
         moments[:_COMPARED_COLUMNS] if _kinds_of_column(moments[:_COMPARED_COLUMNS]) >= 3 else moments[:0],
     )
 
 
-def likeness(first: Marks, second: Marks) -> str | None:
+def similarity_evidence(first: Sketch, second: Sketch) -> str | None:
     """What shows that two tables are related, if anything does."""
     if first.shape[1] == second.shape[1] and _overlap(first.rows, second.rows):
         return "shared rows"
@@ -76,9 +76,9 @@ def likeness(first: Marks, second: Marks) -> str | None:
     return _ONE_POPULATION if _one_population(first, second) else None
 
 
-def copies(made: Marks, real: Marks) -> bool:
+def copies(made: Sketch, real: Sketch) -> bool:
     """Whether a synthetic table has content of a real one. It may well have its distributions without that."""
-    return likeness(made, real) not in (None, _ONE_POPULATION)
+    return similarity_evidence(made, real) not in (None, _ONE_POPULATION)
 
 
 def _hashed(values: Floats) -> Keys:
@@ -89,12 +89,12 @@ def _hashed(values: Floats) -> Keys:
 
 
 def _row_keys(X: Floats, counts: list[np.ndarray]) -> Keys:
-    """Columns of equal counts are told apart by position, and fine ones by their values alone, in any order."""
+    """Columns of equal counts are told apart by position, and continuous ones by their values alone, in any order."""
     entropy = -sum(float(one @ np.log(one / len(X))) / len(X) for one in counts)
     if entropy < math.log(_SPARE_ROWS * len(X)):
         return np.zeros(0, np.uint64)
-    mostly_fine = sum(len(one) > _COARSE for one in counts) >= min(3, X.shape[1])
-    places = np.uint64(1) if mostly_fine else _hashed(np.arange(1.0, X.shape[1] + 1)) | np.uint64(1)
+    mostly_continuous = sum(len(one) > _MOST_DISCRETE_VALUES for one in counts) >= min(3, X.shape[1])
+    places = np.uint64(1) if mostly_continuous else _hashed(np.arange(1.0, X.shape[1] + 1)) | np.uint64(1)
     return np.unique((_hashed(X) * places).sum(axis=1))
 
 
@@ -114,13 +114,13 @@ def _overlap(first: Keys, second: Keys) -> bool:
     return bool(shared >= max(_LEAST_KEYS, _SHARED * len(probes)))
 
 
-def _share_columns(first: Marks, second: Marks) -> bool:
-    """Among many fine columns, one can agree by chance. Coarse ones often do, so most must agree."""
-    fine, coarse = (first.fine & second.fine).total(), (first.coarse & second.coarse).total()
-    if fine >= 2 or (fine and min(first.fine.total(), second.fine.total()) <= 3):
+def _share_columns(first: Sketch, second: Sketch) -> bool:
+    """Among many continuous columns, one can agree by chance. Discrete ones often do, so most must agree."""
+    continuous, discrete = (first.continuous & second.continuous).total(), (first.discrete & second.discrete).total()
+    if continuous >= 2 or (continuous and min(first.continuous.total(), second.continuous.total()) <= 3):
         return True
     same_width = first.shape[1] <= 2 * second.shape[1] and second.shape[1] <= 2 * first.shape[1]
-    return same_width and fine + coarse >= max(3, 0.75 * min(first.shape[1], second.shape[1]))
+    return same_width and continuous + discrete >= max(3, 0.75 * min(first.shape[1], second.shape[1]))
 
 
 def _ranks(columns: Floats) -> Floats:
@@ -131,7 +131,7 @@ def _ranks(columns: Floats) -> Floats:
     return np.asarray(ranks[:, abs(order @ ranks) < 0.8 * np.linalg.norm(order)])
 
 
-def _are_aligned(first: Marks, second: Marks) -> bool:
+def _are_aligned(first: Sketch, second: Sketch) -> bool:
     """Whether half of the columns follow those of the other row by row, as after noise or a change of scale."""
     fewer, more = sorted((first.ranks, second.ranks), key=lambda ranks: ranks.shape[1])
     return bool(fewer.size and (abs(fewer.T @ more).max(axis=1) > 0.95).mean() >= 0.5)
@@ -154,7 +154,7 @@ def _kinds_of_column(moments: Floats) -> int:
     return len(kinds)
 
 
-def _one_population(first: Marks, second: Marks) -> bool:
+def _one_population(first: Sketch, second: Sketch) -> bool:
     """Whether the tables may be samples of one, such as its training and test halves.
 
     Standardised columns all look alike, so this needs columns in units of their own.

@@ -1,7 +1,7 @@
 """`study`: classifiers on a suite and on real datasets, and whether the suite helps to predict their scores."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,10 @@ from ndse.core.checks import require_whole
 from ndse.core.errors import InputError
 from ndse.execution.executor import Progress, start_workers
 from ndse.studies.comparison import run_split
-from ndse.studies.portfolio import portfolio_of
 from ndse.studies.real import RealData
 from ndse.studies.results import Study, write_study
 from ndse.studies.run import Run
+from ndse.studies.scoring import portfolio_of
 from ndse.suites.folder import locked
 from ndse.suites.manifest import MANIFEST, STUDY_RECORD, Record
 from ndse.suites.reading import Suite, load_suite
@@ -24,9 +24,9 @@ _LEAST_TRAINING = 5
 
 
 def study(
-    folder: str | PathLike[str],
+    folder: str | PathLike[str] | Suite,
     *,
-    classifiers: Any = None,
+    classifiers: str | Iterable[Any] | Mapping[str, Any] | None = None,
     real: Any = None,
     label: str | None = None,
     drop: Sequence[str] = (),
@@ -43,7 +43,7 @@ def study(
 
     Parameters
     ----------
-    folder : path
+    folder : path or Suite
         Written by `suite` or `fill`.
     classifiers : str, list or dict, optional
         Names such as ``"forest"``, import paths such as ``"mine:model"``, or estimators. A dict names them.
@@ -67,10 +67,10 @@ def study(
 
     Examples
     --------
-    >>> import ndse
+    >>> import ndse, tempfile
     >>> from sklearn.svm import SVC
-    >>> twins = ndse.suite("iris", budget=20, out=getfixture("tmp_path"))
-    >>> found = ndse.study(twins.path, classifiers={"bayes": "nb", "mine": SVC(C=10)})
+    >>> twins = ndse.suite("iris", budget=20, out=tempfile.mkdtemp())
+    >>> found = ndse.study(twins, classifiers={"bayes": "nb", "mine": SVC(C=10)})
     >>> found.twins[["target", "classifier", "real"]].round(1)
       target classifier  real
     0   iris      bayes   1.0
@@ -82,12 +82,12 @@ def study(
     require_whole("splits", splits, minimum=0)
     require_whole("seed", seed, minimum=0)
     if splits == 1:
-        raise InputError("One split leaves nothing to train on. Give --splits 2 or more, or 0 for no meta-model.")
+        raise InputError("One split leaves nothing to train on. Give `splits=2` or more, or 0 for no meta-model.")
     if real is None and (label is not None or drop):
-        raise InputError("--label and --drop are for the datasets of --real. Give those, or leave them out.")
+        raise InputError("`label=` and `drop=` are for the datasets of `real=`. Give those, or leave them out.")
     path = Path(folder.path if isinstance(folder, Suite) else folder)
     if not (path / MANIFEST).exists():
-        raise InputError(f"{path} has no {MANIFEST}. Give a folder that `ndse suite` or `ndse fill` wrote.")
+        raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite or fill wrote.")
     portfolio = portfolio_of(classifiers)
     with locked(path, instead="study a copy"), start_workers(jobs, scheduler) as workers:
         suite = load_suite(path)
@@ -102,7 +102,7 @@ def study(
 
 
 def _conclude(run: Run, settings: Record) -> Study:
-    if reason := run.obstacle() if settings["splits"] else "No meta-model was asked for.":
+    if reason := run.no_meta_model_reason() if settings["splits"] else "No meta-model was asked for.":
         run.plan_refills(0)
         return write_study(run, settings, reason=reason)
     splits = run.splits(settings["splits"], settings["train"], settings["seed"])
@@ -111,7 +111,7 @@ def _conclude(run: Run, settings: Record) -> Study:
     if any(map(run.needs_refill, splits)) and not (run.suite.path / STUDY_RECORD).exists():
         write_study(run, settings, reason="The study is unfinished. Run it again to finish it.")
     try:
-        offers = run.offers(splits)
+        candidates = run.candidates(splits)
     except InputError as error:
         return write_study(run, settings, reason=f"The fill cannot be made again without held-out datasets. {error}")
-    return write_study(run, settings, [run_split(one, offers[one], run.features, run.compared) for one in splits])
+    return write_study(run, settings, [run_split(one, candidates[one], run.features, run.compared) for one in splits])

@@ -8,9 +8,9 @@ from ndse.datasets.sources import Loaded
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Progress, Workers
 from ndse.studies.leaks import Split, Synthetic
+from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real
 from ndse.studies.scoring import Scored, Scorer
-from ndse.studies.steps import Steps
 from ndse.suites.collection import collection_of
 from ndse.suites.filling import Plan, fill_collection
 from ndse.suites.manifest import STUDY, Record
@@ -22,7 +22,9 @@ _PLUGINS = ("method", "optimizer", "fitness", "features")
 _SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
 
 
-def score_suite(suite: Suite, made: Sequence[Synthetic], real: Sequence[Real], scorer: Scorer, steps: Steps) -> None:
+def score_suite(
+    suite: Suite, made: Sequence[Synthetic], real: Sequence[Real], scorer: Scorer, steps: ProgressCounter
+) -> None:
     """Score a suite's datasets, which `made` stands for, and compare the content of each with the real ones."""
 
     def datasets() -> Iterator[Scored]:

@@ -40,7 +40,7 @@ def test_a_planted_copy_would_flatter_the_meta_model_and_is_caught(folder, real,
         str(number) in split_of(guarded, file.stem)["tested"] for number, file in enumerate(sorted(real.iterdir()))
     )
 
-    monkeypatch.setattr(families, "kinship", lambda first, second: None)
+    monkeypatch.setattr(families, "family_evidence", lambda first, second: None)
     leaky = ndse.study(folder, real=tmp_path / "more", **QUICK)
     assert leaky.summary["error"][1] < 0.9 * guarded.summary["error"][1]
 

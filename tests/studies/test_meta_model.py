@@ -25,8 +25,8 @@ def error(*how):
 
 def test_the_likelihoods_slopes_are_right():
     known, logs = examples(8, 6), np.random.default_rng(0).normal(-1, 0.5, 19)
-    expected = approx_fprime(logs, lambda logs: meta_model._Kernel(logs).surprise(known)[0], 1e-7)
-    assert meta_model._Kernel(logs).surprise(known)[1] == pytest.approx(expected, abs=1e-4)
+    expected = approx_fprime(logs, lambda logs: meta_model._Kernel(logs).negative_log_likelihood(known)[0], 1e-7)
+    assert meta_model._Kernel(logs).negative_log_likelihood(known)[1] == pytest.approx(expected, abs=1e-4)
 
 
 def test_faithful_synthetic_datasets_help_and_misleading_ones_are_discounted():
@@ -43,7 +43,9 @@ def summary(families, errors, gains):
     split = SimpleNamespace(size=None, training=[], tested=[SimpleNamespace(family=str(one)) for one in families])
     predicted = {"single best": errors, "real": errors, "real + synthetic": errors * (1 - gains)}
     predicted = {model: values[:, None] for model, values in predicted.items()}
-    return comparison.summarise([comparison.Tested(split, [], Counter(), np.zeros((len(errors), 1)), predicted)])[2]
+    return comparison.summarise([comparison.SplitResult(split, [], Counter(), np.zeros((len(errors), 1)), predicted)])[
+        2
+    ]
 
 
 def test_intervals_are_paired_and_resample_families():

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -9,9 +10,8 @@ from sklearn.svm import SVC
 
 import ndse
 from ndse.learners.classifiers import NAMES, make_classifier
-from ndse.studies.known import known_score
-from ndse.studies.portfolio import portfolio_of
-from ndse.studies.scoring import cross_validated_auroc, real_folds
+from ndse.studies.reference import reference_table
+from ndse.studies.scoring import cross_validated_auroc, portfolio_of, real_folds
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_the_bundled_scores_are_what_a_study_measures():
         # Another version of scikit-learn may draw other trees.
         limit = 0.05 if one.name in ("tree", "forest", "boosting") else 1e-6
         found = cross_validated_auroc(one.estimator, labor, real_folds(labor))
-        assert known_score("4", one.recipe) == pytest.approx(found, abs=limit), one.name
+        assert reference_table()[f"algo_{one.preset}"]["4"] == pytest.approx(found, abs=limit), one.name
 
 
 def fingerprint(choice):
@@ -70,15 +70,23 @@ def test_a_fingerprint_follows_parameters_closures_and_code_without_a_file():
         assert fingerprint(make(first)) == fingerprint(make(first)) != fingerprint(make(second))
 
 
-def test_a_fingerprint_follows_the_files_that_a_classifier_imports(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    (tmp_path / "own_model.py").write_text("import own_depth\nfrom sklearn.svm import SVC\nclass Model(SVC): pass")
+@pytest.mark.parametrize("choice", ["'own_model:Model'", "Inline()"])
+def test_a_fingerprint_holds_in_a_new_process_and_follows_the_files_that_a_classifier_uses(choice, tmp_path):
+    model = "import own_depth\nfrom sklearn.svm import SVC\nclass Model(SVC):\n def fit(self, X, y): own_depth.DEPTH\n"
+    (tmp_path / "own_model.py").write_text(model)
+    script = model.replace("Model", "Inline") + "from ndse.studies.scoring import portfolio_of\n"
+    script += f"print([one.fingerprint for one in portfolio_of([{choice}, 'knn'])])"
     found = []
-    for depth in (1, 1, 2):
+    for depth in (1, 1, 20):
         (tmp_path / "own_depth.py").write_text(f"DEPTH = {depth}")
-        found.append(fingerprint(f"{tmp_path / 'own_model.py'}:Model"))
-    del sys.modules["own_model"], sys.modules["own_depth"]
-    assert found[0] == found[1] != found[2]
+        found.append(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).split())
+    assert found[0] == found[1] and found[2][0] != found[0][0] and found[2][1] == found[0][1]
+
+
+def test_a_fingerprint_follows_the_librarys_version(monkeypatch):
+    before = fingerprint("knn")
+    monkeypatch.setattr("sklearn.__version__", "99")
+    assert fingerprint("knn") != before
 
 
 def test_classifiers_are_named_as_written():

@@ -149,7 +149,8 @@ def test_scores_may_travel_and_come_back_in_any_order(folder, studied, monkeypat
     assert contents(folder) == contents(studied.path)
 
 
-def test_a_stored_study_keeps_opening(tmp_path):
+def test_a_stored_study_keeps_opening_and_its_cache_is_reused(tmp_path, scored, monkeypatch):
+    monkeypatch.setattr("sklearn.__version__", "1.9.1")
     folder = shutil.copytree(FIXTURES / "suite-format-1", tmp_path / "suite")
     shutil.copytree(FIXTURES / "study-format-1", folder / "study")
     stored = read_study(folder)
@@ -158,3 +159,4 @@ def test_a_stored_study_keeps_opening(tmp_path):
         stored["datasets"][0]["auroc"]
     )
     assert contents(folder / "study" / "cache").keys() == contents(FIXTURES / "study-format-1" / "cache").keys()
+    assert not scored

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from ndse.execution.executor import Progress
 
 
-class Steps:
+class ProgressCounter:
     """Counts the datasets that are made or scored. What an earlier run did leaves the total, so the pace is true."""
 
     def __init__(self, progress: Progress | None) -> None:

@@ -1,0 +1,51 @@
+"""Named learners, from whatever a user gives."""
+
+import pkgutil
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ndse.core.errors import InputError
+from ndse.learners.classifiers import name_of
+
+
+def named_choices(given: Any) -> list[tuple[Any, Any]]:
+    """Names and choices from a mapping, a list, text with commas, or one estimator. Import paths are imported."""
+    if isinstance(given, Mapping):
+        return [(name, _imported(choice)) for name, choice in given.items()]
+    if isinstance(given, str):
+        return [_parsed(part.strip()) for part in given.split(",") if part.strip()]
+    # An ensemble can be iterated too.
+    if isinstance(given, Iterable) and not hasattr(given, "fit"):
+        return [pair for one in given for pair in named_choices(one)]
+    return [(name_of(given), given)]
+
+
+def _parsed(written: str) -> tuple[str, Any]:
+    name, equals, choice = (part.strip() for part in written.partition("="))
+    return (name, _imported(choice)) if equals else (re.split(r"[:.]", written)[-1], _imported(written))
+
+
+def _imported(path: Any) -> Any:
+    """The estimator that ``module:name`` or ``file.py:name`` is, or returns when called. Other choices stay."""
+    if not isinstance(path, str) or not re.search(r"[:.]", path):
+        return path
+    place, _, attribute = path.rpartition(":" if ":" in path else ".")
+    if path.endswith(".py") and ":" not in path:
+        raise InputError(f"{path} does not say which classifier. Give it as {path}:NAME.")
+    folder, module = (Path(place).parent, Path(place).stem) if place.endswith(".py") else (Path(), place)
+    # It stays on the path, which the worker processes inherit and need.
+    if str(folder.resolve()) not in sys.path:
+        sys.path.append(str(folder.resolve()))
+    try:
+        found = pkgutil.resolve_name(f"{module}:{attribute}")
+        if place.endswith(".py") and Path(sys.modules[module].__file__ or "").resolve() != Path(place).resolve():
+            raise ImportError(f"another module is named {module!r}, so the file needs another name")
+        return found() if callable(found) and (isinstance(found, type) or not hasattr(found, "fit")) else found
+    except Exception as error:
+        raise InputError(
+            f"The classifier {path} cannot be made ({type(error).__name__}: {error}). "
+            "Give MODULE:NAME or FILE.py:NAME of an estimator, or of a class or function that needs no arguments."
+        ) from error
