@@ -79,7 +79,7 @@ def time_table(name: str, X: Floats, y: Ints) -> None:
         [partial(ndse.extractor("core"), X, y), partial(extract, X, y)], max(1, 300_000 // X.size)
     )
     (tracked,) = least_milliseconds([lambda: [track(variant, y) for variant in variants]], 1)
-    difference = max(np.abs(track(variant, y).features - extract(variant, y)).max() for variant in variants)
+    difference = max(np.abs(track(variant, y).values - extract(variant, y)).max() for variant in variants)
     print(
         f"{name} {X.shape}: core {core:.3f} ms, paper {paper:.3f} ms ({paper / core:.2f} times core), "
         f"after a change in one column {tracked / len(variants):.3f} ms, which differs by {difference:.1g}"
