@@ -36,18 +36,12 @@ def parser(usage: str, *, data: bool = False, resumable: bool = False) -> argpar
     """A parser with `--data` if the benchmark reads tables, and with `--jobs` and `--out` if it uses `results`."""
     made = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
     if data:
-        made.add_argument("--data", type=_folder, metavar="FOLDER", help="data files to use for the bundled datasets")
+        made.add_argument("--data", type=Path, metavar="FOLDER", help="data files to use for the bundled datasets")
     if resumable:
         made.add_argument("--jobs", type=int, default=1)
         out = Path("benchmark-out", Path(sys.argv[0]).stem)
         made.add_argument("--out", type=Path, default=out, help="finished runs, from which the same command resumes")
     return made
-
-
-def _folder(written: str) -> Path:
-    if not Path(written).is_dir():
-        raise argparse.ArgumentTypeError(f"{written} is not a folder")
-    return Path(written).resolve()
 
 
 def quiet() -> threadpool_limits:
@@ -76,6 +70,8 @@ def file_of(folder: Path | None, name: str) -> Path | str:
 @cache
 def _files(folder: Path) -> dict[str, tuple[Path, str | None]]:
     """Each table's file and label column. An ``index.csv`` (key, label) lists files named KEY.arff."""
+    if not folder.is_dir():
+        sys.exit(f"{folder} is not a folder. Give one with data files, or leave out --data.")
     if not (folder / "index.csv").exists():
         return {Path(file).stem: (Path(file), None) for file in expand([folder])}
     labels = pd.read_csv(folder / "index.csv", dtype=str, index_col="key")["label"]
@@ -118,7 +114,7 @@ def results(task: Callable[..., Any], cases: Iterable[tuple], out: Path, jobs: i
 
 
 def _result(task: Callable[..., Any], case: tuple, folder: Path) -> Any:
-    words = (f"{one.name}-{seed_of(str(one)):x}" if isinstance(one, Path) else str(one) for one in case)
+    words = (f"{one.name}-{seed_of(str(one.resolve())):x}" if isinstance(one, Path) else str(one) for one in case)
     path = folder / f"{'_'.join(words)}.json"
     if not path.exists():
         with quiet():

@@ -79,7 +79,7 @@ class Reader:
         # `distill` runs whole, so it must take its own `generate` before that is replaced.
         for name, workflow in {name: getattr(ndse, name) for name in ["distill", *MOST]}.items():
             monkeypatch.setattr(sys.modules[workflow.__module__], name, self._cut(workflow, MOST.get(name, {})))
-        monkeypatch.setattr("ndse.studies.portfolio.DEFAULT", ("nb", "tree"))
+        monkeypatch.setattr("ndse.studies.scoring.DEFAULT", ("nb", "tree"))
         monkeypatch.setenv("MPLBACKEND", "agg")
         patients = ndse.load("labor").to_frame().rename(columns={"class": "outcome"})
         patients.assign(id=range(len(patients)), name="A. N. Other").to_csv("patients.csv", index=False)

@@ -70,10 +70,9 @@ def test_starts_can_come_from_openml(table1, monkeypatch):
     assert np.array_equal(vector, vectors["56"])
 
 
-def test_a_missing_folder_is_refused(table1, capsys):
-    with pytest.raises(SystemExit):
-        table1.main(["--data", "nowhere"])
-    assert "nowhere is not a folder" in capsys.readouterr().err
+def test_a_missing_folder_is_refused(table1, tmp_path):
+    with pytest.raises(SystemExit, match="nowhere is not a folder"):
+        table1.main(["--data", "nowhere", "--methods", "vect-seeded", "--out", str(tmp_path)])
 
 
 def test_the_script_runs_on_two_workers(table1, tmp_path):
