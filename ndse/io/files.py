@@ -1,6 +1,5 @@
 """Any data file, read by what it holds and not by its suffix."""
 
-import logging
 from pathlib import Path
 
 from ndse.core.errors import InputError
@@ -8,9 +7,7 @@ from ndse.io.arff import is_arff, read_arff
 from ndse.io.delimited import read_delimited
 from ndse.io.frames import read_parquet
 from ndse.io.raw import RawTable
-from ndse.io.text import scan
-
-logger = logging.getLogger(__name__)
+from ndse.io.text import read_text
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as plain xlsx or CSV",
@@ -33,9 +30,7 @@ def read_file(path: Path, source: str) -> RawTable:
             from ndse.io.workbook import read_workbook
 
             return read_workbook(path, source)
-        text = scan(path, source)
-        if text.encoding in ("cp1252", "latin-1"):
-            logger.info("%s is not UTF-8, so it is read as Western European text (%s).", source, text.encoding)
+        text = read_text(path, source)
         return read_arff(text) if is_arff(text.head()) else read_delimited(text)
     except OSError as error:
         raise InputError(f"{source} cannot be read: {error.strerror or error}. Check the path.") from error

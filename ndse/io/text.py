@@ -1,105 +1,82 @@
 """Text files, gzipped or not, in the encodings that editors and spreadsheets save."""
 
-import codecs
 import gzip
 import io
+import logging
+import math
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+from charset_normalizer import from_bytes
 
 from ndse.core.errors import InputError
-from ndse.io.limits import MAX_ROWS, check_bytes
+from ndse.io.limits import MAX_LINE_BYTES, MAX_ROWS, check_bytes
 
-_BLOCK = 1 << 22
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
+logger = logging.getLogger(__name__)
+
+_USUAL = ["utf_8", "cp1252", "latin_1"]
+_ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 @dataclass(frozen=True)
 class TextFile:
-    """A file that is known to be text of a bearable size. `lines` may count a few too many."""
+    """A file's text as UTF-8, and what messages call it."""
 
-    path: Path
+    content: bytes
     source: str
-    encoding: str
-    lines: int
+
+    @property
+    def lines(self) -> int:
+        return _line_ends(self.content)
 
     def open(self) -> IO[str]:
         """The text, with every kind of line end as a newline."""
-        return io.TextIOWrapper(_open_bytes(self.path), self.encoding)
+        return io.TextIOWrapper(io.BytesIO(self.content), "utf-8")
 
     def head(self) -> list[str]:
         """The first lines, enough to tell the layout by."""
-        with self.open() as text:
-            return text.readlines(200_000) + [line for _ in range(5) if (line := text.readline())]
+        text = self.open()
+        return text.readlines(200_000) + [line for _ in range(5) if (line := text.readline())]
 
 
-def scan(path: Path, source: str) -> TextFile:
-    """Find a file's encoding and length in one pass that holds little of it, so a gzip bomb does no harm."""
+def read_text(path: Path, source: str) -> TextFile:
+    """Unpack and decode a file that is within the limits."""
+    # Tables are no prose. Odd characters rule nothing out, and "â‚¬5" must not rank above "€5".
+    matches = from_bytes(_unpacked(path, source), cp_isolation=_ENCODINGS, threshold=math.inf)
+    ranked = sorted(matches, key=lambda match: [name not in match.could_be_from_charset for name in _USUAL])
+    match = next((match for match in ranked if "\0" not in str(match)), None)
+    if match is None:
+        raise InputError(f"{source} is a binary file, or damaged text. Save it as CSV, ARFF, Parquet or xlsx.")
+    if not (text := str(match)) or text.isspace():
+        raise InputError(f"{source} is empty. Give a table with one row for each instance.")
+    if not match.encoding.startswith("utf"):
+        logger.info("%s is not UTF-8, so it is read as Western European text (%s).", source, match.encoding)
+    return TextFile(text.encode(), source)
+
+
+def _unpacked(path: Path, source: str) -> bytes:
+    """A first pass holds little of the file, so that a gzip bomb does no harm."""
+    size = lines = 0
     try:
-        with _open_bytes(path) as file:
-            encodings = _encodings(file.read(4096), source)
-        for encoding in encodings:
-            try:
-                return TextFile(path, source, encoding, _count_lines(path, source, encoding))
-            except UnicodeError:
-                continue
+        with path.open("rb") as packed:
+            file = gzip.GzipFile(fileobj=packed) if packed.peek(2).startswith(b"\x1f\x8b") else packed
+            while block := file.read(MAX_LINE_BYTES):
+                size, lines = size + len(block), lines + (ends := _line_ends(block))
+                check_bytes(source, size)
+                if len(block) == MAX_LINE_BYTES and not ends:
+                    raise InputError(
+                        f"{source} has a line longer than the limit of {MAX_LINE_BYTES:,} bytes. "
+                        "Give a table with one row on each line."
+                    )
+                if lines > 1.01 * MAX_ROWS:
+                    raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows. Use a sample of them.")
+            file.seek(0)
+            return file.read()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{source} is a damaged gzip file ({error}). Copy or compress it again.") from error
-    raise InputError(f"{source} is not valid {encodings[0].upper()} text. Save it again as UTF-8.")
 
 
-def _open_bytes(path: Path) -> Any:
-    with path.open("rb") as file:
-        packed = file.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if packed else path.open("rb")
-
-
-def _encodings(start: bytes, source: str) -> tuple[str, ...]:
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return (encoding,)
-    # UTF-16 without a mark shows as a zero in every other byte.
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 and min(even, odd) <= len(start) / 100:
-        return ("utf-16-le" if odd > even else "utf-16-be",)
-    if len(start.translate(None, _CONTROL_BYTES)) < 0.98 * len(start):
-        raise _binary(source)
-    return "utf-8-sig", "cp1252", "latin-1"
-
-
-def _count_lines(path: Path, source: str, encoding: str) -> int:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    size = feeds = returns = 0
-    blank = True
-    with _open_bytes(path) as file:
-        while block := file.read(_BLOCK):
-            size += len(block)
-            check_bytes(source, size)
-            text = decoder.decode(block)
-            if "\0" in text:
-                raise _binary(source)
-            if len(block) == _BLOCK and "\n" not in text and "\r" not in text:
-                raise InputError(
-                    f"{source} has a line longer than the limit of {_BLOCK:,} bytes. "
-                    "Give a table with one row on each line."
-                )
-            blank = blank and not text.strip()
-            feeds += text.count("\n")
-            returns += text.count("\r") if "\r" in text else 0
-            if max(feeds, returns) > 1.01 * MAX_ROWS:
-                raise InputError(f"{source} has more than the limit of {MAX_ROWS:,} rows. Use a sample of them.")
-    decoder.decode(b"", final=True)
-    if blank:
-        raise InputError(f"{source} is empty. Give a table with one row for each instance.")
-    return feeds or returns
-
-
-def _binary(source: str) -> InputError:
-    return InputError(f"{source} is a binary file of no known kind. Save it as CSV, ARFF, Parquet or xlsx.")
+def _line_ends(content: bytes) -> int:
+    return content.count(b"\n") or content.count(b"\r")

@@ -98,7 +98,7 @@ def test_every_form_gives_the_clean_table(load, form):
         (bytes(range(256)) * 4, "binary file"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "Save it as plain xlsx"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),
-        (CLEAN.encode("utf-16")[:-1], "not valid UTF-16"),
+        (CLEAN.encode("utf-16")[:-1], "damaged text"),
         ("a\n1\n2\n", "only one column"),
         (CLEAN.replace("7,York", "7"), "line 3: the row has 3 cells, but the other rows have 4"),
         (CLEAN.replace("2.25", "2,25"), "line 3: the row has 5 cells"),
@@ -150,6 +150,13 @@ def test_a_header_is_told_from_a_first_row(load, first, rest, rows):
 def test_a_wide_table_with_numbered_columns_has_a_header(load):
     frame = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (8, 150)))
     assert len(load(frame.to_csv(index=False)).y) == 8
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+@pytest.mark.parametrize("word", ["€5", "™", "ÀÉÎ"])
+def test_symbols_do_not_change_the_encoding(load, encoding, word):
+    dataset = load(f"x,w,class\n5.81,z,a\n5.01,{word},b\n8.79,{word},a\n".encode(encoding))
+    assert set(dataset.schema.columns[1].levels) == {"z", word}
 
 
 def test_quoted_cells_keep_separators_and_line_breaks(load):

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -167,6 +168,19 @@ def test_a_silent_server_meets_the_deadline(server, monkeypatch, route, fault):
     server.faults[route] = fault
     monkeypatch.setenv("NDSE_OPENML_TIMEOUT", "1.5")
     assert "did not answer within 1.5 s" in failure_of("openml:7")
+
+
+def pulses(source):
+    return load_data(source).dataset.X.tolist()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_daemonic_worker_can_fetch(server):
+    server.add(8, "other", CLINIC, **FACTS)
+    expected = pulses("openml:7")
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(pulses, ["openml:8"]).get(120) == expected
 
 
 def test_a_refused_connection(server):

@@ -1,25 +1,31 @@
 """Asking OpenML, under a deadline, and putting each failure into one line."""
 
-import atexit
-import json
 import math
+import multiprocessing
 import os
 import re
-import subprocess
 import sys
-import tempfile
 import threading
+from collections.abc import Callable
+from concurrent.futures import wait
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
+from joblib.externals.loky import ProcessPoolExecutor
+
 from ndse.core.errors import InputError, NdseError
+from ndse.datasets.openml import worker
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 DEFAULT_TIMEOUT = 15.0
 
 _START_SECONDS = 120
+_IDLE_SECONDS = 60
+_ONE_AT_A_TIME = threading.Lock()
 _UNKNOWN_CODES = (111, 372, 601)
 _CAUSES = {
     "ConnectionError": "cannot be reached",
@@ -52,20 +58,48 @@ def host() -> str:
     return urlsplit(server()).netloc.rpartition("@")[2]
 
 
-def ask(action: str, subject: str, *, patience: float = 1, **arguments: Any) -> Any:
-    """Run one of the worker's functions. It may stay silent for `patience` times the timeout."""
+def ask(action: Callable[[], Any], subject: str, *, patience: float = 1, progress: Callable[[], int] = int) -> Any:
+    """Run one of the worker's functions, until `progress` has stood still for `patience` times the timeout."""
     if os.environ.get("NDSE_OFFLINE", "").lower() not in ("", "0", "false", "no"):
         raise Unreachable(f"NDSE_OFFLINE is set, and the cache has no whole copy of {subject}. Unset it to ask OpenML.")
     seconds = _timeout() * patience
-    reply = _worker.exchange({"server": server(), "action": action, "arguments": arguments}, seconds)
-    if reply is None:
-        raise Unreachable(
-            f"OpenML ({host()}) did not answer within {seconds:g} s when asked for {subject}. "
-            "Check the network, or raise NDSE_OPENML_TIMEOUT."
-        )
-    if "error" in reply:
-        raise _failure(reply, subject)
-    return reply["result"]
+    with _ONE_AT_A_TIME, TemporaryDirectory(prefix="ndse-openml-", ignore_cleanup_errors=True) as folder:
+        pool = _pool(os.getpid())
+        try:
+            _start(pool)
+            reply, reached = pool.submit(worker.run, action, server(), folder), 0
+            while not wait([reply], seconds).done:
+                if reached == (reached := progress()):
+                    raise Unreachable(
+                        f"OpenML ({host()}) did not answer within {seconds:g} s when asked for {subject}. "
+                        "Check the network, or raise NDSE_OPENML_TIMEOUT."
+                    )
+            result = reply.result()
+        except BaseException as error:
+            pool.shutdown(kill_workers=True)
+            _pool.cache_clear()
+            if isinstance(error, NdseError) or not isinstance(error, Exception):
+                raise
+            raise Unreachable(f"The openml package does not run ({repr(error)[:200]}). Reinstall it.") from error
+    if isinstance(result, worker.Failure):
+        raise _failure(result, subject)
+    return result
+
+
+@cache
+def _pool(owner: int) -> Any:
+    """The client takes seconds to start, so one process serves all requests. A forked child is another `owner`."""
+    return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
+
+
+def _start(pool: Any) -> None:
+    # The workers of Dask and of multiprocessing.Pool are daemons, which may not start a process.
+    caller = multiprocessing.current_process()
+    daemon, caller.daemon = caller.daemon, False
+    try:
+        pool.submit(worker.start).result(_START_SECONDS)
+    finally:
+        caller.daemon = daemon
 
 
 def _client_server() -> str | None:
@@ -87,9 +121,9 @@ def _timeout() -> float:
     raise InputError(f"NDSE_OPENML_TIMEOUT is {text!r}. Set it to a positive number of seconds.")
 
 
-def _failure(reply: dict[str, Any], subject: str) -> NdseError:
-    kind, text = reply["error"], reply["text"]
-    if reply["code"] in _UNKNOWN_CODES:
+def _failure(failure: worker.Failure, subject: str) -> NdseError:
+    kind, code, text = failure
+    if code in _UNKNOWN_CODES:
         return NotOnOpenML(f"OpenML has no {subject}. Check the id.")
     if kind == "OpenMLPrivateDatasetError":
         return InputError(f"OpenML's {subject} is private, and ndse sends no API key. Download it, and give the file.")
@@ -101,76 +135,3 @@ def _failure(reply: dict[str, Any], subject: str) -> NdseError:
         words = re.sub(r"api_key=\S+|\w+://\S+", "...", " ".join(text.split()))
         cause = _CAUSES.get(kind, f"failed with {words[:200]!r}")
     return Unreachable(f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later.")
-
-
-class _Worker:
-    """The client's process. It takes seconds to start, so it serves all requests until one fails to end."""
-
-    def __init__(self) -> None:
-        self.forget()
-
-    def forget(self) -> None:
-        """Start afresh, as a forked child must: the process belongs to its parent."""
-        self.lock = threading.Lock()
-        self.process: subprocess.Popen[bytes] | None = None
-
-    def exchange(self, request: dict[str, Any], seconds: float) -> dict[str, Any] | None:
-        """The reply, or None after `seconds` with neither a reply nor progress."""
-        with self.lock:
-            reply = None
-            try:
-                if self.process is None or self.process.poll() is not None:
-                    self._start()
-                assert self.process and self.process.stdin
-                self.process.stdin.write(json.dumps(request).encode() + b"\n")
-                self.process.stdin.flush()
-                reply = self._reply(seconds)
-            except OSError as error:
-                raise Unreachable(f"The OpenML client cannot run: {error}. Check TMPDIR.") from error
-            finally:
-                if reply is None:
-                    self.stop()
-            return reply
-
-    def stop(self) -> None:
-        """End the process, and remove its folder."""
-        if self.process is not None:
-            process, self.process = self.process, None
-            with suppress(OSError), process:
-                process.kill()
-            self.home.cleanup()
-
-    def _start(self) -> None:
-        self.stop()
-        self.home = tempfile.TemporaryDirectory(prefix="ndse-openml-", ignore_cleanup_errors=True)
-        # Importing the client writes to these folders, and fails on a malformed settings file in them.
-        folders = dict.fromkeys(["XDG_CONFIG_HOME", "OPENML_CACHE_DIR"], self.home.name)
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("worker.py")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | folders,
-        )
-        greeting = self._reply(_START_SECONDS) or {"text": "no answer"}
-        if "result" not in greeting:
-            raise Unreachable(f"The openml package does not start ({greeting['text'][:200]!r}). Reinstall it.")
-
-    def _reply(self, seconds: float) -> dict[str, Any] | None:
-        assert self.process and self.process.stdout
-        while True:
-            watchdog = threading.Timer(seconds, self.process.kill)
-            watchdog.start()
-            try:
-                line = self.process.stdout.readline()
-            finally:
-                watchdog.cancel()
-            message = json.loads(line) if line.endswith(b"\n") else None
-            if message is None or "progress" not in message:
-                return message
-
-
-_worker = _Worker()
-atexit.register(_worker.stop)
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_worker.forget)

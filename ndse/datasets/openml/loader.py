@@ -1,23 +1,25 @@
 """From an id, a name or a suite to checked tables."""
 
 import logging
+import os
 import re
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError, nearest_names
 from ndse.core.words import counted
 from ndse.datasets.bundled import canonical
-from ndse.datasets.openml import cache
+from ndse.datasets.openml import cache, worker
 from ndse.datasets.openml.connection import NotOnOpenML, Unreachable, ask, host
 from ndse.io.arff import is_arff, read_arff
 from ndse.io.limits import MAX_BYTES, check_bytes
 from ndse.io.raw import RawTable, listing
-from ndse.io.text import scan
+from ndse.io.text import read_text
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ def fetch(spec: str) -> tuple[RawTable, str, dict[str, Any]]:
     number = _resolve(spec.strip())
     source = f"openml:{number}"
     if cached := cache.dataset(number):
-        description, table = cached[0], read_arff(scan(cached[1], source))
+        description, table = cached[0], read_arff(read_text(cached[1], source))
     else:
         description, table = _download(number, source)
     name, version = description["name"], description["version"]
@@ -50,7 +52,7 @@ def suite_ids(alias: str) -> list[int]:
     question = f"suite {alias!r}"
     numbers = cache.recall(question)
     if numbers is None:
-        numbers = list(dict.fromkeys(ask("suite", question, alias=alias)))
+        numbers = list(dict.fromkeys(ask(partial(worker.suite, alias), question)))
         if not numbers:
             raise InputError(f"OpenML's {question} has no datasets. Choose another suite.")
         cache.remember(question, numbers)
@@ -83,7 +85,7 @@ def _resolve(spec: str) -> int:
 
 def _look_up(name: str, version: int | None, question: str) -> list[Description]:
     try:
-        matches = ask("search", f"a {question}", name=name, version=version)
+        matches = ask(partial(worker.search, name, version), f"a {question}")
     except Unreachable:
         if matches := _matching(cache.descriptions(), name, version):
             logger.warning("OpenML cannot be asked, so %r was looked up among the cached datasets.", name)
@@ -93,7 +95,7 @@ def _look_up(name: str, version: int | None, question: str) -> list[Description]
     if not matches:
         # The server matches punctuation exactly. Its whole listing is slow, but it has just answered.
         with suppress(Unreachable):
-            everything = ask("search", "its datasets", patience=4, name=None, version=None)
+            everything = ask(partial(worker.search, None, None), "its datasets", patience=4)
         matches = _matching(everything, name, version)
     if not matches:
         nearest = nearest_names(name, {entry["name"] for entry in everything}, cutoff=0.6)
@@ -113,16 +115,14 @@ def _matching(entries: Iterable[Description], name: str, version: int | None) ->
 
 def _download(number: int, source: str) -> tuple[Description, RawTable]:
     subject = f"dataset {number}"
-    description = ask("describe", subject, number=number)
+    description = ask(partial(worker.describe, number), subject)
     with tempfile.TemporaryDirectory(prefix="ndse-") as folder:
         path = Path(folder, "download")
-        size = ask("download", subject, url=description.pop("url"), path=str(path), limit=MAX_BYTES)
-        check_bytes(source, size, MAX_BYTES)
-        description |= {
-            "id": number,
-            "checksum": cache.digest(path, "md5"),
-            "sha256": cache.digest(path, "sha256"),
-        }
+        path.touch()
+        size = partial(os.path.getsize, path)
+        ask(partial(worker.download, description.pop("url"), path, MAX_BYTES), subject, progress=size)
+        check_bytes(source, size(), MAX_BYTES)
+        description |= {"id": number, "checksum": cache.digest(path, "md5"), "sha256": cache.digest(path, "sha256")}
         table = _checked(path, source, description)
         cache.store(description, path)
     return description, table
@@ -135,9 +135,9 @@ def _checked(path: Path, source: str, description: Description) -> RawTable:
     if expected := description["md5_checksum"]:
         if expected.lower() != description["checksum"]:
             raise damaged(f"its MD5 checksum is {description['checksum']}, and OpenML states {expected!r}")
-        return read_arff(scan(path, source))
+        return read_arff(read_text(path, source))
     try:
-        text = scan(path, source)
+        text = read_text(path, source)
         if not is_arff(text.head()):
             raise damaged("it is no ARFF file")
         table = read_arff(text)

@@ -1,38 +1,52 @@
-"""The ``openml`` client, run as a process of its own by `ndse.datasets.openml.connection`.
+"""What `ndse.datasets.openml.connection` runs in a process of its own.
 
-The client has no timeout, keeps its settings in globals, and adds a handler to the root logger. Here it can
-be stopped at a deadline, and it never sees the user's API key. Requests and replies are lines of JSON.
+The ``openml`` client has no timeout, keeps its settings in globals, and adds a handler to the root logger. Here it
+can be stopped at a deadline, and it never sees the user's API key.
 """
 
-import json
+import logging
 import os
-import sys
-import tempfile
-import threading
-from functools import partial
+import signal
+import warnings
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-_DESCRIPTION = (
-    "name",
-    "version",
-    "url",
-    "md5_checksum",
-    "licence",
-    "default_target_attribute",
-    "row_id_attribute",
-    "ignore_attribute",
-)
+_FACTS = ("name", "version", "url", "md5_checksum", "licence")
+_COLUMN_ROLES = ("default_target_attribute", "row_id_attribute", "ignore_attribute")
+
+
+class Failure(NamedTuple):
+    """An exception in plain values, since the client's own cannot be unpickled."""
+
+    kind: str
+    code: int | None
+    text: str
+
+
+def start() -> None:
+    """Import the client, which takes seconds."""
+    _client()
+
+
+def run(action: Callable[[], Any], server: str, folder: str) -> Any:
+    """The action's result, or a `Failure`. The client trusts its cache blindly, so it gets an empty `folder`."""
+    _client().config.server = server
+    _client().config.set_root_cache_directory(folder)
+    try:
+        return action()
+    except Exception as error:
+        return Failure(type(error).__name__, getattr(error, "code", None), str(getattr(error, "message", "") or error))
 
 
 def search(name: str | None, version: int | None) -> list[dict[str, Any]]:
     """The active datasets of one name, or of all. With a version, inactive ones count too."""
-    import openml
-
-    filters: dict[str, Any] = {"data_name": name and quote(name, safe=""), "data_version": version}
+    filters = {"data_name": name and quote(name, safe=""), "data_version": version}
     try:
-        found = openml.datasets.list_datasets(
+        found = _client().datasets.list_datasets(
             status=None if version else "active", output_format="dataframe", **filters
         )
     except KeyError as error:
@@ -48,13 +62,11 @@ def search(name: str | None, version: int | None) -> list[dict[str, Any]]:
 
 def describe(number: int) -> dict[str, Any]:
     """A dataset's description. If it has no checksum, only the row count can show a cut file."""
-    import openml
-
-    dataset = openml.datasets.get_dataset(number, download_data=False)
-    description = {key: getattr(dataset, key) for key in _DESCRIPTION}
+    dataset = _client().datasets.get_dataset(number, download_data=False)
+    description = {key: getattr(dataset, key) for key in _FACTS + _COLUMN_ROLES}
     if not dataset.md5_checksum:
         try:
-            description["rows"] = int((dataset.qualities or {})["NumberOfInstances"])
+            description["rows"] = int(dataset.qualities["NumberOfInstances"])
         except Exception:
             description["rows"] = None
     return description
@@ -62,68 +74,37 @@ def describe(number: int) -> dict[str, Any]:
 
 def suite(alias: str) -> list[int]:
     """The ids of a suite's datasets."""
-    import openml
-
-    return openml.study.get_suite(quote(alias, safe="")).data or []
+    return _client().study.get_suite(quote(alias, safe="")).data or []
 
 
-def download(url: str, path: str, limit: int) -> int:
+def download(url: str, path: Path, limit: int) -> None:
     """Save a file's bytes, stopping past `limit`. The client would decode them, and fail on Latin-1."""
     import requests
 
-    size = 0
-    with requests.get(url, stream=True) as response, Path(path).open("wb") as file:
+    with requests.get(url, stream=True) as response, path.open("wb") as file:
         response.raise_for_status()
         for block in response.iter_content(1 << 15):
-            size += file.write(block)
-            _say(progress=size)
-            if size > limit:
+            file.write(block)
+            if file.tell() > limit:
                 break
-    return size
 
 
-def _answer(request: dict[str, Any]) -> None:
-    import openml
-
-    actions: dict[str, Any] = {action.__name__: action for action in (search, describe, suite, download)}
-    openml.config.server = request["server"]
-    try:
-        # The client trusts its cache blindly, so every request gets an empty one.
-        with tempfile.TemporaryDirectory(dir=os.environ["OPENML_CACHE_DIR"]) as cache:
-            openml.config.set_root_cache_directory(cache)
-            result = actions[request["action"]](**request["arguments"])
-    except Exception as error:
-        text = getattr(error, "message", None) or error
-        _say(error=type(error).__name__, code=getattr(error, "code", None), text=str(text))
-    else:
-        _say(result=result)
-
-
-def _say(**message: Any) -> None:
-    sys.stdout.write(json.dumps(message) + "\n")
-    sys.stdout.flush()
+@cache
+def _client() -> Any:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.disable()
+    warnings.simplefilter("ignore")
+    # Importing the client writes to these folders, and fails on a malformed settings file in them.
+    with TemporaryDirectory(prefix="ndse-openml-", ignore_cleanup_errors=True) as home:
+        os.environ.update(dict.fromkeys(["XDG_CONFIG_HOME", "OPENML_CACHE_DIR"], home))
+        import openml
+        import xmltodict
+    openml.config.apikey = ""
+    openml.config.set_retry_policy("human", 1)
+    xmltodict.parse = partial(xmltodict.parse, postprocessor=_skip_qualities)
+    return openml
 
 
 def _skip_qualities(path: list[Any], key: str, value: Any) -> tuple[str, Any] | None:
     """The client fails on a listed dataset that has one quality, or an empty one."""
     return None if key == "oml:quality" and path[0][0] == "oml:data" else (key, value)
-
-
-def main() -> None:
-    try:
-        import openml
-        import xmltodict
-    except Exception as error:
-        _say(error=type(error).__name__, text=str(error))
-        return
-    openml.config.apikey = ""
-    openml.config.set_retry_policy("human", 1)
-    xmltodict.parse = partial(xmltodict.parse, postprocessor=_skip_qualities)
-    _say(result="ready")
-    # Requests run beside this loop, so that the process ends with its parent even if a server stalls.
-    for line in sys.stdin:
-        threading.Thread(target=_answer, args=[json.loads(line)], daemon=True).start()
-
-
-if __name__ == "__main__":
-    main()
