@@ -15,9 +15,8 @@ import numpy as np
 import pyarrow as pa
 
 from metafeatures.paper import PaperExtractor
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Column, Floats, Ints
 from ndse.datasets.cleaning import clean
-from ndse.datasets.preprocessing import Attribute
 from ndse.datasets.reference import FOLDER
 from ndse.io.files import read_file
 from ndse.io.raw import SILENT, RawColumn
@@ -32,14 +31,17 @@ def keep_levels_apart(column: RawColumn) -> RawColumn:
     return RawColumn(column.name, cells, tuple(numbers.values()))
 
 
-def fill_gaps(attribute: Attribute) -> Floats:
+def fill_gaps(column: Column, values: Floats) -> Floats:
     """Gaps take the mean or, in a nominal column, the first of the commonest levels."""
-    gaps = np.isnan(attribute.values)
-    known = attribute.values[~gaps]
+    gaps = np.isnan(values)
+    if column.levels is not None:
+        positions = np.array([column.categories.index(level) for level in column.levels])
+        values = positions[np.nan_to_num(values).astype(np.int64)].astype(np.float64)
+    known = values[~gaps]
     if len(known) == 0:
         return np.zeros(len(gaps))
-    filler = known.mean() if attribute.levels is None else np.bincount(known.astype(np.int64)).argmax()
-    return np.where(gaps, filler, attribute.values)
+    filler = known.mean() if column.levels is None else np.bincount(known.astype(np.int64)).argmax()
+    return np.where(gaps, filler, values)
 
 
 def corpus_tables(corpus: Path) -> Iterator[tuple[str, Floats, Ints]]:
@@ -50,7 +52,7 @@ def corpus_tables(corpus: Path) -> Iterator[tuple[str, Floats, Ints]]:
         raw = read_file(corpus / f"{entry['key']}.arff", entry["key"])
         raw = replace(raw, columns=[keep_levels_apart(column) for column in raw.columns])
         table = clean(raw, label=entry["label"], log=SILENT)
-        yield entry["key"], np.column_stack([fill_gaps(column) for column in table.attributes]), table.y
+        yield entry["key"], np.column_stack([fill_gaps(*column) for column in table.attributes()]), table.y
 
 
 def write_vectors(corpus: Path, path: Path) -> None:

@@ -157,6 +157,15 @@ class Dataset:
         return pd.DataFrame(columns | {schema.label: pd.Series(schema.classes).array.take(self.y)})
 
 
+def assemble(columns: Sequence[Floats], y: NDArray[Any], schema: Schema, task: Task = "classification") -> Dataset:
+    """The dataset of columns that have NaN for their gaps."""
+    X = np.column_stack([*columns, np.empty((len(y), 0))])
+    gaps = np.isnan(X)
+    return (
+        Dataset(fill_gaps(X, schema.columns), y, schema, gaps, task) if gaps.any() else Dataset(X, y, schema, task=task)
+    )
+
+
 def is_whole(values: Floats) -> bool:
     """Whether all values but NaN are whole, and small enough for that to say something."""
     return not ((np.floor(values) < values) | (np.abs(values) > 2**53)).any()

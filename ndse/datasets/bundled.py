@@ -52,7 +52,7 @@ def load_bundled(name: str) -> Dataset:
     from ndse.io.files import read_file
     from ndse.io.raw import SILENT
 
-    return prepare(clean(read_file(bundled_path(name), name), log=SILENT), SILENT)
+    return prepare(clean(read_file(bundled_path(name), name), log=SILENT), name, SILENT)
 
 
 def bundled_path(name: str) -> Path:

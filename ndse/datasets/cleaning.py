@@ -1,4 +1,4 @@
-"""From a reader's cells to a `CleanTable`: choose the class column, and tell numbers from words."""
+"""From a reader's cells to a `Dataset` in the table's own form: choose the label, tell numbers from words."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -9,11 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Column, Dataset, Floats, Ints, Schema, assemble, is_whole
 from ndse.core.errors import InputError, nearest_names
 from ndse.core.words import counted
 from ndse.datasets.diagnostics import warn_of_attribute, warn_of_labels
-from ndse.datasets.preprocessing import Attribute, CleanTable
 from ndse.io.cells import CLASS_NAMES, GAPS, fold, number_of, plain_text, sort_key, spell
 from ndse.io.numerals import NumberReader
 from ndse.io.raw import RawColumn, RawTable, floats, listing
@@ -23,12 +22,12 @@ logger = logging.getLogger(__name__)
 
 def clean(
     raw: RawTable, *, label: Any = None, drop: Iterable[Any] = (), verbatim: bool = False, log: logging.Logger = logger
-) -> CleanTable:
+) -> Dataset:
     """Keep the labelled rows and the wanted columns, each as numbers or as levels."""
     if not raw.columns or len(raw.columns[0].cells) == 0:
         raise InputError(f"{raw.source} has no rows of data. Give a table with one row for each instance.")
     raw = _with_distinct_names(raw, log)
-    dropped = [_find(raw, name, "--drop").name for name in drop]
+    dropped = [_find(raw, name, "`drop=`").name for name in drop]
     target, reason = _class_column(raw, label, dropped)
     log.info("The class column of %s is %r (%s).", raw.source, target.name, reason)
     ignored = [name for name in raw.ignored if name != target.name and name not in dropped]
@@ -51,10 +50,11 @@ def clean(
     numbers.report()
     warn_of_labels(target, log)
     for attribute in attributes:
-        warn_of_attribute(attribute, log)
+        warn_of_attribute(*attribute, log)
     if verbatim and target.typed:
         classes = tuple(map(str, classes))
-    return CleanTable(raw.source, attributes, target.name, y, classes, _declared(target, classes))
+    schema = Schema(tuple(column for column, _ in attributes), target.name, classes, _declared(target, classes))
+    return assemble([values for _, values in attributes], y, schema)
 
 
 def _with_distinct_names(raw: RawTable, log: logging.Logger) -> RawTable:
@@ -83,30 +83,30 @@ def _find(raw: RawTable, name: Any, asker: str) -> RawColumn:
         nearest = nearest_names(name, [column.name for column in raw.columns])
         raise InputError(
             f"{raw.source} has no column {name!r}, which {asker} names. The nearest are {listing(nearest)}."
-            + ("" if asker.startswith("--") else " Choose the class column with --label.")
+            + ("" if asker.startswith("`") else " Choose the class column with `label=`.")
         )
     return matches[0]
 
 
 def _class_column(raw: RawTable, label: Any, dropped: Sequence[str]) -> tuple[RawColumn, str]:
     if label is not None:
-        column = _find(raw, label, "--label")
+        column = _find(raw, label, "`label=`")
         if column.name in dropped:
-            raise InputError(f"Both --label and --drop name {column.name!r}. Take it out of one of them.")
+            raise InputError(f"Both `label=` and `drop=` name {column.name!r}. Take it out of one of them.")
         return column, "as asked"
     declared = [name for name in raw.labels if name not in dropped]
     if len(declared) > 1:
-        raise InputError(f"{raw.source} declares the targets {listing(declared)}. Choose one with --label.")
+        raise InputError(f"{raw.source} declares the targets {listing(declared)}. Choose one with `label=`.")
     if declared:
         return _find(raw, declared[0], "its declared target"), "as declared"
     columns = [column for column in raw.columns if column.name not in (*dropped, *raw.ignored)]
     if not columns:
-        raise InputError(f"No column of {raw.source} is left. Name fewer with --drop.")
+        raise InputError(f"No column of {raw.source} is left. Name fewer with `drop=`.")
     for name in CLASS_NAMES:
         for column in reversed(columns):
             if fold(column.name) == name:
-                return column, "by its name; --label chooses another"
-    return columns[-1], "the last; --label chooses another"
+                return column, "by its name; `label=` chooses another"
+    return columns[-1], "the last; `label=` chooses another"
 
 
 def _rows(raw: RawTable, rows: Ints) -> RawTable:
@@ -114,23 +114,20 @@ def _rows(raw: RawTable, rows: Ints) -> RawTable:
     return replace(raw, columns=columns, lines=rows + 1 if raw.lines is None else raw.lines[rows])
 
 
-def words_of(column: RawColumn) -> tuple[Floats, tuple[str, ...]]:
-    """Positions in the column's levels. Spellings that differ in case or padding are one level."""
+def nominal(column: RawColumn) -> tuple[Column, Floats]:
+    """Codes for the words that occur, in sorted order. Spellings that differ in case or padding are one level."""
     encoded = column.cells.dictionary_encode()
     words = [word.strip() for word in encoded.dictionary.to_pylist()]
-    spellings: dict[str, str] = {}
     if column.levels is None:
         words = [plain_text(word) for word in words]
-        for word in words:
-            if fold(word) not in GAPS:
-                spellings.setdefault(fold(word), word)
-        spellings = dict(sorted(spellings.items(), key=lambda item: sort_key(item[1])))
+        candidates = [word for word in words if fold(word) not in GAPS]
     else:
-        for level in column.levels:
-            spellings.setdefault(fold(level), level.strip())
-    positions = {key: position for position, key in enumerate(spellings)}
-    lookup = np.array([positions.get(fold(word), np.nan) for word in words] + [np.nan])
-    return lookup[encoded.indices.fill_null(len(words)).to_numpy()], tuple(spellings.values())
+        used = set(map(fold, words))
+        candidates = [level.strip() for level in column.levels if fold(level) in used] or list(column.levels[:1])
+    levels = sorted({fold(word): word for word in reversed(candidates)}.values(), key=sort_key)
+    codes = {fold(level): code for code, level in enumerate(levels)}
+    values = floats(pa.array([codes.get(fold(word)) for word in words], pa.int64()).take(encoded.indices))
+    return Column(column.name, tuple(levels) or None, declared=_declared(column, ())), values
 
 
 def _declared(column: RawColumn, used: Iterable[Any]) -> tuple[str, ...] | None:
@@ -140,24 +137,24 @@ def _declared(column: RawColumn, used: Iterable[Any]) -> tuple[str, ...] | None:
     return levels if set(levels) >= set(map(str, used)) else None
 
 
-def _attribute(raw: RawTable, column: RawColumn, numbers: NumberReader, verbatim: bool) -> Attribute:
+def _attribute(raw: RawTable, column: RawColumn, numbers: NumberReader, verbatim: bool) -> tuple[Column, Floats]:
     if verbatim and pa.types.is_boolean(column.cells.type):
-        return Attribute(column.name, floats(column.cells), ("False", "True"))
+        return Column(column.name, ("False", "True")), floats(column.cells)
     is_codes = verbatim and column.typed and pc.all(pc.utf8_is_digit(column.cells)).as_py()
     if column.levels is not None or is_codes:
-        return Attribute(column.name, *words_of(column), _declared(column, ()))
+        return nominal(column)
     values = numbers.read(column) if pa.types.is_string(column.cells.type) else floats(column.cells)
     if values is None:
-        return Attribute(column.name, *words_of(column))
+        return nominal(column)
     _check_finite(raw, column, values)
-    return Attribute(column.name, values)
+    return Column(column.name, whole=is_whole(values)), values
 
 
 def _check_finite(raw: RawTable, column: RawColumn, values: Floats) -> None:
     if len(rows := np.flatnonzero(np.isinf(values))):
         raise InputError(
             f"{raw.place(rows[0])}: column {column.name!r} holds an infinite value. "
-            "Replace it with a number or a gap, or leave the column out with --drop."
+            "Replace it with a number or a gap, or leave the column out with `drop=`."
         )
 
 
@@ -165,9 +162,9 @@ def classes_of(raw: RawTable, column: RawColumn) -> tuple[Ints, tuple[Any, ...]]
     """Each row's class, or -1, and the labels in sorted order: by value if all are numbers."""
     labels: list[Any]
     if pa.types.is_string(column.cells.type):
-        values, words = words_of(column)
-        used, codes = np.unique(values[~np.isnan(values)], return_inverse=True)
-        labels = [words[int(position)] for position in used]
+        coded, values = nominal(column)
+        codes = values[~np.isnan(values)].astype(np.int64)
+        labels = list(coded.levels or ())
         keys: list[Any] = [number_of(word.replace(",", ".")) for word in labels]
         if None in keys:
             keys = [sort_key(word) for word in labels]
@@ -188,7 +185,7 @@ def classes_of(raw: RawTable, column: RawColumn) -> tuple[Ints, tuple[Any, ...]]
 
 def _check_classes(raw: RawTable, column: RawColumn, y: Ints, classes: tuple[Any, ...], log: logging.Logger) -> None:
     subject = f"The class column {column.name!r} of {raw.source}"
-    fix = "Choose the class column with --label"
+    fix = "Choose the class column with `label=`"
     count = len(classes)
     if count < 2:
         found = f"only one class, {listing(classes)}" if classes else "only gaps"

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pyarrow as pa
 
-from ndse.datasets.preprocessing import Attribute
+from ndse.core.dataset import Column, Floats
 from ndse.io.cells import GAPS, fold, number_of
 from ndse.io.raw import RawColumn, listing
 
@@ -26,11 +26,11 @@ def warn_of_labels(column: RawColumn, log: logging.Logger) -> None:
             log.warning("Labels that differ only in case are one class: %s.", listing(twins))
 
 
-def warn_of_attribute(attribute: Attribute, log: logging.Logger) -> None:
+def warn_of_attribute(column: Column, values: Floats, log: logging.Logger) -> None:
     """Name row ids, and dates, numbers and slips of the hand that became levels."""
-    name, levels = attribute.name, attribute.levels
-    if _looks_like_row_id(attribute):
-        log.warning("Column %r looks like a row id. If it is one, leave it out with --drop %r.", name, name)
+    name, levels = column.name, column.levels
+    if _looks_like_row_id(column, values):
+        log.warning("Column %r looks like a row id. If it is one, leave it out with `drop=%r`.", name, name)
     if not levels:
         return
     if all(map(_LOCAL_DATE.match, levels)):
@@ -57,11 +57,10 @@ def _twins(words: Iterable[str], key: Callable[[str], str]) -> list[str]:
     return [word for group in groups.values() if len(group) > 1 for word in group]
 
 
-def _looks_like_row_id(attribute: Attribute) -> bool:
-    values = attribute.values
-    named = _ID_NAME.search(attribute.name) is not None
+def _looks_like_row_id(column: Column, values: Floats) -> bool:
+    named = _ID_NAME.search(column.name) is not None
     if len(values) < (4 if named else 10) or (values != np.floor(values)).any():
         return False
     if len(np.unique(values)) < len(values):
         return False
-    return bool(named or attribute.levels is not None or values.max() == values.min() + len(values) - 1)
+    return bool(named or column.levels is not None or values.max() == values.min() + len(values) - 1)

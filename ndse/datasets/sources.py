@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,7 @@ from ndse.datasets import reference
 from ndse.datasets.bundled import bundled_name, bundled_path, canonical, catalogue
 
 if TYPE_CHECKING:
-    from ndse.datasets.preprocessing import CleanTable
     from ndse.io.raw import RawTable
-
-__all__ = ["Loaded", "canonical", "expand", "is_local", "load_data", "read_written"]
 
 logger = logging.getLogger(__name__)
 
@@ -31,15 +28,11 @@ Found = tuple["RawTable", str, dict[str, Any]]
 
 @dataclass(frozen=True)
 class Loaded:
-    """A prepared dataset, what to call it, and facts for JSON on where it came from.
-
-    `table` is the same data before gaps were filled, levels recoded and constant columns dropped.
-    """
+    """A prepared dataset, what to call it, and facts for JSON on where it came from."""
 
     dataset: Dataset
     name: str
     origin: dict[str, Any]
-    table: "CleanTable | None" = field(default=None, repr=False)
 
 
 def load_data(
@@ -75,8 +68,9 @@ def load_data(
         else:
             raw, name, origin = _in_memory(source)
         table = clean(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), verbatim=verbatim)
+        title = raw.source
         del raw
-        return Loaded(prepare(table, verbatim=verbatim), name, origin | {"label": table.label}, table)
+        return Loaded(prepare(table, title, verbatim=verbatim), name, origin | {"label": table.full_schema.label})
     except MemoryError:
         raise NdseError("The data does not fit in memory. Use a sample of its rows or columns.") from None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ndse.core.dataset import Column, Dataset, Floats, Schema, Task, fill_gaps, is_whole
+from ndse.core.dataset import Column, Dataset, Floats, Schema, Task, assemble, is_whole
 from ndse.core.errors import InputError
 from ndse.datasets.cleaning import classes_of
 from ndse.io.cells import plain_text, sort_key
@@ -15,7 +15,7 @@ from ndse.io.frames import text_of
 from ndse.io.raw import RawColumn, RawTable, floats, transpose
 
 
-def read_written(path: Path, schema: Schema | None, task: Task) -> Dataset:
+def read_written(path: Path, schema: Schema | None = None, task: Task = "classification") -> Dataset:
     try:
         raw = _read_csv(path) if path.suffix == ".csv" else read_file(path, str(path))
         *attributes, target = raw.columns
@@ -25,15 +25,15 @@ def read_written(path: Path, schema: Schema | None, task: Task) -> Dataset:
         elif [column.name for column in raw.columns] != [*(column.name for column in schema.columns), schema.label]:
             raise ValueError("its columns are not the recorded ones")
         pairs = zip(attributes, schema.columns, strict=True)
-        X = np.column_stack([_values(attribute, column.levels) for attribute, column in pairs])
+        columns = [_values(attribute, column.levels) for attribute, column in pairs]
         y = _values(target, schema.classes or None)
-        if not len(y) or np.isinf(X).any() or not np.isfinite(y).all():
+        if not len(y) or not np.isfinite(y).all() or any(np.isinf(values).any() for values in columns):
             raise ValueError("it lacks labels, or has infinite values")
     except InputError:
         raise
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path} is not a dataset as ndse writes them ({error}). Make it again.") from error
-    return Dataset(fill_gaps(X, schema.columns), y, schema, np.isnan(X) if np.isnan(X).any() else None, task)
+    return assemble(columns, y, schema, task)
 
 
 def _read_csv(path: Path) -> RawTable:

@@ -143,7 +143,7 @@ class NumberReader:
             f"{listing(pc.unique(words).to_pylist(), 3)}."
         )
         if _are_measurements(numbers) and len(words) <= max(2, len(numbers) // 10):
-            raise InputError(f"{found} Correct or empty such cells, or leave the column out with --drop.")
+            raise InputError(f"{found} Correct or empty such cells, or leave the column out with `drop=`.")
         self.log.warning("%s It is read as nominal. If these are gaps, empty their cells.", found)
 
 

@@ -43,7 +43,7 @@ class TextFile:
 
 def read_text(path: Path, source: str) -> TextFile:
     """Unpack and decode a file that is within the limits."""
-    # Tables are no prose. Odd characters rule nothing out, and "â‚¬5" must not rank above "€5".
+    # Tables are no prose. Odd characters rule nothing out, and "€5" must not lose to its garbled reading.
     matches = from_bytes(_unpacked(path, source), cp_isolation=_ENCODINGS, threshold=math.inf)
     ranked = sorted(matches, key=lambda match: [name not in match.could_be_from_charset for name in _USUAL])
     match = next((match for match in ranked if "\0" not in str(match)), None)

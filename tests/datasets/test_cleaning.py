@@ -32,13 +32,13 @@ def test_the_class_column_is_chosen_and_told(load, notices, header, label, chose
     ("text", "options", "message"),
     [
         ("n,kind,q\n" + ROWS, {"label": "knid"}, "no column 'knid'.*nearest are 'kind'"),
-        ("n,kind,q\n" + ROWS, {"drop": ["z"]}, "no column 'z', which --drop names"),
-        ("n,kind,q\n" + ROWS, {"drop": ["q"], "label": "q"}, "Both --label and --drop"),
+        ("n,kind,q\n" + ROWS, {"drop": ["z"]}, "no column 'z', which `drop=` names"),
+        ("n,kind,q\n" + ROWS, {"drop": ["q"], "label": "q"}, "Both `label=` and `drop=`"),
         ("n,kind,q\n" + ROWS, {"drop": ["n", "kind"]}, "no usable attribute"),
         ("x,kind\n1,a\n1,b\n", {}, "no usable attribute: 'x' never varies"),
         ("x,kind\n1,a\n2,A\n", {}, "only one class"),
         ("x,kind\n1,?\n2,?\n", {}, "only gaps"),
-        ("x,price\n1,0.5\n2,1.7\n3,2.2\n", {}, "'price'.*continuous number.*--label"),
+        ("x,price\n1,0.5\n2,1.7\n3,2.2\n", {}, "'price'.*continuous number.*`label=`"),
         ("x,age\n" + "".join(f"{n},{20 + n % 15}\n" for n in range(30)), {}, "'age'.*continuous number"),
         ("x,who\n" + "".join(f"{n},p{n}\n" for n in range(9)), {}, "names rows and not classes"),
     ],
@@ -70,7 +70,7 @@ def test_repeated_names_lose_no_column(load):
 @pytest.mark.parametrize(
     ("values", "notice"),
     [
-        (range(100, 112), "looks like a row id. If it is one, leave it out with --drop 'x'"),
+        (range(100, 112), "looks like a row id. If it is one, leave it out with `drop='x'`"),
         ([f"p{number}" for number in range(12)], "looks like a row id"),
         (["2", "3", "4", "5more"] * 2, "row 4: column 'x' holds numbers, but also '5more'"),
         (["1", "2", "-", "4"], "Read '-' as a gap in 'x'"),

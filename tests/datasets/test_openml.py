@@ -76,7 +76,7 @@ def test_targets_that_are_absent_ignored_or_overruled(server):
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [("outcome,pulse", "Choose one with --label"), ("outcom", "nearest are 'outcome'")]
+    ("target", "message"), [("outcome,pulse", "Choose one with `label=`"), ("outcom", "nearest are 'outcome'")]
 )
 def test_unusable_targets_ask_for_a_label(server, target, message):
     server.add(8, "other", CLINIC, default_target_attribute=target)

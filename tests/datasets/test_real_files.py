@@ -65,7 +65,7 @@ def test_sparse_quoted_rows(shared):
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("1076", "continuous number.*--label"),
+        ("1076", "continuous number.*`label=`"),
         ("1438", "relational attributes are not supported"),
         ("chscase_elusage", "line 59.*contradicts the header"),
     ],

@@ -56,9 +56,9 @@ def test_keel_declares_its_class_and_inputs(load):
 
 def test_the_table_keeps_gaps_and_the_declared_order(tmp_path):
     (tmp_path / "t.arff").write_text(CLEAN, "utf-8")
-    town = load_data(tmp_path / "t.arff").table.attributes[1]
-    assert town.levels == ("York", "Köln")
-    np.testing.assert_array_equal(town.values, [0, 1, 0, np.nan])
+    dataset = load_data(tmp_path / "t.arff").dataset
+    assert dataset.schema.columns[1].categories == ("York", "Köln")
+    assert np.argwhere(dataset.gaps).tolist() == [[2, 0], [3, 1]]
 
 
 @pytest.mark.parametrize(
