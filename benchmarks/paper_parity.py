@@ -22,6 +22,7 @@ import numpy as np
 import pandas as pd
 
 import ndse
+from metafeatures.groups.paper import pruned_tree, supervised_bins
 from ndse.core.dataset import Floats, Ints
 
 TOLERANCE = 1e-6
@@ -112,7 +113,7 @@ def same_tree(jar: Path, X: Floats, y: Ints) -> bool:
     """Whether the split columns, and the leaves' classes and sizes, agree in preorder."""
     printed, tree = (
         run_weka(jar, "weka.classifiers.trees.J48 -no-cv -t", X, y),
-        ndse.extractor("paper").measure(X, y).tree,
+        ndse.extractor("paper").measure(X, y)[pruned_tree],
     )
     splits = [int(column) for column in re.findall(r"a(\d+) <=", printed)]
     leaves = [(int(label), int(size)) for label, size in re.findall(r": (\d+) \((\d+)\.0", printed)]
@@ -127,7 +128,7 @@ def same_bins(jar: Path, X: Floats, y: Ints) -> bool:
     bins = np.array([line.split(",")[:-1] for line in printed.split("@data")[1].split()])
     shares = [np.unique(column, return_counts=True)[1] / len(y) for column in bins.T]
     entropy = [-share @ np.log2(share) for share in shares]
-    return np.allclose(entropy, ndse.extractor("paper").measure(X, y).entropy, rtol=0, atol=TOLERANCE)
+    return np.allclose(entropy, ndse.extractor("paper").measure(X, y)[supervised_bins].entropy, rtol=0, atol=TOLERANCE)
 
 
 def compare_with_weka(jar: Path) -> None:

@@ -1,20 +1,53 @@
 """Any pymfe feature, computed by pymfe itself."""
 
+import math
 import random
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from metafeatures.arrays import Floats
-from metafeatures.names import CORE
+from metafeatures.catalog import core
+from metafeatures.context import Context
+from metafeatures.spec import ANY, CLASSIFICATION, NON_NEGATIVE, SHARE, FeatureSpec, Range, specs_from
 
 # Summaries that give several values, and how many.
 _PARTS = {"histogram": 10, "nanhistogram": 10, "quantiles": 5, "nanquantiles": 5}
 _GROUP_NAMES = {"info-theory": "information", "model-based": "tree"}
+_RANGES: dict[str, Range] = {
+    feature: limits
+    for features, limits in {
+        "cor leaves_corrob leaves_per_class var_importance freq_class": SHARE,
+        "best_node elite_nn linear_discr naive_bayes one_nn random_node worst_node": SHARE,
+        "nr_num nr_outliers nodes attr_ent joint_ent mut_inf sd var range mad iq_range": NON_NEGATIVE,
+        "leaves_branch nodes_per_level nodes_repeated tree_depth nodes_per_attr": NON_NEGATIVE,
+        "attr_to_inst inst_to_attr": NON_NEGATIVE,
+        "kurtosis": (-3, math.inf),
+    }.items()
+    for feature in features.split()
+}
+
+
+def pymfe_specs(names: Sequence[str]) -> tuple[FeatureSpec, ...]:
+    """Those of `names` that pymfe has, as features that one call of it measures."""
+    known = {name: {"group": pymfe_names()[name], "range": _range_of(name)} for name in names if name in pymfe_names()}
+    return specs_from(partial(_through_pymfe, tuple(known)), known, tasks=CLASSIFICATION, seeded=True)
+
+
+def _through_pymfe(names: Sequence[str], context: Context) -> Floats:
+    return PymfeExtractor(names, tree_seed=context.seed)(context.X, context.y)
+
+
+def _range_of(name: str) -> Range:
+    feature, _, summary = name.partition(".")
+    lowest, highest = _RANGES.get(feature, ANY)
+    if summary.removeprefix("nan") in ("sd", "var", "range", "iq_range"):
+        return 0, highest - lowest
+    return (lowest, highest) if summary.removeprefix("nan") in ("", "mean", "median", "min", "max") else ANY
 
 
 class PymfeExtractor:
@@ -67,9 +100,11 @@ class PymfeExtractor:
 
 def _too_few_is_zero(name: str, X: Floats) -> bool:
     """The `core` set defines a summary of too few values, such as the sd of one number, as 0."""
+    if all(spec.name != name for spec in core()):
+        return False
     if name.startswith("cor."):
-        return name in CORE and X.shape[1] <= (2 if name == "cor.sd" else 1)
-    return name in CORE and (name.endswith(".sd") or name.startswith("nodes_"))
+        return X.shape[1] <= (2 if name == "cor.sd" else 1)
+    return name.endswith(".sd") or name.startswith("nodes_")
 
 
 @contextmanager

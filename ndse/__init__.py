@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from metafeatures.spec import FeatureSpec as FeatureSpec
     from ndse.core.dataset import Column as Column
     from ndse.core.dataset import Dataset as Dataset
     from ndse.core.dataset import Schema as Schema
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ndse.distillation.estimator import InstanceOptimizationClassifier as InstanceOptimizationClassifier
     from ndse.generation.generate import generate as generate
     from ndse.generation.result import Result as Result
+    from ndse.methods.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
     from ndse.studies.study import study as study
     from ndse.suites.filling import fill as fill
@@ -56,6 +58,8 @@ _HOMES = {
     "register": "core.registry",
     "Shape": "core.shape",
     "Target": "core.target",
+    "FeatureSpec": "targets.features",
+    "Operator": "methods.guided.operator",
     "conform": "methods.resizing",
     "describe": "targets.describe",
     "load": "targets.describe",

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from metafeatures.paper import PaperExtractor
+import ndse
 from ndse.core.dataset import Column, Floats, Ints
 from ndse.datasets.cleaning import clean
 from ndse.datasets.reference import FOLDER
@@ -56,7 +56,7 @@ def corpus_tables(corpus: Path) -> Iterator[tuple[str, Floats, Ints]]:
 
 
 def write_vectors(corpus: Path, path: Path) -> None:
-    extract = PaperExtractor()
+    extract = ndse.extractor("paper")
     rows = [[key, *extract(X, y).tolist()] for key, X, y in corpus_tables(corpus)]
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([["key", *extract.names], *rows])

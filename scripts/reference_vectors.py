@@ -11,8 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from metafeatures.behaviour import BehaviourExtractor
-from metafeatures.core import CoreExtractor
+import ndse
 from ndse.datasets.reference import FOLDER, SCALES
 from ndse.datasets.sources import load_data
 
@@ -21,7 +20,7 @@ def write_vectors(corpus: Path) -> None:
     index = pd.read_csv(corpus / "index.csv", dtype=str, index_col="key")
     index[["openml_id", "name"]].to_csv(FOLDER / "index.csv")
     datasets = [load_data(corpus / f"{key}.arff", label=label).dataset for key, label in index["label"].items()]
-    for extract in CoreExtractor(), BehaviourExtractor():
+    for extract in map(ndse.extractor, ("core", "behaviour")):
         vectors = pd.DataFrame([extract(*dataset) for dataset in datasets], index=index.index, columns=extract.names)
         vectors.to_csv(FOLDER / f"{extract.set_name}.csv")
 

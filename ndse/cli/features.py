@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 def features(
     everything: Annotated[bool, typer.Option("--all", help="List every pymfe name instead.")] = False,
 ) -> None:
-    """List the feature sets, with each feature's sigma over real datasets."""
+    """List the feature sets, with each feature's range and its sigma over real datasets."""
     if everything:
         from metafeatures.pymfe_extractor import pymfe_names
 
@@ -25,23 +25,22 @@ def features(
         return
     from ndse.core.registry import plugins
 
-    headings = ["set", "feature", "group", "sigma", "robust sigma"]
+    headings = ["set", "feature", "group", "sigma", "robust sigma", "range"]
     rows: list[tuple[str, ...]] = []
     for set_name in sorted(plugins("extractor"), key=lambda name: name != "core"):
         try:
             rows.extend(_rows(set_name))
         except NdseError as error:
             _log.warning("%s", error)
-    show_table(headings, rows, numeric=headings[3:])
+    show_table(headings, rows, numeric=headings[3:5])
 
 
 def _rows(set_name: str) -> Iterator[tuple[str, ...]]:
-    from metafeatures.selection import groups_of
-    from ndse.datasets import reference
+    from metafeatures.feature_set import specs_of
     from ndse.targets.features import extractor
+    from ndse.targets.scale import declared_sigma
 
-    extract, table = extractor(set_name), reference.table(set_name)
-    for name, group in zip(extract.names, groups_of(extract), strict=True):
-        bundled = table is not None and name in table.names
-        sigmas = (number(table.sigmas[scale][name]) if table and bundled else "" for scale in ("std", "robust"))
-        yield set_name, name, group, *sigmas
+    for spec in specs_of(extractor(set_name)):
+        sigmas = (declared_sigma(spec, scale) for scale in ("std", "robust"))
+        shown = ("" if sigma is None else number(sigma) for sigma in sigmas)
+        yield set_name, spec.name, spec.group, *shown, "{:g} to {:g}".format(*spec.range)

@@ -68,9 +68,9 @@ class Fitness(Protocol):
 class Method(Protocol):
     """Says what a genome is and how it varies. Operators return new genomes and leave parents alone.
 
-    It may also have ``observe(trial)``, which the loop calls with every scored candidate. `local` uses two more:
-    ``mendable(score)``, the part of a cost that the method can remove with ease, and ``emphasise(score)``, which
-    returns a cost function that weighs more what the score misses. Given None, it returns the plain cost's.
+    It may also have ``observe(trial)``, which the loop calls with every scored candidate. `local` also uses
+    ``emphasise(score)``, which returns a cost function that weighs more what the score misses. Given None, it
+    returns the plain cost's.
     """
 
     def sample(self, rng: np.random.Generator) -> Genome:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Floats, Task
+from ndse.core.dataset import Dataset, Floats, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,3 +53,12 @@ class Target:
     def error(self, features: Floats) -> Floats:
         """The paper's error, the sum of squared residuals, with each square times its weight."""
         return np.square(self.residuals(features)) @ self.weights
+
+
+def encoding_of(dataset: Dataset) -> dict[str, Any]:
+    """What a measurement is told beside `X` and `y`: which columns hold codes, and which cells were gaps."""
+    columns = () if dataset.schema is None else dataset.schema.columns
+    return {
+        "nominal": tuple(place for place, one in enumerate(columns) if one.levels is not None),
+        "gaps": dataset.gaps,
+    }

@@ -23,7 +23,7 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ReferenceTable:
     """One feature set's vectors, (298, features) in the order of `entries`, and its sigmas by scale."""
 
     names: tuple[str, ...]
@@ -55,7 +55,7 @@ def matches(name: str) -> list[Entry]:
 
 
 @cache
-def table(set_name: str | None) -> Table | None:
+def table(set_name: str | None) -> ReferenceTable | None:
     """The table of a feature set, if one is bundled."""
     if not (FOLDER / f"{set_name}-sigmas.csv").exists():
         return None
@@ -64,7 +64,7 @@ def table(set_name: str | None) -> Table | None:
     vectors = np.array([[float(row[name]) for name in names] for row in rows])
     vectors.setflags(write=False)
     sigmas = {scale: {row["feature"]: float(row[scale]) for row in scales} for scale in SCALES}
-    return Table(names, vectors, sigmas)
+    return ReferenceTable(names, vectors, sigmas)
 
 
 def _standard_deviation(values: Floats) -> float:

@@ -9,7 +9,7 @@ from ndse.core.checks import require_seconds, require_whole
 from ndse.core.errors import InputError, nearest_names
 from ndse.datasets.reference import SCALES
 from ndse.execution.plugin import Plugin
-from ndse.targets.features import Features
+from ndse.targets.features import Features, written
 from ndse.targets.shape_inference import Constraints
 
 DEFAULT_BUDGET = 10_000
@@ -76,12 +76,9 @@ class SearchConfig:
     @property
     def settings(self) -> dict[str, Any]:
         """The options as a result stores them. It states the seed, the weights and the starts beside these."""
-        features = self.features
-        if callable(features):
-            features = getattr(features, "set_name", None) or type(features).__name__
         return {
             **{plugin.kind: plugin.name for plugin in (self.method, self.optimizer, self.fitness)},
-            "features": features if isinstance(features, str) else ",".join(features),
+            "features": written(self.features),
             **{name: getattr(self, name) for name in _STORED_AS_GIVEN},
         }
 

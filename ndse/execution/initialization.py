@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.core import CoreExtractor
+from metafeatures import catalog
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.core.target import Target
@@ -15,6 +15,7 @@ from ndse.datasets import bundled, reference
 from ndse.datasets.overlap import shared_rows
 from ndse.datasets.sources import Loaded, expand, load_data
 from ndse.execution.config import SearchConfig
+from ndse.targets.features import extractor
 from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
@@ -68,10 +69,10 @@ def _is_copy(start: Dataset, source: Source | None, target: Target | None) -> bo
         return is_whole_copy or _mostly_shared(start.X, source.data.X) or _mostly_shared(theirs, real)
     wanted = _core_values(source, target)
     # The tree depends on the order of the columns, and the other features do not.
-    names = [name for name, group in zip(CoreExtractor.names, CoreExtractor.groups, strict=True) if group != "tree"]
+    names = [spec.name for spec in catalog.core() if spec.group != "tree"]
     if not set(names) <= wanted.keys() or start.X.shape != (wanted["nr_inst"], wanted["nr_attr"]):
         return False
-    return np.allclose(CoreExtractor()(*start)[: len(names)], [wanted[name] for name in names], rtol=1e-9, atol=1e-9)
+    return np.allclose(extractor(names)(*start), [wanted[name] for name in names], rtol=1e-9, atol=1e-9)
 
 
 def _mostly_shared(X: Floats, real: Floats) -> bool:

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from metafeatures.selection import groups_of, measure_for_search
+from metafeatures.feature_set import FeatureSet, specs_of
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score
 from ndse.core.shape import Shape
-from ndse.core.target import Target
+from ndse.core.target import Target, encoding_of
 
 
 class Distance:
@@ -34,16 +34,18 @@ class Distance:
         if objectives not in ("sum", "groups"):
             raise InputError(f"objectives must be 'sum' or 'groups', not {objectives!r}.")
         self._target = target
-        self._measure = measure_for_search(extractor)
-        fixed = set() if shape is None else _fixed_features(shape)
-        self._floor_weights = target.weights * [name in fixed for name in target.names] if fixed else None
-        groups = np.array(groups_of(extractor))
+        features = extractor if isinstance(extractor, FeatureSet) else FeatureSet(specs_of(extractor))
+        self._measure = features.tracker()
+        fixed = set() if shape is None else _fixed_quantities(shape)
+        self._floor_weights = target.weights * [spec.quantity in fixed for spec in features.specs] if fixed else None
+        groups = np.array(features.groups)
         self._membership = None
         if objectives == "groups":
             self._membership = (groups == np.unique(groups)[:, None]) * target.weights
 
     def __call__(self, dataset: Dataset) -> Score:
-        features, details = self._measure(dataset.X, dataset.y)
+        context = self._measure(dataset.X, dataset.y, **encoding_of(dataset))
+        features = context.values
         residuals = self._target.residuals(features)
         squares = residuals * residuals
         # An undefined feature makes this undefined too, even at a weight of 0.
@@ -52,12 +54,12 @@ class Distance:
             return Score(math.inf, features)
         objectives = None if self._membership is None else tuple(self._membership.dot(squares).tolist())
         floor = 0.0 if self._floor_weights is None else float(squares.dot(self._floor_weights))
-        return Score(cost, features, residuals, objectives, details, floor)
+        return Score(cost, features, residuals, objectives, context, floor)
 
 
-def _fixed_features(shape: Shape) -> set[str]:
+def _fixed_quantities(shape: Shape) -> set[str]:
     return {
-        *(("nr_inst", "instances") if shape.fixed_rows else ()),
-        *(("nr_attr", "features") if shape.fixed_columns else ()),
-        *(("class_ent", "class_entropy") if shape.fixed_class_counts else ()),
+        *(["nr_inst"] if shape.fixed_rows else []),
+        *(["nr_attr"] if shape.fixed_columns else []),
+        *(["class_ent", "normalised_class_ent"] if shape.fixed_class_counts else []),
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from metafeatures.feature_set import specs_of
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.loop import Search
 from ndse.core.protocols import Extractor
@@ -63,7 +64,7 @@ def _other_seed_errors(job: Job, target: Target, dataset: Dataset) -> dict[str, 
 
 
 def _is_seeded(extract: Any) -> bool:
-    return any(hasattr(part, "tree_seed") for part in getattr(extract, "parts", [extract]))
+    return any(spec.seeded for spec in specs_of(extract))
 
 
 def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:

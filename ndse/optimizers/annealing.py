@@ -8,18 +8,14 @@ from ndse.core.protocols import Trial
 
 # The end of a round accepts nothing worse, and so polishes its best genome.
 _WARM_SHARE = 0.85
-# While it is warm, this share of the mendable cost is overlooked. That fades over the last of the warmth.
-_DISCOUNT, _FADING_WARMTH = 0.8, 0.25
-# A kicked round follows a stalled one, whose mendable cost is mended already, so it can afford to overlook more.
-_KICK_STEPS, _KICKED_DISCOUNT = 200, 0.97
+_KICK_STEPS = 200
 
 
 class Step(NamedTuple):
-    """A trial, the cost that the round goes by, and the part of that which the method expects to mend with ease."""
+    """A trial, and the cost that the round goes by."""
 
     trial: Trial
     cost: float
-    mendable: float
 
     @property
     def room(self) -> float:
@@ -46,13 +42,9 @@ class Round:
                 self.current = self.leader = step
             return
         warmth = max(1 - number / self._warm_steps, 0) if self._temperature > 0 else 0
-        discount = (_DISCOUNT if self._kick is None else _KICKED_DISCOUNT) * min(warmth / _FADING_WARMTH, 1)
-        cost, lead = step.cost - discount * step.mendable, self.leader.cost - discount * self.leader.mendable
-        if cost <= lead:
+        if step.cost <= self.leader.cost:
             self.current = self.leader = step
         elif warmth == 0:
             self.current = self.leader
-        else:
-            tolerance = self._temperature * warmth * abs(lead - self.leader.trial.score.floor) * rng.exponential()
-            if cost <= self.current.cost - discount * self.current.mendable + tolerance:
-                self.current = step
+        elif step.cost <= self.current.cost + self._temperature * warmth * self.leader.room * rng.exponential():
+            self.current = step

@@ -45,7 +45,6 @@ class LocalSearch:
 
     def start(self, method: Method, initial: Sequence[Genome], rng: np.random.Generator) -> None:
         self._method, self._initial, self._rng = method, list(initial), rng
-        self._mendable = getattr(method, "mendable", None)
         self._emphasise = getattr(method, "emphasise", lambda score: _PLAIN_COST)
         self._cost_of = self._emphasise(None)
         self._told = 0
@@ -69,7 +68,7 @@ class LocalSearch:
             self._round = self._next_round()
 
     def _step(self, trial: Trial) -> Step:
-        return Step(trial, self._cost_of(trial.score), 0.0 if self._mendable is None else self._mendable(trial.score))
+        return Step(trial, self._cost_of(trial.score))
 
     def _next_round(self) -> Round:
         if self._told >= self._closing_from:

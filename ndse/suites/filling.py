@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.selection import groups_of
+from metafeatures.feature_set import specs_of
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
@@ -111,9 +111,8 @@ def fill_collection(
     """`fill`, for a collection that is measured already."""
     extract, axes = collection.job.extractor, plan.axes
     assert extract is not None
-    finder: GapFinder = (
-        Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups_of(extract))
-    )
+    groups = [spec.group for spec in specs_of(extract)]
+    finder: GapFinder = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups)
     settings = request.settings(
         collection.job.starts,
         collection=collection.fingerprint,

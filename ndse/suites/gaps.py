@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from metafeatures import catalog
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.suites.manifest import Record
@@ -44,7 +45,7 @@ def is_possible(names: Sequence[str], low: Floats, high: Floats, classes: int) -
     """False where the features' definitions rule out their ranges, as with a mean above its maximum."""
     ranges = {name: spec.TargetRange(*ends) for name, *ends in zip(names, low, high, strict=True)}
     try:
-        spec.refuse_impossible(ranges, classes)
+        spec.refuse_impossible(ranges, classes, catalog.compiled())
     except InputError:
         return False
     return True

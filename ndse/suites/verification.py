@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.names import CORE, LANDMARKERS
+from metafeatures import catalog
+from metafeatures.feature_set import specs_of
 from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
 from ndse.core import registry
 from ndse.core.dataset import Dataset
@@ -151,14 +152,14 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
 
 
 def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
-    """A set may use a pymfe name in a sense of its own, unless it is built on `core`."""
-    own_set = extractor(set_name) if set_name != "core" and set_name in registry.plugins("extractor") else None
-    own = set(() if own_set is None else own_set.names)
-    own = own - CORE.keys() if own >= CORE.keys() else own
+    """pymfe measures the features that have its definition, and ndse the others that it still knows."""
+    own_set = [extractor(set_name)] if set_name in registry.plugins("extractor") else []
+    own = {spec.name for one in own_set for spec in specs_of(one) if spec.reference != "core"}
     plain = [name for name in names if name not in own and name in pymfe_names()]
     values = dict(zip(plain, PymfeExtractor(plain)(*dataset), strict=True)) if plain else {}
-    if own_set is not None and (ours := [name for name in names if name in own or name in LANDMARKERS]):
-        values |= dict(zip(ours, select(ours, own_set)(*dataset), strict=True))
+    known = own | {spec.name for spec in catalog.compiled()}
+    if ours := [name for name in names if name in known and name not in plain]:
+        values |= dict(zip(ours, select(ours, *own_set)(*dataset), strict=True))
     return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
 
 

@@ -1,26 +1,39 @@
-"""From what a user writes for `--features` to an extractor, and the scale of its features."""
+"""From what a user writes for `features` to an extractor."""
 
 import difflib
-import logging
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from metafeatures.behaviour import BehaviourExtractor
-from metafeatures.core import CoreExtractor
-from metafeatures.names import CORE, LANDMARKERS
-from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
-from metafeatures.selection import Selection
+from metafeatures import catalog
+from metafeatures.feature_set import FeatureSet, specs_of
+from metafeatures.pymfe_extractor import pymfe_names
+from metafeatures.spec import FeatureSpec
 from ndse.core import registry
-from ndse.core.dataset import Floats
-from ndse.core.errors import InputError, nearest_names
+from ndse.core.dataset import Dataset, Floats
+from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.core.protocols import Extractor
-from ndse.datasets import bundled, reference
+from ndse.core.target import encoding_of
+from ndse.targets.scale import real_values, sigmas
 
-Features = str | Sequence[str] | Extractor
+__all__ = [
+    "FeatureSpec",
+    "Features",
+    "extractor",
+    "measure",
+    "named_sets",
+    "real_values",
+    "select",
+    "sigmas",
+    "written",
+]
 
-_log = logging.getLogger(__name__)
+Features = str | FeatureSpec | Extractor | Sequence[str | FeatureSpec | Extractor]
+
+
+class _FeatureSet(FeatureSet):
+    refusal = InputError
 
 
 def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
@@ -28,9 +41,9 @@ def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
 
     Parameters
     ----------
-    features : str, sequence of str or Extractor
-        A feature set's name, or pymfe names as a list or joined by commas. A list may start with a set.
-        Features of the `core` and `behaviour` sets come from compiled kernels, and the others from pymfe.
+    features : str, FeatureSpec, Extractor or a list of them
+        Names of sets and of features, as a list or joined by commas. A name that one of the sets has is that
+        set's feature. ``ndse features`` lists them all.
     tree_seed : int
         pymfe's ``random_state``, which breaks ties in the decision tree.
 
@@ -43,45 +56,70 @@ def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
     """
     if callable(features):
         return features
-    names = [name.strip() for name in (features.split(",") if isinstance(features, str) else features)]
-    names = [name for name in names if name]
+    listed = features.split(",") if isinstance(features, str) else features
+    parts = [_part(one, tree_seed) for one in (listed if np.iterable(listed) else [listed])]
+    names = [name for part in parts for name in ([part] if isinstance(part, str) else part.names) if name]
     if not names:
         raise InputError("No features were named. Give a set such as 'core', or pymfe names such as 'cor.mean'.")
-    if names[0] not in registry.plugins("extractor"):
-        return select(names, CoreExtractor(tree_seed=tree_seed), tree_seed=tree_seed)
-    factory = registry.find("extractor", names[0])
-    named_set: Extractor = factory(tree_seed=tree_seed) if "tree_seed" in registry.parameters(factory) else factory()
-    return select([*named_set.names, *names[1:]], named_set, tree_seed=tree_seed)
+    return select(names, *(part for part in parts if not isinstance(part, str)), tree_seed=tree_seed)
 
 
-def select(names: Sequence[str], first_choice: Extractor, *, tree_seed: int = 0) -> Extractor:
-    """An extractor of exactly `names`, each from `first_choice`, else from the kernels, else from pymfe."""
+def _part(given: object, tree_seed: int) -> Extractor | str:
+    """One entry of a list as an extractor, unless it is a feature's name."""
+    if isinstance(given, str):
+        name = given.strip()
+        return _named_set(name, tree_seed) if name in registry.plugins("extractor") else name
+    if isinstance(given, FeatureSpec):
+        return _FeatureSet([given], tree_seed=tree_seed)
+    if not (callable(given) and hasattr(given, "names")):
+        raise InputError(f"{given!r} is not a feature. Give a name, a FeatureSpec, or an extractor with `names`.")
+    return given
+
+
+def _named_set(name: str, tree_seed: int) -> Extractor:
+    factory = registry.find("extractor", name)
+    made = factory(tree_seed=tree_seed) if "tree_seed" in registry.parameters(factory) else factory()
+    if callable(made):
+        return made
+    return _FeatureSet([made] if isinstance(made, FeatureSpec) else made, name, tree_seed=tree_seed)
+
+
+def named_sets() -> Iterator[tuple[str, Extractor]]:
+    """Every set that can be loaded. A broken plugin fails only when it is chosen."""
+    for name in registry.plugins("extractor"):
+        with suppress(NdseError):
+            yield name, extractor(name)
+
+
+def select(names: Sequence[str], *sets: Extractor, tree_seed: int = 0) -> Extractor:
+    """An extractor of exactly `names`, each from the first of `sets` that has it, and else from the catalogue."""
     names = tuple(dict.fromkeys(names))
-    if names == tuple(first_choice.names):
-        return first_choice
-    if isinstance(first_choice, Selection):
-        first_choice = first_choice.parts[0]
-    if isinstance(first_choice, PymfeExtractor):
-        first_choice = CoreExtractor(tree_seed=tree_seed)
-    if isinstance(first_choice, CoreExtractor) and not set(names).isdisjoint(LANDMARKERS):
-        return select(names, BehaviourExtractor(tree_seed=tree_seed), tree_seed=tree_seed)
-    others = [name for name in names if name not in first_choice.names]
-    slow = [name for name in others if name not in CORE and name not in LANDMARKERS]
-    parts = [first_choice] if len(others) < len(names) else []
-    if len(slow) < len(others):
-        kernels = CoreExtractor if set(others).isdisjoint(LANDMARKERS) else BehaviourExtractor
-        parts.append(kernels(tree_seed=tree_seed))
-    if slow:
-        _refuse_unknown(slow, first_choice.names)
-        parts.append(PymfeExtractor(slow, tree_seed=tree_seed))
-    return Selection(names, parts)
+    if sets and names == tuple(sets[0].names):
+        return sets[0]
+    found = {spec.name: spec for one in reversed(sets) for spec in specs_of(one)}
+    found |= _look_up([name for name in names if name not in found], list(found))
+    specs = [found[name] for name in names]
+    return _FeatureSet(specs, _set_name(specs, sets), tree_seed=tree_seed)
 
 
-def _refuse_unknown(names: Sequence[str], also_valid: Sequence[str]) -> None:
-    unknown = [name for name in names if name not in pymfe_names()]
-    if unknown:
-        hints = "; ".join(f"{name!r} (did you mean {_suggestions(name, also_valid)}?)" for name in unknown)
-        raise InputError(f"Unknown features: {hints}. `ndse features --all` lists the valid names.")
+def _look_up(names: Sequence[str], also_valid: Sequence[str]) -> dict[str, FeatureSpec]:
+    """The catalogue's features, and where it has none of a name, a plugin's."""
+    found = catalog.look_up(names)
+    if len(found) < len(names):
+        others = {spec.name: spec for _, one in named_sets() for spec in specs_of(one)}
+        if unknown := [name for name in names if name not in found and name not in others]:
+            valid = [*others, *also_valid]
+            hints = "; ".join(f"{name!r} (did you mean {_suggestions(name, valid)}?)" for name in unknown)
+            raise InputError(f"Unknown features: {hints}. `ndse features --all` lists the valid names.")
+        found |= {name: others[name] for name in names if name not in found}
+    return found
+
+
+def _set_name(specs: Sequence[FeatureSpec], sets: Sequence[Extractor]) -> str | None:
+    """The set from which `select` gives the same features again: the first that was named, or the widest in use."""
+    named = (getattr(one, "set_name", None) for one in sets)
+    in_use = sorted((spec.reference for spec in specs if spec.reference), key=lambda name: name == "core")
+    return next((name for name in (*named, *in_use) if name and name != "core"), "core" if in_use else None)
 
 
 def _suggestions(name: str, also_valid: Sequence[str]) -> str:
@@ -89,58 +127,21 @@ def _suggestions(name: str, also_valid: Sequence[str]) -> str:
         return repr(sets[0])
     if f"{name}.mean" in pymfe_names():
         return f"'{name}.mean'"
-    valid = [*pymfe_names(), *LANDMARKERS, *also_valid, *registry.plugins("extractor")]
+    valid = [*pymfe_names(), *also_valid, *registry.plugins("extractor")]
     return " or ".join(map(repr, nearest_names(name, valid, count=2)))
 
 
-def real_values(extract: Extractor) -> dict[str, Floats]:
-    """Each feature's values over the 298 reference datasets, for the features that a bundled table has."""
-    return {name: table.column(name) for name, table in _tables(extract).items()}
+def written(features: Features) -> str:
+    """The features as a result states them."""
+    if isinstance(features, str | FeatureSpec):
+        return features if isinstance(features, str) else features.name
+    if callable(features):
+        return getattr(features, "set_name", None) or type(features).__name__
+    return ",".join(map(written, features))
 
 
-def sigmas(extract: Extractor, scale: str) -> Floats:
-    """Each feature's spread over real datasets: frozen with its set, or else measured on the bundled ones."""
-    if scale not in reference.SCALES:
-        raise InputError(f"There is no scale {scale!r}. The choices are: {', '.join(reference.SCALES)}.")
-    found = {name: table.sigmas[scale][name] for name, table in _tables(extract).items()}
-    missing = [name for name in extract.names if name not in found]
-    if missing:
-        _log.info(
-            "No sigma is bundled for %s, so it is measured on the %d bundled datasets.",
-            ", ".join(missing),
-            len(bundled.catalogue()),
-        )
-        for name, values in zip(missing, _over_bundled(select(missing, extract)).T, strict=True):
-            defined = values[np.isfinite(values)]
-            found[name] = reference.SCALES[scale](defined) if len(defined) > 1 else 0.0
-            if found[name] == 0:
-                _log.warning("%s does not vary over the bundled datasets, so its sigma is 1.", name)
-                found[name] = 1.0
-    return np.array([found[name] for name in extract.names])
-
-
-def _tables(extract: Extractor) -> dict[str, reference.Table]:
-    """Two sets can share a name, so each feature takes the table of the extractor that measures it."""
-    parts = extract.parts if isinstance(extract, Selection) else (extract,)
-    tables = {}
-    for name in extract.names:
-        part = next(part for part in parts if name in part.names)
-        table = reference.table(getattr(part, "set_name", None))
-        if table is not None and name in table.names:
-            tables[name] = table
-    return tables
-
-
-def _over_bundled(extract: Extractor) -> Floats:
-    if isinstance(extract, Selection) and isinstance(extract.parts[0], PymfeExtractor):
-        return _pymfe_over_bundled(extract.names)
-    return _measure_bundled(extract)
-
-
-@cache
-def _pymfe_over_bundled(names: tuple[str, ...]) -> Floats:
-    return _measure_bundled(PymfeExtractor(names))
-
-
-def _measure_bundled(extract: Extractor) -> Floats:
-    return np.array([extract(*bundled.load_bundled(record.name)) for record in bundled.catalogue()], dtype=float)
+def measure(extract: Extractor, dataset: Dataset) -> Floats:
+    """A dataset's vector. Unlike ``extract(X, y)``, this tells the features its nominal columns and gaps."""
+    if isinstance(extract, FeatureSet):
+        return extract(dataset.X, dataset.y, **encoding_of(dataset))
+    return np.asarray(extract(dataset.X, dataset.y), dtype=float)

@@ -1,4 +1,4 @@
-"""From what a user gives as `--target` to the vector that a search aims at."""
+"""From what a user gives as a target to the vector that a search aims at."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metafeatures.names import CORE
+from metafeatures.feature_set import specs_of
 from metafeatures.pymfe_extractor import pymfe_names
 from ndse.core import registry
 from ndse.core.dataset import Dataset
-from ndse.core.errors import InputError, NdseError, nearest_names
+from ndse.core.errors import InputError, nearest_names
 from ndse.core.protocols import Extractor
 from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.sources import is_local, load_data
 from ndse.targets import spec
-from ndse.targets.features import Features, extractor, real_values, select, sigmas
+from ndse.targets.features import Features, extractor, measure, named_sets, select
+from ndse.targets.scale import real_values, sigmas
 from ndse.targets.spec import TargetRange
 
 _log = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = 
         loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim)
         return Source(loaded.name, loaded.origin, data=loaded.dataset)
     if label is not None or drop:
-        raise InputError(f"The target {source.name} is a vector and has no columns. Leave out --label and --drop.")
+        raise InputError(f"The target {source.name} is a vector and has no columns. Leave out `label=` and `drop=`.")
     return source
 
 
@@ -78,7 +79,7 @@ def resolve_target(
         wanted, stated = spec.parse(source.written or {})
         classes = stated or classes or 2
         extract = _extractor_of_written(list(wanted), features, extract)
-        spec.refuse_impossible(wanted, classes)
+        spec.refuse_impossible(wanted, classes, specs_of(extract))
     for name, weight in weights.items():
         if name not in extract.names:
             raise InputError(
@@ -93,12 +94,12 @@ def resolve_target(
 
 
 def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, TargetRange]:
-    values = dict(zip(extract.names, map(float, extract(data.X, data.y)), strict=True))
+    values = dict(zip(extract.names, measure(extract, data).tolist(), strict=True))
     undefined = [feature for feature, value in values.items() if not np.isfinite(value)]
     if undefined:
         raise InputError(
             f"{name} has no finite value for {', '.join(undefined)}, so nothing can match it there. "
-            "Name the other features with --features."
+            "Name the other features with `features=`."
         )
     return {feature: TargetRange(value, value) for feature, value in values.items()}
 
@@ -117,25 +118,21 @@ def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRa
 def _extractor_of_written(names: list[str], features: Features, extract: Extractor) -> Extractor:
     """A written target names its own features, unless a list of features picks among them."""
     if isinstance(features, str) and features in registry.plugins("extractor"):
-        if features == "core" and not set(names) <= CORE.keys():
+        if features == "core" and not set(names) <= set(extract.names):
             extract = _set_of(names) or extract
         order = {name: position for position, name in enumerate(extract.names)}
         return select(sorted(names, key=lambda name: order.get(name, len(order))), extract)
     missing = [name for name in extract.names if name not in names]
     if missing:
-        raise InputError(f"The target has no value for {', '.join(missing)}. Add it, or leave out --features.")
+        raise InputError(f"The target has no value for {', '.join(missing)}. Add it, or leave out `features=`.")
     if unused := [name for name in names if name not in extract.names]:
-        _log.info("Left out of the target by --features: %s.", ", ".join(unused))
+        _log.info("Left out of the target by `features=`: %s.", ", ".join(unused))
     return extract
 
 
 def _set_of(names: list[str]) -> Extractor | None:
     """The named set that has all of `names`, so that `describe --json` is a target whichever set it used."""
-    for set_name in registry.plugins("extractor"):
-        try:
-            candidate = extractor(set_name)
-        except NdseError:
-            continue  # A broken plugin fails only when it is chosen.
+    for set_name, candidate in named_sets():
         if set(names) <= set(candidate.names) and (
             len(names) == len(candidate.names) or set(names) - pymfe_names().keys()
         ):

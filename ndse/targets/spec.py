@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.names import LANDMARKERS
+from metafeatures.spec import FeatureSpec
 from ndse.core.errors import InputError
 
 
@@ -26,30 +26,6 @@ class TargetRange:
 _FORMS = 'a number, a range [low, high], or {"value": either of those, "weight": a number}'
 # Real vectors pass their bounds by rounding, and pymfe's mutual information can be slightly negative.
 _SLACK = 1e-3
-_AVERAGES = ("mean", "median", "min", "max")
-
-_LIMITS = {
-    name: limits
-    for names, limits in {
-        "nr_inst instances": (2, math.inf),
-        "nr_attr features leaves": (1, math.inf),
-        "cor nodes_per_inst leaves_corrob leaves_per_class var_importance freq_class": (0, 1),
-        "best_node elite_nn linear_discr naive_bayes one_nn random_node worst_node": (0, 1),
-        " ".join(LANDMARKERS): (0, 1),
-        "nr_bin nr_num nr_outliers nodes class_ent attr_ent joint_ent mut_inf": (0, math.inf),
-        "leaves_branch nodes_per_level nodes_repeated tree_depth sd var range mad iq_range": (0, math.inf),
-        "attr_to_inst inst_to_attr nodes_per_attr": (0, math.inf),
-        "kurtosis": (-3, math.inf),
-        "cor_mean": (-1, 1),
-    }.items()
-    for name in names.split()
-}
-_NEVER_ABOVE = [
-    ("nr_bin", "nr_attr"),
-    ("leaves", "nr_inst"),
-    ("mut_inf.mean", "class_ent"),
-    ("mut_inf.max", "class_ent"),
-]
 
 
 def read_json(path: Path) -> Mapping[str, Any]:
@@ -81,16 +57,16 @@ def _is_result(content: Mapping[str, Any]) -> bool:
 
 
 def parse(written: Mapping[Any, Any]) -> tuple[dict[str, TargetRange], int | None]:
-    """Each feature's wish, and the number of classes if it is given."""
-    wishes = {str(name).strip(): _parse_one(str(name), value) for name, value in written.items()}
-    classes = wishes.pop("nr_class", None)
-    if not wishes:
+    """Each feature's range, and the number of classes if it is given."""
+    wanted = {str(name).strip(): _parse_one(str(name), value) for name, value in written.items()}
+    classes = wanted.pop("nr_class", None)
+    if not wanted:
         raise InputError('The target names no features. Give at least one, such as {"nr_inst": 200}.')
     if classes is None:
-        return wishes, None
+        return wanted, None
     if classes.low != classes.high or classes.low < 2 or not classes.low.is_integer():
         raise InputError(f"nr_class must be one whole number, 2 or more, not {written.get('nr_class')}.")
-    return wishes, int(classes.low)
+    return wanted, int(classes.low)
 
 
 def _parse_one(name: str, written: Any) -> TargetRange:
@@ -120,46 +96,34 @@ def _is_finite(value: Any) -> bool:
     return is_number and bool(abs(value) < 1e100)
 
 
-def refuse_impossible(wishes: Mapping[str, TargetRange], classes: int) -> None:
+def refuse_impossible(wanted: Mapping[str, TargetRange], classes: int, specs: Iterable[FeatureSpec]) -> None:
     """Refuse what no dataset can have, judging by the features' definitions alone."""
-    for name, wish in wishes.items():
-        lowest, highest = _limits(name)
-        if wish.high < lowest - _SLACK or wish.low > highest + _SLACK:
+    specs = [spec for spec in specs if spec.name in wanted]
+    for spec in specs:
+        ends, (lowest, highest) = wanted[spec.name], spec.range
+        stated = f"The target's {spec.name} is {_shown(ends)}"
+        if ends.high < lowest - _SLACK or ends.low > highest + _SLACK:
             allowed = f"at least {lowest}" if math.isinf(highest) else f"between {lowest} and {highest}"
-            raise InputError(f"The target's {name} is {_shown(wish)}, which no dataset has. It must be {allowed}.")
-    for name in ("class_ent", "mut_inf.mean", "mut_inf.max"):
-        if name in wishes and wishes[name].low > math.log2(classes) + _SLACK:
+            raise InputError(f"{stated}, which no dataset has. It must be {allowed}.")
+        if "class_ent" in (spec.quantity, *spec.at_most) and ends.low > math.log2(classes) + _SLACK:
             raise InputError(
-                f"The target's {name} is {_shown(wishes[name])}, but {classes} classes allow at most "
-                f"{math.log2(classes):.4g} bits. Lower it, or raise nr_class."
+                f"{stated}, but {classes} classes allow at most {math.log2(classes):.4g} bits. "
+                "Lower it, or raise nr_class."
             )
-    for smaller, larger in _ordered_pairs(wishes):
-        if wishes[smaller].low > wishes[larger].high + _SLACK:
+    for smaller, larger in ((spec.name, larger) for spec in specs for larger in _upper_bounds(spec)):
+        if larger in wanted and wanted[smaller].low > wanted[larger].high + _SLACK:
             raise InputError(
-                f"The target's {smaller} ({_shown(wishes[smaller])}) is above its {larger} "
-                f"({_shown(wishes[larger])}), which no dataset allows. Change one of them."
+                f"The target's {smaller} ({_shown(wanted[smaller])}) is above its {larger} "
+                f"({_shown(wanted[larger])}), which no dataset allows. Change one of them."
             )
 
 
-def _limits(name: str) -> tuple[float, float]:
-    feature, _, summary = name.partition(".")
-    if summary.removeprefix("nan") in ("sd", "var", "range", "iq_range"):
-        lowest, highest = _LIMITS.get(feature, (-math.inf, math.inf))
-        return 0, highest - lowest
-    if not summary or summary.removeprefix("nan") in _AVERAGES:
-        return _LIMITS.get(feature, (-math.inf, math.inf))
-    return -math.inf, math.inf
+def _upper_bounds(spec: FeatureSpec) -> list[str]:
+    """The features that it never exceeds: those declared, and the larger summaries of the same values."""
+    stem, _, summary = spec.name.partition(".")
+    larger = {"min": ("mean", "max"), "mean": ("max",)}.get(summary, ())
+    return [*spec.at_most, *(f"{stem}.{other}" for other in larger)]
 
 
-def _ordered_pairs(wishes: Mapping[str, TargetRange]) -> list[tuple[str, str]]:
-    features = dict.fromkeys(name.partition(".")[0] for name in wishes)
-    summaries = [
-        (f"{feature}.{smaller}", f"{feature}.{larger}")
-        for feature in features
-        for smaller, larger in (("min", "mean"), ("mean", "max"), ("min", "max"))
-    ]
-    return [pair for pair in _NEVER_ABOVE + summaries if set(pair) <= wishes.keys()]
-
-
-def _shown(wish: TargetRange) -> str:
-    return f"{wish.low:g}" if wish.low == wish.high else f"{wish.low:g} to {wish.high:g}"
+def _shown(ends: TargetRange) -> str:
+    return f"{ends.low:g}" if ends.low == ends.high else f"{ends.low:g} to {ends.high:g}"

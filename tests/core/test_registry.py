@@ -54,7 +54,7 @@ def test_type_checkers_see_every_public_name():
     seen = {
         alias.name: node.module
         for node in imports
-        if node.module.startswith("ndse.")
+        if node.module.startswith(("ndse.", "metafeatures."))
         for alias in node.names
         if alias.asname
     }

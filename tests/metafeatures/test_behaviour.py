@@ -8,12 +8,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeRegressor
 
 import ndse
-from metafeatures.behaviour import BehaviourExtractor, points, trees
-from metafeatures.core import CoreExtractor
-from metafeatures.names import LANDMARKERS
+from metafeatures.groups import behaviour
+from metafeatures.kernels.behaviour import points, trees
 from ndse.datasets import reference
 
-extract = BehaviourExtractor()
+extract = ndse.extractor("behaviour")
+LANDMARKERS = extract.names[29:]
 VOTE = [0.98815, 0.99051, 0.97045, 0.97096, 0.96533]
 GLASS = [0.85532, 0.91309, 0.89341, 0.90809, 0.90488]
 SIGMAS = [0.15626381, 0.14935191, 0.14807224, 0.14988161, 0.16677553]
@@ -37,8 +37,8 @@ def left_out(model, features, target):
 
 def test_it_starts_with_the_core_values():
     X, y = table(60, 4)
-    assert extract.names[:29] == CoreExtractor.names
-    assert (extract(X, y)[:29] == CoreExtractor()(X, y)).all()
+    assert extract.names[:29] == ndse.extractor("core").names
+    assert (extract(X, y)[:29] == ndse.extractor("core")(X, y)).all()
 
 
 def test_the_definition_never_changes():
@@ -63,7 +63,7 @@ def test_the_ridge_learners_equal_a_refit_without_each_row():
     bells = bells - bells.mean(axis=0) - bells.mean(axis=1)[:, None] + bells.mean()
     linear = left_out(Ridge(0.4, fit_intercept=False), lambda rows, _: Z[rows], target)
     radial = left_out(KernelRidge(kernel="precomputed"), lambda rows, seen: bells[rows][:, seen], target)
-    predictions = extract.measure(X, y).predictions[:, 0]
+    predictions = extract.measure(X, y)[behaviour.predictions][:, 0]
     np.testing.assert_allclose(predictions[0], linear, atol=1e-6)
     np.testing.assert_allclose(predictions[1], radial, atol=5e-3)
 
@@ -83,9 +83,9 @@ def test_each_value_is_the_mean_auroc_of_its_predictions_over_all_rows(classes):
     X, y = table(150, 3, classes)
     X = X.round()
     measured = extract.measure(X, y)
-    point_of = (X[:, None] == X[measured.points.rows]).all(axis=2).argmax(axis=1)
+    point_of = (X[:, None] == X[measured[behaviour.training_set].points.rows]).all(axis=2).argmax(axis=1)
     labels = range(classes) if classes > 2 else [1]
-    for value, predictions in zip(measured.values[29:], measured.predictions.round(6), strict=True):
+    for value, predictions in zip(measured.values[29:], measured[behaviour.predictions].round(6), strict=True):
         areas = [roc_auc_score(y == label, row[point_of]) for label, row in zip(labels, predictions, strict=True)]
         assert value == pytest.approx(np.mean(areas), abs=1e-3)
 
@@ -120,8 +120,8 @@ def test_a_large_table_is_sampled_and_keeps_its_rare_class():
     X, y = table(6000, 3)
     y[:12], X[:12] = 2, X[:12] + 5
     measured = extract.measure(X, y)
-    assert len(measured.points.rows) == points.MOST_POINTS
-    assert set(range(12)) <= set(measured.points.rows)
+    assert len(measured[behaviour.training_set].points.rows) == points.MOST_POINTS
+    assert set(range(12)) <= set(measured[behaviour.training_set].points.rows)
     assert measured.values[29:].min() > 0.75
 
 

@@ -14,7 +14,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 import metafeatures
 import ndse
-from metafeatures.core import CoreExtractor
 from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
 
 
@@ -43,7 +42,7 @@ def tables(draw):
 @given(tables(), st.integers(0, 3))
 @settings(max_examples=60)
 def test_the_kernels_equal_pymfe(table, tree_seed):
-    kernels = CoreExtractor(tree_seed=tree_seed)
+    kernels = ndse.extractor("core", tree_seed=tree_seed)
     values, expected = kernels(*table), PymfeExtractor(kernels.names, tree_seed=tree_seed)(*table)
     # The two ratios divide by an information that can be all but 0, so they agree only relatively.
     np.testing.assert_allclose(values, expected, rtol=1e-7, atol=1e-7)
@@ -52,7 +51,7 @@ def test_the_kernels_equal_pymfe(table, tree_seed):
 @given(tables(), st.integers(0, 1000))
 @settings(max_examples=300)
 def test_the_tree_is_scikit_learns_node_for_node(table, seed):
-    ours = CoreExtractor(tree_seed=seed).measure(*table).tree
+    ours = ndse.extractor("core", tree_seed=seed).measure(*table).tree
     theirs = DecisionTreeClassifier(random_state=seed).fit(*table).tree_
     assert ours.column.tolist() == np.maximum(theirs.feature, -1).tolist()
     assert ours.size.tolist() == theirs.n_node_samples.tolist()
@@ -61,7 +60,7 @@ def test_the_tree_is_scikit_learns_node_for_node(table, seed):
 @given(tables(), st.integers(0, 2**32))
 @settings(max_examples=60)
 def test_measuring_only_the_changes_gives_the_same_bits(table, seed):
-    rng, extract = np.random.default_rng(seed), CoreExtractor()
+    rng, extract = np.random.default_rng(seed), ndse.extractor("core")
     track, parent = extract.tracker(), table
     for _ in range(25):
         X, y = parent[0].copy(), parent[1].copy()
@@ -96,28 +95,26 @@ def test_all_298_real_datasets_give_the_judges_vectors(shared):
 def test_labels_of_any_kind_give_the_same_vector():
     X, y = ndse.load("iris")
     for labels in np.array(["a", "b", "c"])[y], y * 1000 - 5, y.astype(np.uint8), y.tolist():
-        np.testing.assert_array_equal(CoreExtractor()(X, labels), CoreExtractor()(X, y))
+        np.testing.assert_array_equal(ndse.extractor("core")(X, labels), ndse.extractor("core")(X, y))
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
 def test_a_value_that_is_not_finite_leaves_the_features_undefined(value):
     X, y = map(np.array, ndse.load("iris"))
     X[3, 1] = value
-    assert np.isnan(CoreExtractor()(X, y)[2:]).all()
+    assert np.isnan(ndse.extractor("core")(X, y)[2:]).all()
 
 
 def test_mismatched_arrays_never_reach_a_kernel():
     with pytest.raises(ValueError, match="rows"):
-        CoreExtractor()(np.zeros((5, 2)), np.zeros(9))
+        ndse.extractor("core")(np.zeros((5, 2)), np.zeros(9))
 
 
 def test_a_mixed_list_keeps_its_order_and_sends_only_the_rest_to_pymfe():
     names = ["sd.mean", "leaves", "nr_outliers", "cor.mean", "max.median"]
     X, y = ndse.load("iris")
     extract = ndse.extractor(names)
-    assert [part.names for part in extract.parts if isinstance(part, PymfeExtractor)] == [
-        ("sd.mean", "nr_outliers", "max.median")
-    ]
+    assert [spec.name for spec in extract.specs if spec.reference == "core"] == ["leaves", "cor.mean"]
     values = extract(X, y)
     np.testing.assert_allclose(values, PymfeExtractor(names)(X, y))
     assert values[[0, 4]] == pytest.approx([X.std(axis=0, ddof=1).mean(), np.median(X.max(axis=0))])

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from metafeatures.paper import PaperExtractor
+import ndse
+from metafeatures.groups.paper import pruned_tree
 from ndse.datasets.reference import FOLDER
 from ndse.datasets.sources import load_data
 from scripts.paper_vectors import corpus_tables
 
-extract = PaperExtractor()
+extract = ndse.extractor("paper")
 
 
 def named(X, y):
@@ -83,7 +84,8 @@ def test_moments_equal_scipys():
 def test_the_tree_describes_the_table(seed):
     X, y = noisy_table(seed, classes=2 + seed % 4)
     X, y = 50 * X + 7, 3 * y - 1
-    tree = extract.measure(X, y).tree
+    tree = extract.measure(X, y)[pruned_tree]
+    y = np.unique(y, return_inverse=True)[1]
     assert sorted(tree.rows) == list(range(len(y)))
     reached = {0: np.arange(len(y))}
     assert (tree.parent[0], tree.depth[0]) == (-1, 0)
@@ -103,7 +105,7 @@ def test_a_tied_leaf_predicts_the_smaller_class():
     X = np.repeat([0.0, 1.0], [20, 33])[:, None]
     for larger, smaller in [(0, 1), (1, 0)]:
         y = np.repeat([smaller, larger, 2], [10, 13, 30])
-        assert extract.measure(X, y).tree.label.tolist() == [2, smaller, 2]
+        assert extract.measure(X, y)[pruned_tree].label.tolist() == [2, smaller, 2]
 
 
 @pytest.mark.parametrize("scale, offset", [(1e-9, 0), (1e-300, 0), (1e300, 0), (1, 1e9)])
@@ -148,7 +150,7 @@ def test_measuring_leaves_the_table_as_it_was():
 def test_degenerate_tables_give_finite_values(X, y):
     measurement = extract.measure(X, y)
     assert np.isfinite(measurement.values).all()
-    assert measurement.tree.size.min() > 0
+    assert measurement[pruned_tree].size.min() > 0
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
@@ -198,7 +200,7 @@ def test_a_tracker_gives_the_bits_of_a_fresh_measurement(seed):
         child = vary(*parent, rng)
         tracked, fresh = track(*child), extract.measure(*child)
         assert tracked.values.tobytes() == fresh.values.tobytes()
-        assert [part.tobytes() for part in tracked.tree] == [part.tobytes() for part in fresh.tree]
+        assert [part.tobytes() for part in tracked[pruned_tree]] == [part.tobytes() for part in fresh[pruned_tree]]
         if rng.random() < 0.4:
             parent = child
 

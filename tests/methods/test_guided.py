@@ -4,14 +4,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ndse
-from metafeatures.core import CoreExtractor
 from ndse.execution.job import prepare
-from ndse.methods.guided import cuts, landmarks, outline, quantities, warps
-from ndse.methods.guided.slopes import SMOOTH, slopes
-from ndse.methods.guided.table import Parent, Table
-from ndse.methods.guided.validity import flaws, freshened
+from ndse.methods.guided import quantities
+from ndse.methods.guided.candidate import Candidate, Parent
+from ndse.methods.guided.operators import OPERATORS, cuts, landmarks, tree_plans, warps
+from ndse.methods.guided.operators.slopes import SMOOTH, slopes
+from ndse.methods.guided.portfolio import Portfolio
+from ndse.methods.guided.validity import deduplicated, violations
 
-TREE_FEATURES = slice(CoreExtractor.groups.index("tree"), None)
+TREE_FEATURES = slice(ndse.extractor("core").groups.index("tree"), None)
+
+
+def goals_of(job):
+    return quantities.Goals(job.target, job.extractor.specs, job.shape.rows)
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +24,7 @@ def fitted():
     """A job, and a table from early in its search."""
     job = prepare("37", budget=60)
     best = job.search(job.create(job.fitness), 0).best
-    needs = quantities.Aims(job.target, job.shape.rows).needs(best.score)
-    return job, best.score, Parent(best.genome, needs, best.score.details)
+    return job, best.score, Parent(best.genome, best.score, goals_of(job), job.shape)
 
 
 @pytest.mark.parametrize(("target", "features"), [("labor", "core"), ("glass", "core"), ("1473", "paper")])
@@ -104,33 +108,33 @@ def test_warps_help_and_leave_the_tree_alone(fitted):
 def test_slopes_are_the_derivatives_of_the_features():
     rng, extract = np.random.default_rng(0), ndse.extractor("cor.mean,cor.sd,skewness.mean,kurtosis.mean")
     X, y = rng.exponential(size=(400, 4)), np.arange(400) % 2
-    measured, nudge = CoreExtractor().measure(X, y), rng.standard_normal(400) * 1e-7
+    measured, nudge = ndse.extractor("core").measure(X, y), rng.standard_normal(400) * 1e-7
     moved = X.copy()
     moved[:, 1] += nudge * np.linalg.norm(X[:, 1] - X[:, 1].mean())
-    predicted = slopes(measured.unit, measured.correlation, 1) @ nudge
+    predicted = slopes(measured.moments.unit, measured.moments.correlation, 1) @ nudge
     kept = [quantity for quantity in range(SMOOTH) if quantity != quantities.SIGNED_COR]
     np.testing.assert_allclose(predicted[kept], extract(moved, y) - extract(X, y), rtol=0.01)
 
 
 def test_a_plan_promises_what_the_edit_would_give():
     X, y = np.arange(40.0)[:, None], np.repeat([0, 1, 0, 1], [20, 10, 2, 8])
-    after = CoreExtractor()(X, np.repeat([0, 1], 20))
-    job = prepare(dict(zip(CoreExtractor.names, after, strict=True)))
+    after = ndse.extractor("core")(X, np.repeat([0, 1], 20))
+    job = prepare(dict(zip(ndse.extractor("core").names, after, strict=True)))
     score = job.create(job.fitness)(ndse.Dataset(X, y))
-    needs, tree = quantities.Aims(job.target, 40).needs(score), score.details.tree
-    kinds, draws = np.full(10, outline.COLLAPSE), np.random.default_rng(0).random((10, 4))
-    edits, first, _, promised = outline.plan(
+    needs, tree = goals_of(job).needs(score, None), score.details.tree
+    kinds, draws = np.full(10, tree_plans.COLLAPSE), np.random.default_rng(0).random((10, 4))
+    edits, first, _, promised = tree_plans.plan(
         tree.nodes, y[tree.rows], 2, kinds, 10, draws, 1, needs.change, needs.weight
     )
     assert needs.tree_cost > 1
-    assert edits[first, outline.NODE] == tree.right[0]
+    assert edits[first, tree_plans.NODE] == tree.right[0]
     assert promised == pytest.approx(0, abs=1e-12)
 
 
 def parent_of(X, y, target, features):
     job = prepare(target, features=features, rows=len(y), columns=X.shape[1])
     score = job.create(job.fitness)(ndse.Dataset(X, y))
-    return Parent(Table(X.T.copy(), y), quantities.Aims(job.target, len(y)).needs(score), score.details)
+    return Parent(Candidate(X.T.copy(), y), score, goals_of(job), job.shape)
 
 
 def steps_of(operator, X, y, target, features):
@@ -179,25 +183,26 @@ def test_flaws_are_found_and_repeats_are_parted():
     columns[3], columns[:, 50:] = 7 - 2 * columns[0], columns[:, :10]
     columns[3, 50:] = columns[3, :10]
     y, repeats = np.arange(60) % 2, 60 - len(np.unique(columns.T, axis=0))
-    assert flaws(np.vstack([columns, np.ones(60)])) == (1, 1, repeats)
-    mended = freshened(columns.copy(), y, rng)
-    assert flaws(mended) == (0, 0, 0)
+    assert violations(np.vstack([columns, np.ones(60)])) == (1, 1, repeats)
+    mended = deduplicated(columns.copy(), y, rng)
+    assert violations(mended) == (0, 0, 0)
     assert (np.sort(mended) == np.sort(columns)).all()
 
 
 def test_emphasis_falls_on_what_is_missed_and_can_be_lifted(fitted):
     job, score, _ = fitted
-    aims, missed = quantities.Aims(job.target, job.shape.rows), job.target.names.index("leaves_branch.sd")
+    goals, missed = goals_of(job), job.target.names.index("leaves_branch.sd")
+    Portfolio(OPERATORS, goals)
     residuals = np.zeros(len(score.residuals))
-    # No operator aims at the rows, so their larger miss takes none of the emphasis.
+    # No operator goals at the rows, so their larger miss takes none of the emphasis.
     residuals[[missed, job.target.names.index("nr_inst")]] = 0.1, 2
     stuck = ndse.Score(4.01, score.features, residuals)
-    plain = aims.needs(stuck).weight
-    aims.emphasis.shift(stuck)
-    assert aims.emphasis.cost(stuck) == pytest.approx(4.3)
-    assert np.flatnonzero(aims.needs(stuck).weight > plain).tolist() == [quantities.DEPTHS + quantities.SD]
-    aims.emphasis.shift(None)
-    assert aims.emphasis.cost(stuck) == 4.01
+    plain = goals.needs(stuck, None).weight
+    goals.emphasis.shift(stuck)
+    assert goals.emphasis.cost(stuck) == pytest.approx(4.3)
+    assert np.flatnonzero(goals.needs(stuck, None).weight > plain).tolist() == [quantities.DEPTHS + quantities.SD]
+    goals.emphasis.shift(None)
+    assert goals.emphasis.cost(stuck) == 4.01
 
 
 def test_an_unknown_operator_is_refused():
@@ -214,4 +219,6 @@ def test_what_a_constraint_costs_is_the_floor_of_the_score():
     job = prepare("iris", rows=900, budget=1)
     score = job.search(job.create(job.fitness), 0).best.score
     assert score.floor == pytest.approx(((900 - 150) / job.target.sigmas[0]) ** 2)
-    assert quantities.Aims(job.target, 900).needs(score).costs[quantities.OTHER] == pytest.approx(0, abs=1e-9)
+    assert goals_of(job).needs(score, score.details.bins.information).costs[quantities.OTHER] == pytest.approx(
+        0, abs=1e-9
+    )

@@ -37,17 +37,6 @@ def test_kicks_cross_a_ridge_that_annealing_cannot():
     assert (best_place(costs, 2500), best_place(costs, 30_000)) == (0, 6)
 
 
-def test_a_ridge_that_the_method_can_mend_is_crossed_and_never_returned():
-    class Mending(Walk):
-        def mendable(self, score):
-            return 3.0 * (score.cost == 3.2)
-
-    for method, beyond, expected in (Walk(), 0.5, 0), (Mending(), 0.5, 2), (Mending(), 9.0, 0):
-        costs = [1.0, 3.2, beyond, 9.0]
-        found = ndse.run(method, LocalSearch(300), lambda data, costs=costs: costs[int(data.X[0, 0])], budget=300)
-        assert found.best.genome == expected
-
-
 def test_it_starts_from_the_best_starting_dataset():
     starts = [ndse.Dataset([[place]], [0]) for place in (0, 3)]
     assert best_place([5.0, 9.0, 9.0, 4.0, 1.0, 9.0], 50, starts) == 4

@@ -37,7 +37,7 @@ def test_a_later_format_is_refused(folder):
 
 
 def test_pymfe_and_not_the_kernels_does_the_measuring(finished, monkeypatch):
-    monkeypatch.setattr("metafeatures.core.CoreExtractor.measure", None)
+    monkeypatch.setattr("metafeatures.feature_set.FeatureSet.measure", None)
     found = ndse.verify(finished["suite"])
     assert found.problems == [] and list(found.measured_by.values()) == ["pymfe"] * 29
 

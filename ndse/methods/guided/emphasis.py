@@ -18,16 +18,16 @@ _KEPT = 0.95
 class Emphasis:
     """The target's `weights`, raised for some of the features that are `movable`."""
 
-    def __init__(self, weights: Floats, movable: Floats) -> None:
+    def __init__(self, weights: Floats) -> None:
         self.weights = self._plain = weights
-        self._movable, self._factors = movable, np.ones(len(weights))
+        self.movable, self._factors = np.ones((2, len(weights)))
 
     def shift(self, score: Score | None) -> None:
         """Raise each weight by its feature's share of this cost. None restores the target's weights."""
         if score is None or score.residuals is None or len(score.residuals) != len(self._plain):
             self.weights, self._factors = self._plain, np.ones(len(self._plain))
             return
-        costs = self.weights * self._movable * np.square(score.residuals)
+        costs = self.weights * self.movable * np.square(score.residuals)
         if 0 < costs.sum() < np.inf:
             self._factors = np.minimum(self._factors**_KEPT * _BOOST ** (costs / costs.sum()), _HEAVIEST)
             self.weights = self._plain * self._factors

@@ -1,7 +1,7 @@
-"""The generator of starting points, which deals each column's values to the rows.
+"""The generator of starting points, which assigns each column's values to the rows.
 
 Every cell gets a hidden score that mixes the class, a shared factor and noise. A column's values are
-dealt in the order of its scores, so a recipe sets the dependence and leaves the marginals alone.
+assigned in the order of its scores, so the parameters set the dependence and leave the marginals alone.
 """
 
 import numpy as np
@@ -12,47 +12,47 @@ from metafeatures.kernels.sorting import rough_order
 from ndse.core.dataset import Floats, Ints
 from ndse.core.shape import Shape
 from ndse.methods.guided.draws import pick
-from ndse.methods.guided.parameters import DIRECTION, DISORDER, GROUPING, QUEUE, RANK, ROLES, SIDE, Recipe, Style
+from ndse.methods.guided.parameters import DIRECTION, DISORDER, GROUPING, QUEUE, RANK, ROLES, SIDE, Parameters, Style
 
 _SPARE_NOISE = 100_000
 
 
-class Dealer:
-    """Makes tables of one shape out of the sorted columns on a shelf."""
+class TableGenerator:
+    """Makes tables of one shape out of the sorted columns in the marginal library."""
 
-    def __init__(self, shelf: Floats, shape: Shape, rng: np.random.Generator) -> None:
-        self._shelf, self._labels = shelf, shape.labels()
+    def __init__(self, library: Floats, shape: Shape, rng: np.random.Generator) -> None:
+        self._library, self._labels = library, shape.labels()
         self._shares = np.array(shape.class_counts) / shape.rows
         self._noise_shape = shape.columns + 2, shape.rows
         # Drawing is slow, so each table takes its noise from a random place in one long draw.
         length = (shape.columns + 2) * shape.rows + _SPARE_NOISE
         self._normal, self._bounded = rng.standard_normal(length), rng.uniform(-(3**0.5), 3**0.5, length)
 
-    def deal(self, recipe: Recipe, rng: np.random.Generator) -> tuple[Floats, Ints]:
+    def generate(self, parameters: Parameters, rng: np.random.Generator) -> tuple[Floats, Ints]:
         """The columns and the labels, in random row order."""
-        style, noise = recipe.style, self._noise(recipe.style, rng)
-        strength = _strengths(recipe.layout, recipe.lead, recipe.signal, style.decay)
+        style, noise = parameters.style, self._noise(parameters.style, rng)
+        strength = _strengths(parameters.layout, parameters.lead, parameters.signal, style.decay)
         queue = (
-            recipe.layout[RANK] * (2 * style.redundancy - 1) + recipe.layout[QUEUE] * (len(strength) / 2)
+            parameters.layout[RANK] * (2 * style.redundancy - 1) + parameters.layout[QUEUE] * (len(strength) / 2)
         ).argsort()
-        scores = _background(noise, recipe.layout, queue, recipe.loading, recipe.linked, style.redundancy)
-        grouped, leader = self._groups(recipe, rng)
+        scores = _background(noise, parameters.layout, queue, parameters.loading, parameters.linked, style.redundancy)
+        grouped, leader = self._groups(parameters, rng)
         if len(grouped) > 0:
             scores[grouped] = scores[grouped].take(leader, axis=1)
         if style.boundary < 0.5 and len(grouped) == 0:
             y = rng.permutation(self._labels)
             seeming = _with_label_noise(y, style, rng)
-            _shift_by_class(scores, strength, recipe.layout, seeming, self._shares, style.spread, style.interaction)
+            _shift_by_class(scores, strength, parameters.layout, seeming, self._shares, style.spread, style.interaction)
         else:
             y = np.empty_like(self._labels)
-            y[_response(scores, strength, recipe.layout, noise[-1], style).argsort()] = self._labels
+            y[_response(scores, strength, parameters.layout, noise[-1], style).argsort()] = self._labels
             y = _with_label_noise(y, style, rng)
         scores.setflags(write=False)
         order = rough_order(scores)
-        columns = _hand_out(self._shelf, recipe.shapes, order, recipe.layout, style.agreement)
+        columns = _assign_by_rank(self._library, parameters.shapes, order, parameters.layout, style.agreement)
         if style.shared_tails > 0.7:
             extreme = rng.permutation(len(y))[: int(len(y) ** (2 * (style.shared_tails - 0.7)))]
-            _gather_tails(columns, order, queue[: round(recipe.linked * len(queue))], extreme)
+            _gather_tails(columns, order, queue[: round(parameters.linked * len(queue))], extreme)
         if len(grouped) > 0:
             shared = columns[grouped].take(leader, axis=1)
             varying = shared.min(axis=1) < shared.max(axis=1)
@@ -65,15 +65,15 @@ class Dealer:
         source, first = self._bounded if style.bounded > 0.6 else self._normal, pick(rng, _SPARE_NOISE)
         return source[first : first + len(source) - _SPARE_NOISE].reshape(self._noise_shape)
 
-    def _groups(self, recipe: Recipe, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    def _groups(self, parameters: Parameters, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """The columns that are constant within groups, and for each row the row that leads its group."""
-        style, rows = recipe.style, len(self._labels)
+        style, rows = parameters.style, len(self._labels)
         if style.grouped <= 0.75:
             return self._labels[:0], self._labels[:0]
-        ungrouped = 1 + int(style.ungrouped_columns**2 * (len(recipe.shapes) - 1))
+        ungrouped = 1 + int(style.ungrouped_columns**2 * (len(parameters.shapes) - 1))
         order, leader = rng.permutation(rows), np.empty(rows, np.int64)
         leader[order] = order[np.arange(rows) % max(int(rows ** (0.4 + 0.45 * style.groups)), 2)]
-        return np.flatnonzero(recipe.layout[GROUPING] >= ungrouped), leader
+        return np.flatnonzero(parameters.layout[GROUPING] >= ungrouped), leader
 
 
 @kernel
@@ -176,14 +176,14 @@ def _with_label_noise(y: Ints, style: Style, rng: np.random.Generator) -> Ints:
 
 
 @kernel
-def _hand_out(shelf: Floats, shapes: Ints, order: Indices, layout: Floats, agreement: float) -> Floats:
+def _assign_by_rank(library: Floats, shapes: Ints, order: Indices, layout: Floats, agreement: float) -> Floats:
     """Give each column's values to the rows in the order of their scores, or in the reverse order."""
     width, rows = order.shape
     columns = np.zeros((width, rows))
     for column in range(width):
         rising = layout[DIRECTION, column] < 0.5 + agreement / 2
         for place in range(rows):
-            columns[column, order[column, place]] = shelf[shapes[column], place if rising else rows - 1 - place]
+            columns[column, order[column, place]] = library[shapes[column], place if rising else rows - 1 - place]
     return columns
 
 

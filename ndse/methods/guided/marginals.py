@@ -11,98 +11,64 @@ from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.statistical import update_statistics
 from ndse.core.dataset import Floats, Ints
-from ndse.methods.guided.draws import pick, picks, some
-from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, OTHER, SKEWNESS, Aims
-from ndse.methods.guided.table import Parent, Table, decimals
+from ndse.methods.guided.candidate import decimals
+from ndse.methods.guided.draws import pick, some
+from ndse.methods.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Goals
 
-_SETTLED = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
-_SHELF_SIZE, _SHELF_CELLS = 720, 4_000_000
+TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
+_LIBRARY_SIZE, _LIBRARY_CELLS = 720, 4_000_000
 
 
-class Shelf:
+class MarginalLibrary:
     """Sorted columns of many shapes: continuous, binary, with one common value, with few levels, with outliers."""
 
     def __init__(self, rows: int, rng: np.random.Generator) -> None:
-        count = int(np.clip(_SHELF_CELLS // rows, 12, _SHELF_SIZE))
+        count = int(np.clip(_LIBRARY_CELLS // rows, 12, _LIBRARY_SIZE))
         makers = (_continuous, _binary, _inflated, _few_levels, _outlying, _few_levels)
         shapes = [makers[number % len(makers)](rows, rng) for number in range(count)]
         self.columns = np.array([shape for shape in shapes if shape[0] < shape[-1]])
-        self._traits = traits(self.columns)
+        self.traits = traits(self.columns)
         levels = 1 + np.count_nonzero(self.columns[:, 1:] > self.columns[:, :-1], axis=1)
         self._coarseness = 1 - np.log(levels) / np.log(rows)
 
-    def choose(self, aims: Aims, width: int, rng: np.random.Generator) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator) -> Ints:
         """`width` shapes whose mean traits meet the goal, found by replacing one at a time with the best there is.
 
-        Many choices meet it. A random taste, which fades with each sweep, decides between them.
+        Many choices meet it. A random penalty, which fades with each sweep, decides between them.
         """
-        stiffness = np.sqrt(aims.weight[_SETTLED]) * [1, 1, 1, width]
+        stiffness = np.sqrt(goals.weight[TRAITS]) * [1, 1, 1, width]
         if stiffness[-1] > 0:
             # Binary columns are plain to see and cheap to get right, whatever their sigma.
             stiffness[-1] = max(stiffness[-1], np.sqrt(10 * width))
         scaled, goal = (
-            self._traits * stiffness,
-            np.nan_to_num(aims.goal[_SETTLED]) / [1, 1, 1, width] * stiffness,
+            self.traits * stiffness,
+            np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width] * stiffness,
         )
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
-        ties_matter = stiffness[2] > 0 or (aims.has_supervised_bins and rng.random() < 0.4)
-        taste = self._taste(np.linalg.norm((scaled - goal)[:, :3], axis=1), ties_matter, rng)
+        ties_matter = stiffness[2] > 0 or (goals.has_supervised_bins and rng.random() < 0.4)
+        penalty = self._penalty(np.linalg.norm((scaled - goal)[:, :3], axis=1), ties_matter, rng)
         # Where the goal leaves room, the columns also start out different from each other.
-        whims = 0 if stiffness.all() else rng.gumbel(size=(width, len(taste)))
-        chosen = np.zeros(width, np.int64) + np.argmin(taste + whims, axis=-1)
+        jitter = 0 if stiffness.all() else rng.gumbel(size=(width, len(penalty)))
+        chosen = np.zeros(width, np.int64) + np.argmin(penalty + jitter, axis=-1)
         if stiffness.any():
-            _settle(chosen, scaled / width, goal, taste * (0.1 / width))
+            _settle(chosen, scaled / width, goal, penalty * (0.1 / width))
         return rng.permutation(chosen)
 
-    def _taste(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
+    def _penalty(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
         """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
-        tails = np.log1p(np.abs(self._traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)
+        tails = np.log1p(np.abs(self.traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)
         ties = self._coarseness * (rng.uniform(-4, 4) if entropy_matters else 10)
         return tails + ties + distances * rng.exponential(2) + rng.gumbel(size=len(ties)) * rng.random()
 
-    def reshape(self, parent: Parent, rng: np.random.Generator) -> Table | None:
-        """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks."""
-        column = pick(rng, parent.width)
-        own = traits(parent.sorted(column)[None])[0]
-        offered = picks(rng, len(self.columns), len(self.columns) // 3 + 1)
-        needs = parent.needs
-        best, loss = _most_needed(self._traits, offered, own, parent.width, needs.change, needs.weight)
-        if loss >= needs.costs[OTHER]:
-            return None
-        shape = self.columns[best]
-        if len(shape) != parent.rows:
-            shape = shape[np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)]
-        # Shuffling first breaks ties at random.
-        values, rows = np.empty(parent.rows), rng.permutation(parent.rows)
-        values[rows[parent.columns[column].take(rows).argsort(kind="stable")]] = shape
-        return parent.with_column(column, values)
-
 
 @lru_cache(maxsize=1)
-def shelf_for(rows: int) -> Shelf:
-    """The shelf for tables of this height. The last one is kept, as searches often come in series."""
-    return Shelf(rows, np.random.default_rng(0))
+def library_for(rows: int) -> MarginalLibrary:
+    """The library for tables of this height. The last one is kept, as searches often come in series."""
+    return MarginalLibrary(rows, np.random.default_rng(0))
 
 
 @kernel
-def _most_needed(
-    shelf: Floats, offered: Ints, own: Floats, width: int, change: Floats, weight: Floats
-) -> tuple[int, float]:
-    """The offered shape whose traits are the best in place of a column's `own`, and what it adds to the cost."""
-    best, least = offered[0], np.inf
-    for shape in offered:
-        miss = 0.0
-        for trait in range(len(own)):
-            quantity = _SETTLED[trait]
-            step = (shelf[shape, trait] - own[trait]) / (1 if quantity == BINARY else width)
-            miss += weight[quantity] * step * (step - 2 * change[quantity])
-        if miss < least:
-            best, least = shape, miss
-    return best, least
-
-
-@kernel
-def _settle(chosen: Ints, shares: Floats, goal: Floats, taste: Floats) -> None:
+def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats) -> None:
     """Three times over, replace each chosen shape by the one that brings the sum of `shares` nearest the goal."""
     miss = np.zeros(len(goal))
     for trait in range(len(goal)):
@@ -113,7 +79,7 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, taste: Floats) -> None:
         column, fading = step % len(chosen), 6.0 ** -(step // len(chosen))
         old, least = chosen[column], np.inf
         for shape in range(len(shares)):
-            cost = taste[shape] * fading
+            cost = penalty[shape] * fading
             for trait in range(len(goal)):
                 cost += (miss[trait] - shares[old, trait] + shares[shape, trait]) ** 2
             if cost < least:

@@ -5,21 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metafeatures import catalog
+from metafeatures.feature_set import specs_of
 from metafeatures.kernels.changes import changed_columns
+from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Dataset, Floats, Ints
-from ndse.core.protocols import Score, Trial
+from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
-from ndse.methods.guided import general
-from ndse.methods.guided.initialization import Race
-from ndse.methods.guided.marginals import shelf_for
-from ndse.methods.guided.portfolio import Portfolio, operators
-from ndse.methods.guided.quantities import Aims
-from ndse.methods.guided.table import Parent, Table
-from ndse.methods.guided.validity import Flaws, flaws
+from ndse.methods.guided.candidate import Candidate, Parent
+from ndse.methods.guided.initialization import Initialization
+from ndse.methods.guided.marginals import library_for
+from ndse.methods.guided.operators import general
+from ndse.methods.guided.portfolio import Portfolio, operators_for
+from ndse.methods.guided.quantities import Goals
+from ndse.methods.guided.validity import Violations, violations
 from ndse.methods.resizing import conform
 
-_RACE_SHARE, _LONGEST_RACE = 0.2, 1500
+_FITTING_SHARE, _LONGEST_FITTING = 0.2, 1500
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
@@ -32,9 +35,8 @@ class _Study(NamedTuple):
     """What is worked out once for a parent, however many mutants it has."""
 
     parent: Parent
-    score: Score | None
     relevance: Floats
-    flaws: Flaws
+    violations: Violations
 
 
 class Guided:
@@ -49,6 +51,8 @@ class Guided:
         Without one, or under a fitness that gives no residuals, only the general operators run.
     budget : int
         A fifth of it, up to a limit, goes to fitting the starting point.
+    extractor : Extractor, optional
+        Its features say which operators can move them.
     without : sequence of str
         Operators to leave out, or "race" for the fitting. This is for ablations, and the names can change.
     """
@@ -56,52 +60,54 @@ class Guided:
     default_optimizer = "local"
 
     def __init__(
-        self, shape: Shape, target: Target | None = None, budget: int = 10_000, *, without: Sequence[str] = ()
+        self,
+        shape: Shape,
+        target: Target | None = None,
+        budget: int = 10_000,
+        extractor: Extractor | None = None,
+        *,
+        without: Sequence[str] = (),
     ) -> None:
         left_out = set(without.split(",") if isinstance(without, str) else without)
-        stated = set(() if target is None else target.names)
-        aims, shelf = Aims(target, shape.rows), shelf_for(shape.rows)
-        free_rows = not shape.fixed_rows and not stated & {"nr_inst", "instances"}
-        free_columns = not shape.fixed_columns and not stated & {"nr_attr", "features"}
-        self._shape, self._aims = shape, aims
-        self._race = Race(shape, aims, shelf, min(int(budget * _RACE_SHARE), _LONGEST_RACE))
-        self._racing = "race" not in left_out
-        self._portfolio = Portfolio(
-            operators(shape, aims, shelf, free_rows=free_rows, free_columns=free_columns), left_out - {"race"}
-        )
+        specs = () if target is None else _specs(target, extractor)
+        self._shape, self._goals = shape, Goals(target, specs, shape.rows)
+        length = min(int(budget * _FITTING_SHARE), _LONGEST_FITTING)
+        self._initialization = Initialization(shape, self._goals, library_for(shape.rows), length)
+        self._fitting = "race" not in left_out
+        self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
         self._crowding = 0.0
         self._study: _Study | None = None
-        self._latest: tuple[Floats, Flaws] | None = None
+        self._latest: tuple[Floats, Violations] | None = None
 
-    def sample(self, rng: np.random.Generator) -> Table:
-        return self._race.newcomer(rng)
+    def sample(self, rng: np.random.Generator) -> Candidate:
+        return self._initialization.newcomer(rng)
 
-    def encode(self, dataset: Dataset, rng: np.random.Generator) -> Table:
+    def encode(self, dataset: Dataset, rng: np.random.Generator) -> Candidate:
         """A dataset that suits the shape stays as it is, so that a search continues from it."""
-        self._racing = False
-        table = Table(np.array(dataset.X.T, order="C"), dataset.y.copy())
+        self._fitting = False
+        table = Candidate(np.array(dataset.X.T, order="C"), dataset.y.copy())
         if self._suits(table):
             return table
         return general.shuffled(conform(dataset, self._shape, rng), rng)
 
-    def decode(self, genome: Table) -> Dataset:
+    def decode(self, genome: Candidate) -> Dataset:
         return Dataset(genome.columns.T, genome.y)
 
-    def mutate(self, genome: Table, score: Score | None, rng: np.random.Generator) -> Table:
-        if self._racing and not self._race.is_over:
-            return self._race.propose(rng)
+    def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
+        if self._fitting and not self._initialization.is_over:
+            return self._initialization.propose(rng)
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
             operator, mutant = self._portfolio.attempt(study.parent, study.relevance, rng)
             usable = mutant is not None and self._is_usable(mutant, study, rng)
             self._portfolio.note(operator, usable=usable)
             if mutant is not None and usable:
-                credit = None if score is None else self._portfolio.credit(operator, score, self._aims.emphasis)
-                return Table(mutant.columns, mutant.y, credit)
+                credit = None if score is None else self._portfolio.credit(operator, score, self._goals.emphasis)
+                return Candidate(mutant.columns, mutant.y, credit)
         return general.swap_labels(study.parent, rng)
 
-    def crossover(self, first: Table, second: Table, rng: np.random.Generator) -> tuple[Table, Table]:
+    def crossover(self, first: Candidate, second: Candidate, rng: np.random.Generator) -> tuple[Candidate, Candidate]:
         """Now and then, exchange one column between two tables, with rows matched by class."""
         if first.columns.shape != second.columns.shape or rng.random() > _CROSSOVER_CHANCE:
             return first, second
@@ -112,37 +118,33 @@ class Guided:
         if trial.genome.origin is not None:
             trial.genome.origin.learn(trial.genome, trial.score)
 
-    def mendable(self, score: Score) -> float:
-        """The part of a cost that `local` may overlook for a while."""
-        return self._aims.mendable(score)
-
     def emphasise(self, score: Score | None) -> Callable[[Score], float]:
         """Give more weight to what this score misses, or with None to nothing. Returns the cost to go by."""
-        self._aims.emphasis.shift(score)
+        self._goals.emphasis.shift(score)
         self._study = None
-        return self._aims.emphasis.cost
+        return self._goals.emphasis.cost
 
-    def _studied(self, table: Table, score: Score | None) -> _Study:
-        if self._study is None or self._study.parent.table is not table or self._study.score is not score:
-            parent = Parent(table, self._aims.needs(score), None if score is None else score.details)
-            self._study = _Study(parent, score, self._portfolio.relevance(parent), self._flaws(table))
+    def _studied(self, table: Candidate, score: Score | None) -> _Study:
+        if self._study is None or self._study.parent.candidate is not table or self._study.parent.score is not score:
+            parent = Parent(table, score, self._goals, self._shape)
+            self._study = _Study(parent, self._portfolio.relevance(parent), self._violations(table))
         return self._study
 
-    def _flaws(self, table: Table) -> Flaws:
+    def _violations(self, table: Candidate) -> Violations:
         """The latest mutant's are kept, since it is the likeliest next parent."""
         if self._latest is None or self._latest[0] is not table.columns:
-            self._latest = table.columns, flaws(table.columns)
+            self._latest = table.columns, violations(table.columns)
         return self._latest[1]
 
-    def _is_usable(self, mutant: Table, study: _Study, rng: np.random.Generator) -> bool:
-        """Whether a mutant differs from its parent, keeps its classes, and has no new flaws."""
-        parent, before = study.parent, study.flaws
+    def _is_usable(self, mutant: Candidate, study: _Study, rng: np.random.Generator) -> bool:
+        """Whether a mutant differs from its parent, keeps its classes, and has no new violations."""
+        parent, before = study.parent, study.violations
         same_labels = mutant.y is parent.y or mutant.y.tobytes() == parent.y.tobytes()
         if not same_labels and not self._keeps_classes(np.bincount(mutant.y, minlength=self._shape.classes), parent):
             return False
         if _same_cells(mutant.columns, parent.columns):
             return not same_labels
-        after = self._flaws(mutant)
+        after = self._violations(mutant)
         if after.constant_columns > 0 or after.repeated_columns > before.repeated_columns:
             return False
         return self._tolerates_repeats(after.repeated_rows > before.repeated_rows, rng)
@@ -157,7 +159,7 @@ class Guided:
             return np.array_equal(counts, parent.class_counts)
         return bool((counts >= np.minimum(parent.class_counts, self._least_rows)).all())
 
-    def _suits(self, table: Table) -> bool:
+    def _suits(self, table: Candidate) -> bool:
         shape, (width, rows), counts = self._shape, table.columns.shape, np.bincount(table.y)
         return bool(
             len(counts) == shape.classes
@@ -166,16 +168,22 @@ class Guided:
             and abs(rows - shape.rows) <= (0 if shape.fixed_rows else shape.rows / 4)
             and abs(width - shape.columns) <= (0 if shape.fixed_columns else shape.columns / 4)
             and np.isfinite(table.columns).all()
-            and flaws(table.columns).constant_columns == 0
+            and violations(table.columns).constant_columns == 0
         )
+
+
+def _specs(target: Target, extractor: Extractor | None) -> Sequence[FeatureSpec]:
+    """The target's features. Without their extractor, each is what its name means in the catalogue, if anything."""
+    known = catalog.look_up(target.names) if extractor is None else {spec.name: spec for spec in specs_of(extractor)}
+    return [known.get(name) or FeatureSpec(name, lambda context: np.nan) for name in target.names]
 
 
 def _same_cells(columns: Floats, other: Floats) -> bool:
     return columns is other or (columns.shape == other.shape and len(changed_columns(columns, other)) == 0)
 
 
-def _with_column_of(table: Table, donor: Table, column: int) -> Table:
+def _with_column_of(table: Candidate, donor: Candidate, column: int) -> Candidate:
     columns = table.columns.copy()
     columns[column, table.y.argsort(kind="stable")] = donor.columns[column, donor.y.argsort(kind="stable")]
-    is_flawed = np.greater(flaws(columns), flaws(table.columns)).any()
-    return table if is_flawed else Table(columns, table.y)
+    is_flawed = np.greater(violations(columns), violations(table.columns)).any()
+    return table if is_flawed else Candidate(columns, table.y)

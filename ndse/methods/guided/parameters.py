@@ -7,7 +7,7 @@ import numpy as np
 
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided import quantities as q
-from ndse.methods.guided.table import Parent
+from ndse.methods.guided.candidate import Parent
 
 RANK, DIRECTION, QUEUE, SIDE, GROUPING, DISORDER, ROLES = range(7)
 _STRONGEST = 20.0
@@ -37,13 +37,13 @@ class Style(NamedTuple):
     """High where the same rows are extreme in every column that the shared factor reaches."""
 
 
-class Recipe(NamedTuple):
+class Parameters(NamedTuple):
     """Everything but the noise.
 
     Attributes
     ----------
     shapes : ndarray
-        Each column's place on the shelf of marginals.
+        Each column's place in the marginal library.
     lead, signal : float
         The class's effect on the most telling column, and its root mean square on the others, in noise sds.
     loading, linked : float
@@ -64,7 +64,7 @@ class Recipe(NamedTuple):
 
 
 class Correction(NamedTuple):
-    """The factors by which a recipe's strengths seem to be off."""
+    """The factors by which the strengths seem to be off."""
 
     lead: float = 1.0
     signal: float = 1.0
@@ -72,14 +72,14 @@ class Correction(NamedTuple):
     linked: float = 1.0
 
 
-def first_recipe(aims: q.Aims, shapes: Ints, class_counts: Ints, rng: np.random.Generator) -> Recipe:
+def first_parameters(goals: q.Goals, shapes: Ints, class_counts: Ints, rng: np.random.Generator) -> Parameters:
     """Strengths that would meet the goal if all columns were normal, in a random style."""
     shares = class_counts / class_counts.sum()
     class_entropy = float(-shares @ np.log2(shares))
-    information = aims.goal_or(q.INFORMATION, min(0.1 * class_entropy, aims.goal_or(q.TOP_INFORMATION, 1) / 2))
-    top = aims.goal_or(q.TOP_INFORMATION, min(2.5 * information, (information + class_entropy) / 2))
-    mean = aims.goal_or(q.COR_MEAN, abs(aims.goal_or(q.SIGNED_COR, 0.15)) + 0.05)
-    loading, linked = _factor_for(mean, aims.goal_or(q.COR_SD, 0.1))
+    information = goals.goal_or(q.INFORMATION, min(0.1 * class_entropy, goals.goal_or(q.TOP_INFORMATION, 1) / 2))
+    top = goals.goal_or(q.TOP_INFORMATION, min(2.5 * information, (information + class_entropy) / 2))
+    mean = goals.goal_or(q.COR_MEAN, abs(goals.goal_or(q.SIGNED_COR, 0.15)) + 0.05)
+    loading, linked = _factor_for(mean, goals.goal_or(q.COR_SD, 0.1))
     style = Style(*rng.random(len(Style._fields)).tolist())
     lead, signal = _strength_for(top, class_entropy), _strength_for(information, class_entropy)
     layout = _layout((ROLES + len(class_counts), len(shapes)), rng)
@@ -98,23 +98,23 @@ def _factor_for(mean: float, sd: float) -> tuple[float, float]:
     return loading, (mean / loading) ** 0.5
 
 
-def correction_for(dealt: Parent) -> Correction:
-    """What the residuals of a dealt table say about its recipe."""
-    change, correction = dealt.needs.change, Correction()
-    if dealt.information is not None:
-        top = dealt.information.max()
+def correction_for(table: Parent) -> Correction:
+    """What the residuals of a generated table say about its parameters."""
+    change, correction = table.needs.change, Correction()
+    if table.information is not None:
+        top = table.information.max()
         rest, rest_change = (
-            dealt.information.sum() - top,
-            change[q.INFORMATION] * dealt.width - change[q.TOP_INFORMATION],
+            table.information.sum() - top,
+            change[q.INFORMATION] * table.width - change[q.TOP_INFORMATION],
         )
         correction = Correction(
             _ratio(top + change[q.TOP_INFORMATION], top) ** 0.7, _ratio(rest + rest_change, rest) ** 0.7
         )
-    if dealt.width == 1 or not change[: q.SKEWNESS].any():
+    if table.width == 1 or not change[: q.SKEWNESS].any():
         return correction
-    pairs, sizes = dealt.width * (dealt.width - 1), np.abs(dealt.correlation)
-    mean = (sizes.sum() - dealt.width) / pairs
-    sd = max((np.vdot(sizes, sizes) - dealt.width) / pairs - mean**2, 0) ** 0.5
+    pairs, sizes = table.width * (table.width - 1), np.abs(table.correlation)
+    mean = (sizes.sum() - table.width) / pairs
+    sd = max((np.vdot(sizes, sizes) - table.width) / pairs - mean**2, 0) ** 0.5
     now = _factor_for(mean, sd)
     wanted = _factor_for(mean + change[q.COR_MEAN] + change[q.SIGNED_COR], sd + change[q.COR_SD])
     return correction._replace(loading=_ratio(wanted[0], now[0]), linked=_ratio(wanted[1], now[1]))
@@ -124,26 +124,26 @@ def _ratio(wanted: float, now: float) -> float:
     return float(min(max(wanted / max(now, 1e-6), 0.3), 3))
 
 
-def corrected(recipe: Recipe, correction: Correction, rng: np.random.Generator) -> Recipe:
-    """The recipe with a random part of the correction applied, and a little jitter."""
+def corrected(parameters: Parameters, correction: Correction, rng: np.random.Generator) -> Parameters:
+    """The parameters with a random part of the correction applied, and a little jitter."""
     boldness, *draws = rng.random(5).tolist()
     lead, signal, loading, linked = (
         strength * factor**boldness * (math.exp(draw - 0.15) if draw < 0.3 else 1)
-        for strength, factor, draw in zip(recipe[1:5], correction, draws, strict=True)
+        for strength, factor, draw in zip(parameters[1:5], correction, draws, strict=True)
     )
-    return _bounded(recipe.shapes, lead, signal, loading, linked, recipe.style, recipe.layout)
+    return _bounded(parameters.shapes, lead, signal, loading, linked, parameters.style, parameters.layout)
 
 
-def restyled(recipe: Recipe, rng: np.random.Generator) -> Recipe:
-    """The recipe with a few of its style's settings changed, and sometimes with new roles for the columns."""
-    draws = rng.random(len(recipe.style)).tolist()
+def restyled(parameters: Parameters, rng: np.random.Generator) -> Parameters:
+    """The parameters with a few of its style's settings changed, and sometimes with new roles for the columns."""
+    draws = rng.random(len(parameters.style)).tolist()
     # A quarter of the settings move, by up to a half either way.
     style = Style._make(
         min(max(setting + 4 * draw - 0.5, 0.0), 1.0) if draw < 0.25 else setting
-        for setting, draw in zip(recipe.style, draws, strict=True)
+        for setting, draw in zip(parameters.style, draws, strict=True)
     )
-    return recipe._replace(
-        style=style, layout=_layout(recipe.layout.shape, rng) if rng.random() < 0.3 else recipe.layout
+    return parameters._replace(
+        style=style, layout=_layout(parameters.layout.shape, rng) if rng.random() < 0.3 else parameters.layout
     )
 
 
@@ -155,6 +155,6 @@ def _layout(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
 
 def _bounded(
     shapes: Ints, lead: float, signal: float, loading: float, linked: float, style: Style, layout: Floats
-) -> Recipe:
+) -> Parameters:
     strengths = min(lead, _STRONGEST), min(signal, _STRONGEST), min(loading, 0.998), min(linked, 1.0)
-    return Recipe(shapes, *strengths, style, layout)
+    return Parameters(shapes, *strengths, style, layout)

@@ -1,24 +1,22 @@
-"""The operators, and the choice between them: by the share of the cost that each can reach, and its recent gain."""
+"""The choice between operators: by the share of the cost that each can reach, and its recent gain."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from metafeatures.jit import kernel
-from ndse.core.dataset import Floats
+from metafeatures.spec import FeatureSpec
+from ndse.core.dataset import Floats, Task
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
-from ndse.core.shape import Shape
-from ndse.methods.guided import cells, cuts, general, landmarks, warps
-from ndse.methods.guided import quantities as q
+from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick_weighted
 from ndse.methods.guided.emphasis import Emphasis
-from ndse.methods.guided.marginals import Shelf
-from ndse.methods.guided.table import Parent, Table
-from ndse.methods.guided.tree_edits import edit_tree
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators import OPERATORS
+from ndse.methods.guided.quantities import OTHER, Goals
 
 # The weight of the latest attempt in an operator's gain and in its readiness.
 _MEMORY = 0.05
@@ -30,40 +28,19 @@ _FOCUS = 0.7
 # A program may still ask to leave these out.
 _RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade", "coarsen"}
 
-_CORRELATIONS = (q.COR_MEAN, q.COR_SD, q.SIGNED_COR)
-_MOMENTS = (q.SKEWNESS, q.KURTOSIS)
-_INFORMATION = (q.INFORMATION, q.TOP_INFORMATION)
-_JOINT = (q.RADIAL, q.SHALLOW_TREE, q.NEIGHBOURS)
-_TREE = range(q.LEAVES, q.COUNT)
 
-
-@dataclass(frozen=True, slots=True)
-class Operator:
-    """A mutation, and the quantities that it moves. It returns None when it has nothing to offer."""
-
-    apply: Callable[[Parent, np.random.Generator], Table | None]
-    moves: Iterable[int] = (q.OTHER,)
-    reads_tree: bool = False
-
-
-def operators(shape: Shape, aims: q.Aims, shelf: Shelf, *, free_rows: bool, free_columns: bool) -> dict[str, Operator]:
-    """All operators by name. Those that move only what no quantity explains are the general ones."""
-    edit = partial(edit_tree, keep_class_counts=shape.fixed_class_counts)
-    binned = (q.BIN_ENTROPY, *_INFORMATION) if aims.has_supervised_bins else ()
-    return {
-        "warp": Operator(warps.warp, _CORRELATIONS + _MOMENTS),
-        "reshape": Operator(shelf.reshape, (*_MOMENTS, q.ENTROPY, q.BINARY, q.OTHER)),
-        "relevel": Operator(cells.relevel, (*_CORRELATIONS, *_MOMENTS, *_INFORMATION, q.ENTROPY)),
-        "edit_tree": Operator(edit, _TREE, reads_tree=True),
-        "tip_cut": Operator(cuts.tip_cut, binned),
-        "relabel": Operator(landmarks.relabel, q.LANDMARKS),
-        "interact": Operator(landmarks.interact, _JOINT),
-        "reorder": Operator(general.reorder, (*q.LANDMARKS, q.OTHER)),
-        "bend": Operator(general.bend, (q.LINEAR, q.RADIAL, q.OTHER)),
-        "rescale": Operator(general.rescale),
-        "swap_labels": Operator(general.swap_labels),
-        "resize": Operator(partial(general.resize, shape=shape, free_rows=free_rows, free_columns=free_columns)),
-    }
+def operators_for(specs: Sequence[FeatureSpec], task: Task, without: Collection[str]) -> list[Operator]:
+    """ndse's own operators and those that come with the features, less the ones named in `without`."""
+    found = {operator.apply: operator for operator in OPERATORS}
+    for spec in specs:
+        for given in spec.operators:
+            operator = given if isinstance(given, Operator) else Operator(given)
+            operator = found.get(operator.apply, operator)
+            found[operator.apply] = replace(operator, moves=(*operator.moves, spec.name))
+    names = [operator.name for operator in found.values()]
+    if unknown := set(without) - {*names, *_RETIRED}:
+        raise InputError(f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(names)}.")
+    return [operator for operator in found.values() if operator.name not in without and task in operator.tasks]
 
 
 class Credit(NamedTuple):
@@ -74,7 +51,7 @@ class Credit(NamedTuple):
     parent_cost: float
     emphasis: Emphasis
 
-    def learn(self, table: Table, score: Score) -> None:
+    def learn(self, candidate: Candidate, score: Score) -> None:
         gain, cost = 0.0, self.emphasis.cost(score)
         if cost < self.parent_cost < np.inf:
             gain = (self.parent_cost - cost) / max(abs(self.parent_cost - score.floor), abs(cost - score.floor))
@@ -82,25 +59,29 @@ class Credit(NamedTuple):
 
 
 class Portfolio:
-    """Chooses operators, leaving out those named in `without`."""
+    """Chooses among operators, by what they declare."""
 
-    def __init__(self, by_name: dict[str, Operator], without: Collection[str]) -> None:
-        if unknown := set(without) - by_name.keys() - _RETIRED:
-            raise InputError(f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(by_name)}.")
-        self._operators = [operator for name, operator in by_name.items() if name not in without]
-        quantities = np.arange(q.OTHER + 1)
-        self._reach_with_tree = np.array([np.isin(quantities, list(each.moves)) for each in self._operators], float)
-        # Where no tree was measured, the general operators take on its cost.
-        self._reach_without_tree = self._reach_with_tree * [[not each.reads_tree] for each in self._operators]
-        self._reach_without_tree[:, q.LEAVES :] = self._reach_without_tree[:, q.OTHER, None]
-        self._gains = np.full(len(self._operators), 0.01)
-        self._readiness = np.ones(len(self._operators))
+    def __init__(self, operators: Sequence[Operator], goals: Goals) -> None:
+        self._operators = operators
+        self._declared = np.array([goals.reach(operator.moves) for operator in operators])
+        self._reach: dict[frozenset[str], Floats] = {}
+        self._gains = np.full(len(operators), 0.01)
+        self._readiness = np.ones(len(operators))
+        goals.mark_movable(self._declared.max(axis=0))
 
     def relevance(self, parent: Parent) -> Floats:
         """How much each operator has to work on."""
-        return _relevance(self._reach_with_tree if parent.tree else self._reach_without_tree, parent.needs.costs)
+        if parent.offers not in self._reach:
+            self._reach[parent.offers] = self._reach_given(parent.offers)
+        return _relevance(self._reach[parent.offers], parent.needs.costs)
 
-    def attempt(self, parent: Parent, relevance: Floats, rng: np.random.Generator) -> tuple[int, Table | None]:
+    def _reach_given(self, intermediates: frozenset[str]) -> Floats:
+        """Which parts of the cost each operator can work on. The general ones take on the quantities left over."""
+        reach = self._declared * [[intermediates.issuperset(operator.reads)] for operator in self._operators]
+        reach[:, np.flatnonzero(~reach[:, :OTHER].any(axis=0))] = reach[:, OTHER, None]
+        return reach.astype(float)
+
+    def attempt(self, parent: Parent, relevance: Floats, rng: np.random.Generator) -> tuple[int, Candidate | None]:
         """An operator's number, and its mutant of `parent`."""
         number = pick_weighted(rng, _chances(self._gains, self._readiness, relevance))
         return number, self._operators[number].apply(parent, rng)
@@ -118,9 +99,9 @@ def _relevance(reach: Floats, costs: Floats) -> Floats:
     """Each operator's reachable cost, flattened. The general ones keep a little, so that one always applies."""
     relevance = np.zeros(len(reach))
     for operator in range(len(reach)):
-        for quantity in range(len(costs)):
-            relevance[operator] += reach[operator, quantity] * costs[quantity]
-        relevance[operator] = (relevance[operator] + 1e-100 * reach[operator, q.OTHER]) ** _FOCUS
+        for part in range(len(costs)):
+            relevance[operator] += reach[operator, part] * costs[part]
+        relevance[operator] = (relevance[operator] + 1e-100 * reach[operator, OTHER]) ** _FOCUS
     return relevance
 
 

@@ -15,7 +15,7 @@ Bits = NDArray[np.uint64]
 _TRIES_A_REPEAT = 12
 
 
-class Flaws(NamedTuple):
+class Violations(NamedTuple):
     """How many of each a table has. A repeated column may be shifted, scaled or mirrored."""
 
     constant_columns: int
@@ -23,18 +23,18 @@ class Flaws(NamedTuple):
     repeated_rows: int
 
 
-def flaws(columns: Floats) -> Flaws:
-    return Flaws._make(_flaws(columns, _salt(max(columns.shape))))
+def violations(columns: Floats) -> Violations:
+    return Violations._make(_violations(columns, _salt(max(columns.shape))))
 
 
-def freshened(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
+def deduplicated(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
     """Part repeated rows, and then repeated columns, by swapping values within columns, in place.
 
     Rows swap within their class, so that no column's relation to the class changes.
     A table too coarse for all its rows to differ keeps some repeats.
     """
     salt = _salt(max(columns.shape))
-    _, repeated_columns, repeated_rows = _flaws(columns, salt)
+    _, repeated_columns, repeated_rows = _violations(columns, salt)
     if repeated_rows:
         _part_rows(columns, y, salt, rng.random((_TRIES_A_REPEAT * repeated_rows, 2)))
     if repeated_columns or repeated_rows:
@@ -51,7 +51,7 @@ def _salt(length: int) -> Bits:
 
 
 @kernel
-def _flaws(columns: Floats, salt: Bits) -> tuple[int, int, int]:
+def _violations(columns: Floats, salt: Bits) -> tuple[int, int, int]:
     prints, constant = _column_prints(columns, salt), 0
     for fingerprint in prints:
         constant += fingerprint == 0

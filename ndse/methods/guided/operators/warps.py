@@ -3,9 +3,10 @@
 import numpy as np
 
 from ndse.core.dataset import Floats
+from ndse.methods.guided.candidate import Candidate, Parent, decimals
 from ndse.methods.guided.draws import some
-from ndse.methods.guided.slopes import SMOOTH, slopes
-from ndse.methods.guided.table import Parent, Table, decimals
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators.slopes import SMOOTH, slopes
 
 _MOST_COLUMNS = 8
 # No gap shrinks below this share of an even spacing, so that levels never turn into noise around one value.
@@ -13,7 +14,7 @@ _LEAST_GAP = 0.02
 _IDENTITY = np.eye(SMOOTH)
 
 
-def warp(parent: Parent, rng: np.random.Generator) -> Table | None:
+def warp(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """One damped Gauss-Newton step on the logarithms of the gaps between neighbouring values."""
     offered = rng.permutation(parent.width)[: some(rng, _MOST_COLUMNS)].tolist()
     chosen = np.array([column for column in offered if parent.levels(column) > 2])
@@ -59,3 +60,6 @@ def _running(gaps: Floats) -> Floats:
     values = np.zeros((len(gaps), gaps.shape[1] + 1))
     gaps.cumsum(axis=1, out=values[:, 1:])
     return values
+
+
+OPERATORS = (Operator(warp, moves=range(SMOOTH)),)

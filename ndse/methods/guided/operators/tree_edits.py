@@ -3,10 +3,12 @@
 import numpy as np
 
 from ndse.core.dataset import Ints
-from ndse.methods.guided import outline
+from ndse.methods.guided import quantities as q
+from ndse.methods.guided.candidate import Candidate, Parent, arrange_by, decimals
 from ndse.methods.guided.draws import pick, pick_weighted, picks, sign
-from ndse.methods.guided.outline import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
-from ndse.methods.guided.table import Parent, Table, deal_by, decimals
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators import tree_plans
+from ndse.methods.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
 
 _MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 2
 # These two keep the shape of the tree, and so most often turn out as planned.
@@ -18,12 +20,12 @@ _SURVIVING = 2
 _TOLERATED_LOSS = 0.1
 
 
-def edit_tree(parent: Parent, rng: np.random.Generator, *, keep_class_counts: bool) -> Table | None:
+def edit_tree(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Make the most promising of some random edits, perhaps with a second that makes up for its side effects."""
     leads, needs = 2 + pick(rng, 14), parent.needs
     offered = _GENTLE * 8 if rng.random() < 0.5 else _MIX[pick(rng, 7) :] + _MIX
     kinds = np.array(offered[:leads] + (_MIX if rng.random() < _PAIR_CHANCE else []))
-    edits, first, second, promised = outline.plan(
+    edits, first, second, promised = tree_plans.plan(
         parent.tree.nodes,
         parent.y.take(parent.tree.rows),
         len(parent.class_counts),
@@ -39,13 +41,13 @@ def edit_tree(parent: Parent, rng: np.random.Generator, *, keep_class_counts: bo
     editor = Editor(parent, rng)
     for index in (first,) if second < 0 else (first, second):
         editor.carry_out(*edits[index].tolist())
-    if keep_class_counts:
+    if parent.shape.fixed_class_counts:
         editor.restore_class_counts()
-    return Table(editor.columns, editor.y)
+    return Candidate(editor.columns, editor.y)
 
 
 class Editor:
-    """A copy of the parent's table, and the edits of `outline` as changes to it."""
+    """A copy of the parent's table, and the edits of `tree_plans` as changes to it."""
 
     def __init__(self, parent: Parent, rng: np.random.Generator) -> None:
         self.columns, self.y = parent.columns.copy(), parent.y.copy()
@@ -59,8 +61,8 @@ class Editor:
             self.y[self._one_end(rows, column, count)] = label
         elif kind == REASSIGN:
             old = self._tree.column[node]
-            deal_by(self.columns[column], rows, self._parent.columns[old, rows] * sign(self._rng))
-            deal_by(self.columns[old], rows, self._parent.columns[column, rows])
+            arrange_by(self.columns[column], rows, self._parent.columns[old, rows] * sign(self._rng))
+            arrange_by(self.columns[old], rows, self._parent.columns[column, rows])
         elif kind == TRANSFER:
             rows = self._rng.permutation(rows)[:count]
             self.y[rows] = self._tree.label[other]
@@ -134,3 +136,6 @@ class Editor:
                 is_fine = parent.levels(column) > max(parent.rows / 2, 2)
                 values[astray] = ((one + other) / 2).round(decimals(parent.rows)) if is_fine else one
             node = above
+
+
+OPERATORS = (Operator(edit_tree, moves=range(q.LEAVES, q.COUNT), reads=["tree"]),)

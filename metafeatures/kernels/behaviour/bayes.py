@@ -3,8 +3,8 @@
 import numpy as np
 
 from metafeatures.arrays import Floats
-from metafeatures.behaviour.points import BINS, Bins
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.behaviour.points import BINS, Bins
 
 # Every bin starts with this many points in the table's class shares.
 _PRIOR = 4.0

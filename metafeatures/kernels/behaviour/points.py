@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metafeatures.arrays import Floats, Indices, Ints, Singles
-from metafeatures.core import Measurement
 from metafeatures.jit import kernel, lean_kernel, subkernel
 
 Bins = NDArray[np.uint8]
@@ -47,15 +46,15 @@ class Points(NamedTuple):
     bins: Bins
 
 
-def points_of(table: Measurement, classes: int) -> Points:
-    """All distinct rows of a measured table, or a fixed sample of a large one's."""
-    rows, mass = _distinct_rows(table.columns, table.y, classes)
+def points_of(columns: Floats, unit: Floats, order: Indices, y: Indices, classes: int) -> Points:
+    """All distinct rows of a table, or a fixed sample of a large one's."""
+    rows, mass = _distinct_rows(columns, y, classes)
     if len(rows) > MOST_POINTS:
         chosen = _sample((mass / mass.sum(axis=1, keepdims=True)).argmax(axis=0))
         rows, mass = rows[chosen], mass.take(chosen, axis=1)
     weight = mass.sum(axis=0)
     mean = weight.sum() / len(rows)
-    return Points(rows, mass / mean, weight / mean, *_coordinates(table.columns, table.unit, table.order, rows))
+    return Points(rows, mass / mean, weight / mean, *_coordinates(columns, unit, order, rows))
 
 
 @lru_cache(maxsize=16)

@@ -6,8 +6,8 @@ Nodes are numbered as in a heap: the root is 1, and node k has the children 2k a
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints, Singles
-from metafeatures.behaviour.points import Bins
 from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.kernels.behaviour.points import Bins
 
 FOLDS, DEPTH = 3, 6
 _NODES = 2 ** (DEPTH + 1)

@@ -8,19 +8,20 @@ import numpy as np
 from metafeatures.arrays import Flags
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided import quantities as q
-from ndse.methods.guided.cell_moves import keep_inside_leaves
+from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick, pick_weighted, picks
-from ndse.methods.guided.table import Parent, Table
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators.cell_moves import keep_inside_leaves
 
-_AIMS = np.array([q.BIN_ENTROPY, q.INFORMATION, q.TOP_INFORMATION])
+_QUANTITIES = np.array([q.BIN_ENTROPY, q.INFORMATION, q.TOP_INFORMATION])
 _OFFERS_A_SWAP = 30
 
 
-def tip_cut(parent: Parent, rng: np.random.Generator) -> Table | None:
+def tip_cut(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Swap values across a cut in one column, so that the classes on its sides differ more, or less."""
-    aim = _AIMS[pick_weighted(rng, parent.needs.costs[_AIMS] + 1e-100)]
-    making = (parent.needs.change[aim] > 0) == (rng.random() < 0.85)
-    column, has_cut = _column_for(parent, aim, making, rng)
+    quantity = _QUANTITIES[pick_weighted(rng, parent.needs.costs[_QUANTITIES] + 1e-100)]
+    making = (parent.needs.change[quantity] > 0) == (rng.random() < 0.85)
+    column, has_cut = _column_for(parent, quantity, making, rng)
     values, rows = parent.columns[column].copy(), _stretch(parent, column, has_cut, rng)
     members = parent.y[rows] == parent.y[rows[pick(rng, len(rows))]]
     cuts = np.flatnonzero(np.diff(values[rows]) > 0) + 1
@@ -28,7 +29,7 @@ def tip_cut(parent: Parent, rng: np.random.Generator) -> Table | None:
         return None
     excess, sd = _excess(members, cuts)
     strength = np.abs(excess) / sd
-    if has_cut and aim != q.BIN_ENTROPY:
+    if has_cut and quantity != q.BIN_ENTROPY:
         best = int(strength.argmax())
         step = strength[best] * 10 ** rng.uniform(-2, -0.7)
     else:
@@ -43,11 +44,11 @@ def tip_cut(parent: Parent, rng: np.random.Generator) -> Table | None:
     return parent.with_column(column, values)
 
 
-def _column_for(parent: Parent, aim: int, making: bool, rng: np.random.Generator) -> tuple[int, bool]:
+def _column_for(parent: Parent, quantity: int, making: bool, rng: np.random.Generator) -> tuple[int, bool]:
     """A column, and whether it has a cut. Weak ones are the easiest to tip, and strong ones hold the information."""
     told = np.zeros(parent.width) if parent.information is None else parent.information
-    appeal = (1 / (told + 0.01) if aim == q.BIN_ENTROPY else told + 0.01) * (making or told > 0)
-    column = int(told.argmax()) if aim == q.TOP_INFORMATION else pick_weighted(rng, appeal + 1e-9)
+    appeal = (1 / (told + 0.01) if quantity == q.BIN_ENTROPY else told + 0.01) * (making or told > 0)
+    column = int(told.argmax()) if quantity == q.TOP_INFORMATION else pick_weighted(rng, appeal + 1e-9)
     return column, bool(told[column] > 0)
 
 
@@ -90,3 +91,6 @@ def _pairs(parent: Parent, column: int, below: Ints, above: Ints, count: int, rn
     for side in 0, 1:
         pairs = pairs[:, np.sort(np.unique(pairs[side], return_index=True)[1])]
     return pairs[:, :count]
+
+
+OPERATORS = (Operator(tip_cut, moves=_QUANTITIES.tolist(), reads=["supervised_bins"]),)

@@ -12,7 +12,7 @@ import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
 from metafeatures.jit import kernel, lean_kernel
-from metafeatures.paper.growth import Grown
+from metafeatures.kernels.paper.growth import Grown
 
 CONFIDENCE = 0.25
 _Z = NormalDist().inv_cdf(1 - CONFIDENCE)

@@ -4,14 +4,16 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, Shape, apportion
+from ndse.methods.guided import quantities as q
+from ndse.methods.guided.candidate import Candidate, Parent, arrange_by, decimals
 from ndse.methods.guided.draws import pick, picks, sign, some
-from ndse.methods.guided.table import Parent, Table, deal_by, decimals
-from ndse.methods.guided.validity import freshened
-from ndse.methods.guided.warps import stretched
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators.warps import stretched
+from ndse.methods.guided.validity import deduplicated
 from ndse.methods.resizing import conform
 
 
-def reorder(parent: Parent, rng: np.random.Generator) -> Table:
+def reorder(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Reorder a column toward a class, another column, an interaction of the two, or noise."""
     column, other = pick(rng, parent.width), parent.rank_scores(pick(rng, parent.width))
     members = 2.0 * (parent.y == parent.y[pick(rng, parent.rows)]) - 1
@@ -21,11 +23,11 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Table:
     keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (rng.standard_normal(parent.rows) if pull is None else pull)
     values = parent.columns[column].copy()
     rows = rng.permutation(parent.rows)
-    deal_by(values, rows, keys[rows])
+    arrange_by(values, rows, keys[rows])
     return parent.with_column(column, values)
 
 
-def bend(parent: Parent, rng: np.random.Generator) -> Table:
+def bend(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Stretch one end or both ends of a column, or squeeze them."""
     column = pick(rng, parent.width)
     position = np.linspace(-1, 1, parent.rows - 1)
@@ -35,7 +37,7 @@ def bend(parent: Parent, rng: np.random.Generator) -> Table:
     return parent.with_column(column, values)
 
 
-def rescale(parent: Parent, rng: np.random.Generator) -> Table | None:
+def rescale(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Shift or scale one column or all, for features that depend on the units."""
     chosen = np.arange(parent.width) if rng.random() < 0.3 else picks(rng, parent.width, 1)
     values, size = parent.columns[chosen], sign(rng) * 10 ** rng.uniform(-2, 0)
@@ -47,7 +49,7 @@ def rescale(parent: Parent, rng: np.random.Generator) -> Table | None:
     return parent.with_column(chosen, values.round(decimals(parent.rows)))
 
 
-def swap_labels(parent: Parent, rng: np.random.Generator) -> Table:
+def swap_labels(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Swap the labels of random rows, or give a cluster of rows one class and their labels to others of it."""
     count, y = some(rng, parent.rows / 8), parent.y.copy()
     if rng.random() < 0.5:
@@ -62,14 +64,13 @@ def swap_labels(parent: Parent, rng: np.random.Generator) -> Table:
     return parent.with_labels(y)
 
 
-def resize(
-    parent: Parent, rng: np.random.Generator, *, shape: Shape, free_rows: bool, free_columns: bool
-) -> Table | None:
-    """Add or remove rows or columns with NDSE's operators: toward `shape`, and past it where that is free."""
+def resize(parent: Parent, rng: np.random.Generator) -> Candidate | None:
+    """Add or remove rows or columns with NDSE's operators: toward the planned shape, and past it where that is free."""
+    shape, stated = parent.shape, parent.goals.places
     rows, width = shape.rows, shape.columns
-    if free_rows:
+    if not shape.fixed_rows and "nr_inst" not in stated:
         rows = parent.rows + (rng.random() < 0.6) * sign(rng) * some(rng, parent.rows / 4)
-    if free_columns:
+    if not shape.fixed_columns and "nr_attr" not in stated:
         width = parent.width + (rng.random() < 0.6) * sign(rng) * some(rng, parent.width / 4)
     too_large = rows > 10 * shape.rows or width > min(10 * shape.columns, MAX_COLUMNS) or rows * width > MAX_CELLS
     if too_large or rows < shape.classes or width < 1 or (width, rows) == parent.columns.shape:
@@ -78,12 +79,21 @@ def resize(
     return shuffled(conform(Dataset(parent.columns.T, parent.y), Shape(tuple(counts.tolist()), width), rng), rng)
 
 
-def shuffled(dataset: Dataset, rng: np.random.Generator) -> Table:
+def shuffled(dataset: Dataset, rng: np.random.Generator) -> Candidate:
     """The table of a dataset that NDSE's operators have made: in random row order, and with few repeats."""
     order = rng.permutation(len(dataset.y))
     y = dataset.y[order]
-    return Table(freshened(np.ascontiguousarray(dataset.X[order].T), y, rng), y)
+    return Candidate(deduplicated(np.ascontiguousarray(dataset.X[order].T), y, rng), y)
 
 
 def _nearest_first(parent: Parent, row: int) -> Ints:
     return np.square(parent.unit - parent.unit[:, row, None]).sum(axis=0).argsort(kind="stable")
+
+
+OPERATORS = (
+    Operator(reorder, moves=(*q.LANDMARKS, q.OTHER)),
+    Operator(bend, moves=(q.LINEAR, q.RADIAL, q.OTHER)),
+    Operator(rescale, moves=[q.OTHER]),
+    Operator(swap_labels, moves=[q.OTHER]),
+    Operator(resize, moves=[q.OTHER]),
+)

@@ -6,8 +6,8 @@ from metafeatures.arrays import Indices
 from metafeatures.jit import kernel, lean_kernel, subkernel
 from metafeatures.kernels.tree import COLUMN, RIGHT, SIZE, START
 from ndse.core.dataset import Floats, Ints
+from ndse.methods.guided.operators.slopes import SMOOTH
 from ndse.methods.guided.quantities import ENTROPY, INFORMATION, SKEWNESS, TOP_INFORMATION
-from ndse.methods.guided.slopes import SMOOTH
 
 MOVED = TOP_INFORMATION + 1
 """The quantities below this number respond to moves."""

@@ -3,15 +3,17 @@
 import numpy as np
 
 from metafeatures.kernels.information import bin_count
-from ndse.methods.guided.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
+from metafeatures.spec import CLASSIFICATION
+from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick, picks, some
-from ndse.methods.guided.slopes import slopes
-from ndse.methods.guided.table import Parent, Table
+from ndse.methods.guided.operator import Operator
+from ndse.methods.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
+from ndse.methods.guided.operators.slopes import slopes
 
 _TRIES_A_MOVE = 8
 
 
-def relevel(parent: Parent, rng: np.random.Generator) -> Table | None:
+def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Give cells another of their column's values, which shifts its correlations, information, entropy and moments."""
     column = pick(rng, parent.width)
     if parent.information is not None and rng.random() < 0.25:
@@ -42,3 +44,6 @@ def _lead(parent: Parent, column: int) -> float:
         return -np.inf
     rivals = parent.information.tolist()
     return float(rivals.pop(column) - max(rivals, default=-1))
+
+
+OPERATORS = (Operator(relevel, moves=range(MOVED), tasks=CLASSIFICATION),)

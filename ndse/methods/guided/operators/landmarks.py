@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from metafeatures.spec import CLASSIFICATION
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided import quantities as q
+from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick, picks, sign, some
-from ndse.methods.guided.table import Parent, Table
+from ndse.methods.guided.operator import Operator
 
 _OFFERS = 60
 # A label also sways the predictions of other rows, which adds to its direct effect.
@@ -13,14 +15,13 @@ _ECHO = 1.3
 _LANDMARKS = slice(q.LANDMARKS.start, q.LANDMARKS.stop)
 
 
-def relabel(parent: Parent, rng: np.random.Generator) -> Table | None:
+def relabel(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Add or remove label noise: swap the labels of the pairs of rows whose standings best meet the needs."""
-    if parent.standings is None:
-        return None
+    point_rows = parent.found["standings"].rows
     change, weight, y = parent.needs.change[_LANDMARKS], parent.needs.weight[_LANDMARKS], parent.y.copy()
     for _ in range(some(rng, parent.rows / 40)):
-        points = picks(rng, len(parent.point_rows), (2, _OFFERS))
-        rows = parent.point_rows[points]
+        points = picks(rng, len(point_rows), (2, _OFFERS))
+        rows = point_rows[points]
         steps = _swap_effects(parent, points, y[rows])
         gains = weight @ (steps * (2 * change[:, None] - steps))
         best = gains.argmax()
@@ -32,14 +33,14 @@ def relabel(parent: Parent, rng: np.random.Generator) -> Table | None:
 
 def _swap_effects(parent: Parent, points: Ints, labels: Ints) -> Floats:
     """How each pair's swap would move each AUROC, which is linear in the standings of a class's rows."""
-    counts, standings = parent.class_counts, parent.standings
+    counts, standings = parent.class_counts, parent.found["standings"].shares
     if len(counts) == 2:
         standings = np.concatenate([1 - standings, standings], axis=1)
     worth = _ECHO * parent.rows / (counts * (parent.rows - counts) * len(counts))
     return ((standings[:, labels, points[::-1]] - standings[:, labels, points]) * worth[labels]).sum(axis=1)
 
 
-def interact(parent: Parent, rng: np.random.Generator) -> Table | None:
+def interact(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Let a column follow another in one class and oppose it in the rest, or undo some of that.
 
     Values move only within a class. So the column's moments, entropy and information stay, and with them
@@ -57,9 +58,8 @@ def interact(parent: Parent, rng: np.random.Generator) -> Table | None:
 
 def _telling_pair(parent: Parent, rng: np.random.Generator) -> Ints:
     """Two columns, of which the informative ones are likelier."""
-    chances = np.ones(parent.width)
-    if parent.information is not None:
-        chances = np.maximum(parent.information, 0) + 0.1 * parent.information.max() + 1e-6
+    information = parent.context.bins.information
+    chances = np.maximum(information, 0) + 0.1 * information.max() + 1e-6
     return (rng.exponential(size=parent.width) / chances).argsort()[:2]
 
 
@@ -70,7 +70,13 @@ def _direction(parent: Parent, rng: np.random.Generator) -> int:
 
 
 def _within_classes(parent: Parent, column: int, keys: Floats) -> Floats:
-    """A column with each class's values dealt to its rows in the order of `keys`."""
-    values, dealt = parent.columns[column], np.empty(parent.rows)
-    dealt[np.lexsort((keys, parent.y))] = values[np.lexsort((values, parent.y))]
-    return dealt
+    """A column with each class's values given to its rows in the order of `keys`."""
+    values, arranged = parent.columns[column], np.empty(parent.rows)
+    arranged[np.lexsort((keys, parent.y))] = values[np.lexsort((values, parent.y))]
+    return arranged
+
+
+OPERATORS = (
+    Operator(relabel, moves=q.LANDMARKS, reads=["standings"]),
+    Operator(interact, moves=(q.RADIAL, q.SHALLOW_TREE, q.NEIGHBOURS), tasks=CLASSIFICATION),
+)

@@ -7,13 +7,6 @@ import numpy as np
 from metafeatures.arrays import Floats, Ints
 from metafeatures.jit import kernel, lean_kernel
 
-GROUPS = {
-    "general": "instances features",
-    "statistical": "cor_mean skewness_mean kurtosis_mean",
-    "information": "class_entropy attr_entropy_mean mut_inf_mean mut_inf_max noise_signal",
-    "tree": "attr_dev branch_dev level_dev height leaves attr_max branch_max level_max attr_mean branch_mean "
-    "level_mean attr_min branch_min nodes width class_dev class_max class_min class_mean",
-}
 # With less mean information than this, the noise-to-signal ratio counts as 0.
 _NO_SIGNAL = 1e-7
 
@@ -49,7 +42,7 @@ def column_features(
 
 @kernel
 def tree_features(column: Ints, depth: Ints, label: Ints, width: int, classes: int) -> tuple[float, ...]:
-    """The tree group, in the order of `GROUPS`."""
+    """The tree group, in the set's order."""
     splits, class_leaves = np.zeros(width), np.zeros(classes)
     branches, inner = np.zeros((len(column) + 1) // 2), np.zeros(len(column))
     leaves = 0

@@ -1,0 +1,54 @@
+"""The named sets, and the feature that a bare name stands for.
+
+A set's definition never changes. Its groups are imported when it is first asked for.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+
+from metafeatures.spec import FeatureSpec
+
+Specs = tuple[FeatureSpec, ...]
+
+
+def core() -> Specs:
+    """29 pymfe features, with every column read as numbers."""
+    from metafeatures.groups import general, information, statistical, tree
+
+    return (*general.CORE, *statistical.CORE, *information.CORE, *tree.CORE)
+
+
+def behaviour() -> Specs:
+    """`core`, and the AUROC of five landmarkers on rows that they have not seen."""
+    from metafeatures.groups.behaviour import LANDMARKERS
+
+    return (*core(), *LANDMARKERS)
+
+
+def paper() -> Specs:
+    """The 29 features of the NDSE paper."""
+    from metafeatures.groups.paper import FEATURES
+
+    return FEATURES
+
+
+OPEN_SETS: tuple[Callable[[], Specs], ...] = (core, behaviour)
+"""The sets whose features can be asked for by name alone, in the order in which they are tried."""
+
+
+def compiled() -> Iterator[FeatureSpec]:
+    """Every feature of the `OPEN_SETS`. A name can come more than once, and its first counts."""
+    return (spec for named_set in OPEN_SETS for spec in named_set())
+
+
+def look_up(names: Collection[str]) -> dict[str, FeatureSpec]:
+    """Those of `names` that are known, each by its fastest route: compiled, or else through pymfe."""
+    found: dict[str, FeatureSpec] = {}
+    candidates = compiled()
+    while len(found) < len(names) and (spec := next(candidates, None)):
+        if spec.name in names:
+            found.setdefault(spec.name, spec)
+    if others := [name for name in names if name not in found]:
+        from metafeatures.pymfe_extractor import pymfe_specs
+
+        found |= {spec.name: spec for spec in pymfe_specs(others)}
+    return found

@@ -1,0 +1,1 @@
+"""The kernels of the five landmarkers of the `behaviour` set."""

@@ -1,0 +1,13 @@
+"""ndse's own operators. Each module declares what its operators move and read."""
+
+from ndse.methods.guided.operators import cells, cuts, general, landmarks, reshaping, tree_edits, warps
+
+OPERATORS = (
+    *warps.OPERATORS,
+    *reshaping.OPERATORS,
+    *cells.OPERATORS,
+    *tree_edits.OPERATORS,
+    *cuts.OPERATORS,
+    *landmarks.OPERATORS,
+    *general.OPERATORS,
+)

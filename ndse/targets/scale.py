@@ -1,0 +1,60 @@
+"""How features vary over real datasets."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from metafeatures.feature_set import FeatureSet, specs_of
+from metafeatures.spec import FeatureSpec
+from ndse.core.dataset import Floats
+from ndse.core.errors import InputError
+from ndse.core.protocols import Extractor
+from ndse.datasets import bundled, reference
+
+_log = logging.getLogger(__name__)
+
+
+def real_values(extract: Extractor) -> dict[str, Floats]:
+    """Each feature's values over the reference datasets, for the features that a bundled table has."""
+    tables = {spec.name: reference.table(spec.reference) for spec in specs_of(extract)}
+    return {name: table.column(name) for name, table in tables.items() if table is not None}
+
+
+def declared_sigma(spec: FeatureSpec, scale: str) -> float | None:
+    """The sigma that a feature comes with: its own, or the one that is frozen with its set."""
+    if isinstance(spec.sigmas, Mapping):
+        return spec.sigmas.get(scale)
+    table = reference.table(spec.reference)
+    return spec.sigmas if spec.sigmas is not None or table is None else table.sigmas[scale][spec.name]
+
+
+def sigmas(extract: Extractor, scale: str) -> Floats:
+    """Each feature's spread over real datasets: as declared, or else measured on the bundled ones."""
+    if scale not in reference.SCALES:
+        raise InputError(f"There is no scale {scale!r}. The choices are: {', '.join(reference.SCALES)}.")
+    specs = specs_of(extract)
+    found = {spec.name: declared_sigma(spec, scale) for spec in specs}
+    if missing := [spec for spec in specs if found[spec.name] is None]:
+        found |= _measured_sigmas(missing, scale)
+    for name, sigma in found.items():
+        if not 0 < (sigma or 0) < np.inf:
+            raise InputError(f"The sigma of {name} is {sigma!r}. Declare a positive number.")
+    return np.array(list(found.values()), dtype=float)
+
+
+def _measured_sigmas(specs: Sequence[FeatureSpec], scale: str) -> dict[str, float]:
+    extract, records, found = FeatureSet(specs), bundled.catalogue(), {}
+    _log.info(
+        "No sigma is bundled for %s, so it is measured on the %d bundled datasets.",
+        ", ".join(extract.names),
+        len(records),
+    )
+    vectors = np.array([extract(*bundled.load_bundled(record.name)) for record in records])
+    for name, values in zip(extract.names, vectors.T, strict=True):
+        defined = values[np.isfinite(values)]
+        found[name] = reference.SCALES[scale](defined) if len(defined) > 1 else 0.0
+        if found[name] == 0:
+            _log.warning("%s does not vary over the bundled datasets, so its sigma is 1.", name)
+            found[name] = 1.0
+    return found
