@@ -59,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), 1)
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        fix = " Free some, or write elsewhere." if error.errno == errno.ENOSPC else ""
+        fix = " Free some, or write elsewhere." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
         return _fail(f"{error.strerror or error}{place}.{fix}", 1)
     except MemoryError:
         return _fail("Out of memory. Use a smaller table, or fewer --jobs.", 1)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ndse.cli import options
-from ndse.cli.folders import output_folder
 from ndse.cli.options import DATA, OUTPUT, SEARCH, flag
 from ndse.cli.progress import overall_progress
 from ndse.cli.terminal import as_flags, fail, show, tell
@@ -53,7 +52,7 @@ with_batch_options = options.sharing(_batch_keywords)
 
 def make(workflow: Callable[..., "Suite"], source: str, *, out: Path, quiet: bool, **keywords: Any) -> "Suite":
     """Run `suite` or `fill` with its progress shown, and print how it ended."""
-    with output_folder(out, source), resumable(), overall_progress(quiet=quiet) as progress:
+    with resumable(), overall_progress(quiet=quiet) as progress:
         made: Suite = options.call(workflow, source, out=out, progress=progress, **keywords)
     _show(made)
     return made

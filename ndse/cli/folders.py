@@ -1,6 +1,5 @@
 """The folder that a command writes when the user names none."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,10 +16,7 @@ def output_folder(out: Path | None, subject: str) -> Iterator[Path]:
     made = [] if _HOME.exists() or out is not None else [_HOME]
     try:
         if out is None:
-            out = _claim(_safe_name(subject))
-            made.insert(0, out)
-        else:
-            made = list(itertools.takewhile(lambda folder: not folder.exists(), [out, *out.parents]))
+            made.insert(0, out := _claim(_safe_name(subject)))
         yield out
     finally:
         for folder in made:

@@ -28,6 +28,9 @@ Target = Annotated[
 Label = Annotated[str | None, flag("--label", "COLUMN", DATA, "The class column.")]
 Drop = Annotated[list[str] | None, flag("--drop", "COLUMN...", DATA, "Columns to leave out.")]
 Features = Annotated[str, flag("--features", "SET", DATA, "A feature set, or pymfe names joined by commas.")]
+SearchFeatures = Annotated[
+    str | None, flag("--features", "SET", DATA, "A feature set, or names joined by commas. Usually core.")
+]
 Scale = Annotated[str, flag("--scale", "std|robust", DATA, "How each feature's sigma is taken.")]
 Weight = Annotated[list[str] | None, flag("--weight", "NAME=W", DATA, "A feature's factor in the error. Repeatable.")]
 
@@ -63,7 +66,7 @@ Quiet = Annotated[bool, flag("--quiet", None, OUTPUT, "No progress or notices, o
 
 def _search_keywords(
     *,
-    features: Features = "core",
+    features: SearchFeatures = None,
     scale: Scale = "std",
     weight: Weight = None,
     method: Method = None,

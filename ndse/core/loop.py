@@ -23,6 +23,7 @@ class Search:
         The lowest-cost trial so far. None until a candidate has a finite cost.
     history : list of (int, float)
         The evaluation and the cost of each improvement.
+    latest : Trial or None
     """
 
     budget: int
@@ -30,10 +31,12 @@ class Search:
     invalid: int = 0
     best: Trial | None = None
     history: list[tuple[int, float]] = field(default_factory=list)
+    latest: Trial | None = None
 
     def record(self, trial: Trial) -> None:
         """Count a trial, and keep it if it is the best."""
         self.evaluations += 1
+        self.latest = trial
         cost = trial.score.cost
         if math.isinf(cost):
             self.invalid += 1

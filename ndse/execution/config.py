@@ -1,11 +1,12 @@
 """The options of a search, which every function and command that searches takes, checked and stored alike."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ndse.core import registry
 from ndse.core.checks import require_seconds, require_whole
+from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError, nearest_names
 from ndse.datasets.reference import SCALES
 from ndse.execution.plugin import Plugin
@@ -39,6 +40,8 @@ class SearchConfig:
     label: str | None = None
     drop: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    unset: frozenset[str] = frozenset()
+    """The options that the user left to their defaults."""
 
     @staticmethod
     def of(*, method: Any = None, optimizer: Any = None, fitness: Any = "distance", **given: Any) -> "SearchConfig":
@@ -49,9 +52,9 @@ class SearchConfig:
         optimizer = Plugin.of("optimizer", optimizer)
         options = {name: given.pop(name) for name in list(given) if name not in OPTIONS}
         _refuse_unknown(options, (fitness, method, optimizer))
-        for name, usual in (("budget", DEFAULT_BUDGET), ("rows", None)):
-            if given.get(name) is None:
-                given[name] = fitness.trait(f"default_{name}", usual)
+        given = {name: value for name, value in given.items() if value is not None or name == "seed"}
+        usual = {"budget": fitness.trait("default_budget", DEFAULT_BUDGET), "rows": fitness.trait("default_rows")}
+        given = {**usual, **given, "unset": OPTIONS - given.keys()}
         drop = given.get("drop") or ()
         given |= {"drop": [drop] if isinstance(drop, str) else list(drop), "class_weights": _shares(given)}
         return SearchConfig(method=method, optimizer=optimizer, fitness=fitness, options=options, **given)
@@ -69,6 +72,22 @@ class SearchConfig:
         if self.scale not in SCALES:
             raise InputError(f"There is no scale {self.scale!r}. The choices are: {', '.join(SCALES)}.")
 
+    def suited_to(self, data: Dataset | None) -> "SearchConfig":
+        """With the defaults that the method has for these real rows, or for none."""
+        defaults = self.method.trait("defaults")
+        wanted = defaults(data) if callable(defaults) else {}
+        return replace(self, **{name: wanted[name] for name in self.unset & wanted.keys()})
+
+    @property
+    def reads_verbatim(self) -> bool:
+        """Whether real rows keep their own columns, units and levels."""
+        return any(plugin.trait("verbatim_data", False) for plugin in (self.fitness, self.method))
+
+    @property
+    def has_model(self) -> bool:
+        """Whether results come with a model to draw fresh rows from."""
+        return callable(self.method.trait("model")) and callable(self.method.trait("finish"))
+
     @property
     def constraints(self) -> Constraints:
         return Constraints(self.rows, self.columns, self.class_weights)
@@ -83,7 +102,7 @@ class SearchConfig:
         }
 
 
-OPTIONS = frozenset(one.name for one in fields(SearchConfig)) - {"options"}
+OPTIONS = frozenset(one.name for one in fields(SearchConfig)) - {"options", "unset"}
 
 
 def _shares(given: Mapping[str, Any]) -> tuple[float, ...] | None:

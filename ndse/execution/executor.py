@@ -2,6 +2,7 @@
 
 import logging
 import os
+import platform
 import signal
 import sys
 import threading
@@ -16,6 +17,7 @@ from typing import Any, Protocol
 
 from threadpoolctl import ThreadpoolController
 
+import ndse
 from ndse.core.checks import require_whole
 from ndse.core.errors import InputError, NdseError
 
@@ -219,7 +221,7 @@ class _Cluster:
             raise InputError("`scheduler=` needs Dask. Install it with: pip install 'ndse[dask]'") from error
         if not isinstance(address, str) or not address.strip():
             raise InputError("`scheduler=` needs an address, such as tcp://127.0.0.1:8786.")
-        self._address = address
+        self._address, self._release = address, _release()
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except ValueError as error:
@@ -233,8 +235,26 @@ class _Cluster:
         self._running: dict[Any, str] = {}
         self._finished = distributed.as_completed(loop=self._client.loop)
         self._workers, self._counted = 0, -float("inf")
+        self._refuse_other_versions()
         if not self._client.nthreads():
             _log.warning("The cluster has no workers yet. Start some with `dask worker %s`.", address)
+
+    def _refuse_other_versions(self) -> None:
+        """A worker that joins later is found out by its first task."""
+
+        # Local, so that it is sent by value, and runs whatever the worker has installed.
+        def installed() -> str | None:
+            try:
+                return str(__import__("ndse").__version__)
+            except ImportError:
+                return None
+
+        with self._connected():
+            versions = self._client.run(installed)
+        for worker, theirs in versions.items():
+            if theirs != _release():
+                self.close()
+                raise _other_version(worker, theirs, _release())
 
     @property
     def capacity(self) -> int:
@@ -248,7 +268,8 @@ class _Cluster:
 
         with self._connected():
             # As bytes, so that Dask does not search the task for keys, and only workers need its plugins.
-            future = self._client.submit(_perform_packed, cloudpickle.dumps(task), pure=False)
+            packed = cloudpickle.dumps(task)
+            future = self._client.submit(_perform_packed, packed, self._release, pure=False)
         self._running[future] = task.name
         self._finished.add(future)
 
@@ -261,6 +282,8 @@ class _Cluster:
             if future.status != "error":
                 return name, future.result()
             error = future.exception()
+        if isinstance(error, VersionError):
+            raise error
         return name, _DIED if isinstance(error, KilledWorker) else Failed(error)
 
     @contextmanager
@@ -277,9 +300,24 @@ class _Cluster:
         self._client.close()
 
 
-def _perform_packed(packed: bytes) -> Any:
+class VersionError(NdseError):
+    """A worker would make other bytes than the manifest's versions promise."""
+
+
+def _release() -> str:
+    return str(ndse.__version__)
+
+
+def _other_version(worker: str, theirs: str | None, ours: str) -> VersionError:
+    has = "no ndse" if theirs is None else f"ndse {theirs}"
+    return VersionError(f"The Dask worker {worker} has {has}, and this is {ours}. Install the same version on both.")
+
+
+def _perform_packed(packed: bytes, wanted: str) -> Any:
     import cloudpickle
 
+    if _release() != wanted:
+        raise _other_version(f"on {platform.node()}", _release(), wanted)
     with _one_task:
         return perform(cloudpickle.loads(packed))
 

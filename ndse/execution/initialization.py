@@ -27,14 +27,16 @@ def starting_datasets(config: SearchConfig, source: Source | None = None, target
     return starts or (bundled_starts(source, target) if config.method.trait("seeded") else [])
 
 
-def given_starts(init: Any, source: Source | None, target: Target | None) -> list[Loaded]:
-    """The datasets of `init`, which is one source or a list of them, less the copies of the target."""
+def listed(init: Any) -> Sequence[Any]:
+    """The sources of `init`, which is one or a list of them."""
     is_pair = isinstance(init, tuple) and len(init) == 2 and getattr(init[1], "ndim", None) == 1
-    several = isinstance(init, Sequence) and not isinstance(init, str | PathLike) and not is_pair
+    return init if isinstance(init, Sequence) and not isinstance(init, str | PathLike) and not is_pair else [init]
+
+
+def given_starts(init: Any, source: Source | None, target: Target | None) -> list[Loaded]:
+    """The datasets of `init`, less the copies of the target."""
     # An earlier `Result` stands for its dataset.
-    sources = [
-        getattr(one, "dataset", one) if hasattr(one, "evaluations") else one for one in (init if several else [init])
-    ]
+    sources = [one.dataset if hasattr(one, "evaluations") else one for one in listed(init)]
     starts = [load_data(one) for one in expand(sources)]
     kept = _leave_out(starts, [_is_copy(start.dataset, source, target) for start in starts])
     if starts and not kept:

@@ -1,7 +1,9 @@
 """One search, ready to run: its options, with its target, shape and starting datasets resolved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,11 +16,11 @@ from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.datasets.sources import Loaded
 from ndse.execution.config import CONTEXT, SearchConfig
-from ndse.execution.initialization import starting_datasets
+from ndse.execution.initialization import listed, starting_datasets
 from ndse.execution.plugin import Plugin
 from ndse.targets.features import extractor
 from ndse.targets.resolution import Source, find_source, resolve_target
-from ndse.targets.shape_inference import plan_shape
+from ndse.targets.shape_inference import LIMITS, plan_shape, shape_like
 
 __all__ = ["Job", "Plugin", "prepare"]
 
@@ -32,28 +34,41 @@ class Job(SearchConfig):
     target: Target | None = None
     extractor: Extractor | None = None
     starts: Sequence[Loaded] = ()
+    inputs: tuple[Path, ...] = ()
 
     @staticmethod
     def resolve(config: SearchConfig, given: Any) -> "Job":
         """The job for a `Source`, for any target of `ndse.generate`, or for None."""
-        fitness, constraints, source = config.fitness, config.constraints, given
+        fitness, method, constraints, source = config.fitness, config.method, config.constraints, given
         if given is not None and not isinstance(given, Source):
-            verbatim = fitness.trait("verbatim_data", False)
-            source = find_source(given, label=config.label, drop=config.drop, verbatim=verbatim)
+            source = find_source(given, label=config.label, drop=config.drop, verbatim=config.reads_verbatim)
         _refuse_missing_target(fitness, source)
-        target, extract, wanted, classes = None, None, {}, constraints.classes or 2
+        data = None if source is None else source.data
+        config = config.suited_to(data)
+        # A method that is steered by a sample of the real rows makes a table like all of them.
+        is_sampled = data is not None and callable(method.trait("measured"))
+        target, extract = None, None
         if source is None:
             extract = extractor(config.features) if fitness.takes("extractor") else None
-        elif source.data is None or any(one.takes("target", "extractor") for one in (fitness, config.method)):
+        elif data is None or any(one.takes("target", "extractor") for one in (fitness, method)):
+            measured = replace(source, data=method.trait("measured")(data, config.rows)) if is_sampled else source
             target, extract = resolve_target(
-                source, config.features, scale=config.scale, weights=config.weights or {}, classes=constraints.classes
+                measured, config.features, scale=config.scale, weights=config.weights or {}, classes=constraints.classes
             )
-            wanted, classes = target.values, target.classes
+        if data is not None and is_sampled:
+            shape = shape_like(data, constraints, method.trait("limits", LIMITS))
+        elif target is not None:
+            shape = plan_shape(target.values, target.classes, constraints)
+        elif data is not None:
+            shape = plan_shape(
+                {"nr_inst": len(data.y), "nr_attr": data.X.shape[1]}, len(data.class_counts), constraints
+            )
         else:
-            wanted = dict(zip(("nr_inst", "nr_attr"), map(float, source.data.X.shape), strict=True))
-            classes = len(source.data.class_counts)
-        shape, starts = plan_shape(wanted, classes, constraints), starting_datasets(config, source, target)
-        return Job(**vars(config), shape=shape, source=source, target=target, extractor=extract, starts=starts)
+            shape = plan_shape({}, constraints.classes or 2, constraints)
+        names = [one for one in (given, *listed(config.init)) if isinstance(one, str | PathLike)]
+        files = [Path(name) if str(name).startswith("~") else Path(name).absolute() for name in names]
+        found: dict[str, Any] = {"source": source, "target": target, "extractor": extract, "inputs": tuple(files)}
+        return Job(**vars(config), **found, shape=shape, starts=starting_datasets(config, source, target))
 
     @property
     def data(self) -> Dataset | None:
@@ -68,11 +83,14 @@ class Job(SearchConfig):
         for plugin in (self.fitness, self.optimizer):
             self.create(plugin, shape=plan_shape({}, self.shape.classes, self.constraints))
 
-    def search(self, fitness: Any, number: int, callbacks: Sequence[Callback] = ()) -> Search:
+    def create_method(self, fitness: Any) -> Any:
+        """Where the fitness holds rows out, the method must not see them either."""
+        return self.create(self.method, data=getattr(fitness, "training", self.data))
+
+    def search(self, fitness: Any, number: int, callbacks: Sequence[Callback] = (), method: Any = None) -> Search:
         """Search for the job's dataset `number`, counted from 0. Each number has its own random stream."""
         return run(
-            # Where the fitness holds rows out, the method must not see them either.
-            self.create(self.method, data=getattr(fitness, "training", self.data)),
+            self.create_method(fitness) if method is None else method,
             self.create(self.optimizer),
             fitness,
             budget=self.budget,

@@ -8,7 +8,7 @@ import numpy as np
 from metafeatures.feature_set import specs_of
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.loop import Search
-from ndse.core.protocols import Extractor
+from ndse.core.protocols import Extractor, Fitness, Score
 from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.overlap import copied_share, duplicate_share
@@ -16,6 +16,9 @@ from ndse.execution.job import Job
 from ndse.targets.features import extractor, real_values, select
 
 OTHER_TREE_SEEDS = (1, 2, 3)
+_FRESH_DRAWS = 5
+# After fewer evaluations, measuring under other seeds would add much to a time limit.
+_QUICK_ENOUGH = 30
 # In sigmas. Breaking the tree's ties another way moves a real dataset's features by less.
 MISS = 0.25
 FAR_OUTSIDE = 1.0
@@ -32,6 +35,13 @@ def assess_rows(job: Job, dataset: Dataset) -> dict[str, float]:
     }
 
 
+def assess_model(model: Any, fitness: Fitness, rows: int, seed: int) -> dict[str, float]:
+    """The mean cost of fresh draws, which shows whether the search has fitted the model or only one draw of it."""
+    rng = np.random.default_rng([seed, _FRESH_DRAWS])
+    scores = [fitness(model.draw(rows, rng)) for _ in range(_FRESH_DRAWS)]
+    return {"fresh_error": sum(score.cost if isinstance(score, Score) else score for score in scores) / len(scores)}
+
+
 def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -> dict[str, Any]:
     """How well `features`, the dataset's vector, meet the job's target."""
     target, extract = job.target, job.extractor
@@ -42,9 +52,10 @@ def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -
         for name, weight in zip(target.names, target.weights, strict=True)
         if weight and not abs(residuals[name]) < MISS
     ]
+    is_slow = job.time is not None and search.evaluations < min(_QUICK_ENOUGH, search.budget)
     return {
         "distance": float(target.error(features)),
-        "other_seed_errors": _other_seed_errors(job, target, dataset),
+        "other_seed_errors": {} if is_slow else _other_seed_errors(job, target, dataset),
         "nearest_real": _nearest_real(target, extract),
         "outside_real": outside_real(target, extract),
         "misses": {name: residuals[name] for name in sorted(missed, key=lambda name: -abs(residuals[name]))},

@@ -3,15 +3,15 @@
 import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any, Literal, overload
 
 from ndse.core.checks import require_whole
 from ndse.core.loop import Callback
+from ndse.execution.callbacks import clock
 from ndse.execution.config import SearchConfig
 from ndse.execution.job import Job
 from ndse.generation.assessment import outside_real
-from ndse.generation.output import ResultFolder
+from ndse.generation.output import result_folder
 from ndse.generation.result import Result
 from ndse.generation.searches import run_searches
 from ndse.targets.describe import paired
@@ -27,7 +27,7 @@ _MOST_LISTED = 6
 @overload
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
+    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
     count: Literal[1] = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
     class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
     label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
@@ -36,15 +36,15 @@ def generate(
 @overload
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
-    count: int, init: Any = None, rows: int | None = None, columns: int | None = None,
-    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
-    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
-    format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
+    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0, count: int,
+    init: Any = None, rows: int | None = None, columns: int | None = None, class_weights: Sequence[float] | None = None,
+    scale: str = "std", weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
+    jobs: int = 1, out: str | PathLike[str] | None = None, format: str = "csv", force: bool = False,
+    callbacks: Sequence[Callback] = (), **options: Any,
 ) -> list[Result]: ...
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features = "core", budget: int | None = None, time: float | None = None, seed: int = 0,
+    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
     count: int = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
     class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
     label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
@@ -61,11 +61,11 @@ def generate(
     method, optimizer, fitness : str or object
         Plugins. The fitness chooses the default method, ``guided``, and the method its default optimizer.
     features : str, sequence of str or Extractor
-        What to match, as for `extractor`.
+        What to match, as for `extractor`. By default ``core``, unless the task or the method has its own.
     budget : int
         Candidates to score for each dataset, by default 10,000.
     time : float, optional
-        Seconds after which searching ends, even with budget left.
+        Seconds after which searching ends, even with budget left. They count from the call, less any compiling.
     seed : int
         The same seed gives the same datasets, whatever `jobs` is.
     count : int
@@ -102,15 +102,32 @@ def generate(
     >>> X.shape, result.error < 0.01
     ((120, 4), True)
     """
-    require_whole("count", count, minimum=1)
-    job = Job.resolve(SearchConfig.among(locals()), paired(target, y))
-    _warn_if_far_outside(job)
-    folder = None if out is None else ResultFolder(Path(out), format=format, force=force)
-    results = run_searches(job, folder, count=count, jobs=jobs, callbacks=callbacks)
-    for number, result in enumerate(results, 1):
-        _warn_of_misses(result, "The dataset" if count == 1 else f"Dataset {number}")
+    started, config = clock(), SearchConfig.among(locals())
+    job = Job.resolve(config, paired(target, y))
+    results = run_job(
+        job, count=count, jobs=jobs, out=out, format=format, force=force, callbacks=callbacks, started=started
+    )
     return results[0] if count == 1 else results
 # fmt: on
+
+
+def run_job(
+    job: Job,
+    *,
+    count: int = 1,
+    out: str | PathLike[str] | None = None,
+    format: str = "csv",
+    force: bool = False,
+    **running: Any,
+) -> list[Result]:
+    """The rest of `generate`, for a job that is resolved. `running` is for `run_searches`."""
+    require_whole("count", count, minimum=1)
+    _warn_if_far_outside(job)
+    with result_folder(out, format=format, force=force, inputs=job.inputs) as folder:
+        results = run_searches(job, folder, count=count, **running)
+    for number, result in enumerate(results, 1):
+        _warn_of_misses(result, "The dataset" if count == 1 else f"Dataset {number}")
+    return results
 
 
 def _warn_if_far_outside(job: Job) -> None:

@@ -1,80 +1,123 @@
-"""The folder that `generate` writes: datasets, `result.json` and `report.html`."""
+"""The folder that `generate` writes: datasets, their models, `result.json` and `report.html`."""
 
 import json
 import math
 import platform
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
-from ndse.io.atomic import write_atomically
+from ndse.io.folder import Folder, claim, sha256
 from ndse.io.writers import FORMATS, require_format, serialise
+
+if TYPE_CHECKING:
+    from ndse.generation.result import Result
 
 FORMAT = 1
 _LIBRARIES = ("ndse", "numpy", "numba", "scipy", "pandas", "scikit-learn", "pymfe", "deap")
-_RESULT_FILE = re.compile(rf"result\.json|report\.html|dataset(-\d+)?\.({'|'.join(FORMATS)})")
+_HASH_KEYS = {"file": "sha256", "model": "model_sha256"}
+RESULT, _REPORT = "result.json", "report.html"
+_LISTED_FILE = re.compile(rf'"(dataset(?:-\d+)?\.(?:{"|".join(FORMATS)})|model(?:-\d+)?\.json)"')
+
+
+@contextmanager
+def result_folder(
+    out: str | PathLike[str] | None, *, format: str = "csv", force: bool = False, inputs: Iterable[Any] = ()
+) -> Iterator["ResultFolder | None"]:
+    """Claim `out`, if there is one. An earlier result in it is refused without `force`."""
+    if out is None:
+        yield None
+        return
+    require_format(format)
+    with claim(Path(out), inputs=inputs) as folder:
+        if (folder.path / "manifest.json").exists() and (folder.path / "folds").is_dir():
+            raise InputError(f"{out} holds a suite, whose report this would replace. Choose another `out=`.")
+        folder.owned = _recorded_files(folder.path / RESULT)
+        folder.require_replaceable([*sorted(folder.owned), f"dataset.{format}", RESULT, _REPORT])
+        if folder.owned and not force:
+            raise InputError(f"{folder.path / RESULT} exists already. Choose another `out=`, or give `force=True`.")
+        yield ResultFolder(folder, format)
 
 
 class ResultFolder:
-    """Refuses an earlier result unless forced, and even then keeps it until there is a new one to write."""
+    """Takes results as they improve. An earlier result stays as it is until the final ones are written."""
 
-    def __init__(self, path: Path, *, format: str = "csv", force: bool = False) -> None:
-        require_format(format)
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-            self._earlier = sorted(file for file in path.iterdir() if _RESULT_FILE.fullmatch(file.name))
-            write_atomically(path / ".writable", b"")
-            (path / ".writable").unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot write into {path}: {error.strerror}. Choose another `out=`.") from error
-        if (path / "manifest.json").exists() and (path / "folds").is_dir():
-            raise InputError(f"{path} holds a suite, whose report this would replace. Choose another `out=`.")
-        if self._earlier and not force:
-            raise InputError(f"{self._earlier[0]} exists already. Choose another `out=`, or give `force=True`.")
-        self.path = path
-        self._format = format
-        self._hashes: dict[int, tuple[Dataset, str]] = {}
+    def __init__(self, folder: Folder, format: str) -> None:
+        self._folder, self._format = folder, format
+        self._earlier = set(folder.owned)
+        self._written: dict[int, tuple[Result, dict[str, str]]] = {}
 
-    def file_name(self, number: int) -> str:
-        return f"dataset{'' if number == 0 else f'-{number + 1}'}.{self._format}"
+    def require_room(self, count: int, *, models: bool) -> None:
+        """Refuse, before any search, to write so many datasets where other files have their names."""
+        kinds = [("dataset", self._format), *([("model", "json")] if models else [])]
+        self._folder.require_replaceable(_name(*kind, number) for number in range(count) for kind in kinds)
 
-    def write_dataset(self, number: int, dataset: Dataset) -> str:
-        """Write the dataset `number`, counted from 0, unless it is written already. Returns its SHA-256."""
-        if number not in self._hashes or self._hashes[number][0] is not dataset:
-            digest = write_atomically(self.path / self.file_name(number), serialise(dataset, self._format))
-            self._hashes[number] = dataset, digest
-        return self._hashes[number][1]
-
-    @property
-    def has_earlier(self) -> bool:
-        """Whether the result that `force` replaces is still there."""
-        return bool(self._earlier)
-
-    def write(self, datasets: Sequence[Dataset], records: Sequence[Mapping[str, Any]], *, report: bool) -> None:
-        """Write the datasets, then the files that describe them."""
-        while self._earlier:
-            self._earlier.pop().unlink(missing_ok=True)
-        files = {self.file_name(number): self.write_dataset(number, one) for number, one in enumerate(datasets)}
-        entries = [{"file": name, "sha256": files[name], **record} for name, record in zip(files, records, strict=True)]
-        document = {
-            "format": FORMAT,
-            **entries[0],
-            "files": files,
-            "versions": versions(),
-            "others": entries[1:],
-        }
-        write_atomically(self.path / "result.json", json_bytes(document))
-        if report:
+    def write(self, results: Sequence["Result"], *, final: bool) -> None:
+        """Commit the results' files with their record, and the final ones with their report."""
+        if not results or (self._earlier and not final):
+            return
+        files: dict[str, bytes] = {}
+        written = {number: (one, self._listing(number, one, files)) for number, one in enumerate(results)}
+        entries = [{**listing, **one.record} for one, listing in written.values()]
+        hashes = {entry[name]: entry[key] for entry in entries for name, key in _HASH_KEYS.items() if name in entry}
+        document = {"format": FORMAT, **entries[0], "files": hashes, "versions": versions(), "others": entries[1:]}
+        if final:
             from ndse.report.result import render_result
 
-            write_atomically(self.path / "report.html", render_result(entries, datasets).encode())
+            files[_REPORT] = render_result(entries, [one.dataset for one in results], results[0].real).encode()
+        self._folder.commit({**files, RESULT: json_bytes(document)}, remove=self._earlier)
+        self._written = written
+
+    def _listing(self, number: int, result: "Result", files: dict[str, bytes]) -> dict[str, str]:
+        """The names and hashes of a result's files. Those that are not written yet are added to `files`."""
+        if number in self._written and self._written[number][0] is result:
+            return self._written[number][1]
+        name = _name("dataset", self._format, number)
+        files[name] = serialise(result.dataset, self._format)
+        listing = {"file": name, "sha256": sha256(files[name])}
+        if (model := model_file(result)) is not None:
+            files[name := _name("model", "json", number)] = model
+            listing |= {"model": name, "model_sha256": sha256(model)}
+        return listing
+
+
+def model_file(result: "Result") -> bytes | None:
+    """The content of ``model.json``, if the result has a model."""
+    return None if result.model is None else result.model.to_bytes()
+
+
+def _name(stem: str, suffix: str, number: int) -> str:
+    return f"{stem}{'' if number == 0 else f'-{number + 1}'}.{suffix}"
+
+
+def _recorded_files(path: Path) -> set[str]:
+    """The files that a `result.json` lists, with itself and its report. None, unless ndse wrote it."""
+    if is_cut_short(path, "file"):
+        listed = _LISTED_FILE.findall(path.read_text("utf-8", "replace").partition('"source"')[0])
+        return {RESULT, _REPORT, *listed}
+    try:
+        record = json.loads(path.read_bytes())
+        listed = _LISTED_FILE.findall(json.dumps(list(record["files"])))
+        is_ours = record["format"] == FORMAT and record["file"] in listed
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return set()
+    return {RESULT, *listed, *([] if record.get("status") == "running" else [_REPORT])} if is_ours else set()
+
+
+def is_cut_short(path: Path, second_key: str) -> bool:
+    """Whether a file starts as ndse's records do, with the format and then this key, and never ends."""
+    if not path.is_file():
+        return False
+    content, start = path.read_bytes(), f'{{\n "format": {FORMAT},\n "{second_key}":'.encode()
+    return start.startswith(content[: len(start)]) and not content.rstrip().endswith(b"\n}")
 
 
 @cache

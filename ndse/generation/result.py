@@ -11,10 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ndse.core.dataset import Dataset, Floats
+from ndse.core.errors import InputError
 from ndse.core.loop import Search
 from ndse.execution.job import Job
-from ndse.generation.assessment import assess_match, assess_rows
-from ndse.generation.output import ResultFolder
+from ndse.generation.assessment import assess_match, assess_model, assess_rows
+from ndse.generation.output import result_folder
 
 
 class DatasetView:
@@ -49,10 +50,15 @@ class Result(DatasetView):
     dataset : Dataset
     record : dict
         The facts as ``result.json`` states them. ``docs/results.md`` lists the keys.
+    model : Model or None
+        What `sample` draws from, if the method has one.
     """
 
     dataset: Dataset
     record: dict[str, Any]
+    model: Any = None
+    real: Dataset | None = None
+    inputs: tuple[Path, ...] = ()
 
     @property
     def error(self) -> float:
@@ -82,24 +88,33 @@ class Result(DatasetView):
             best[evaluation - 1] = error
         return np.minimum.accumulate(best)
 
+    def sample(self, rows: int | None = None, *, seed: int = 0) -> pd.DataFrame:
+        """Fresh rows from the result's `model`, as `to_frame` gives them. By default as many as the dataset has."""
+        if self.model is None:
+            raise InputError('This result has no model to draw from. Make one with `twin`, or `method="model"`.')
+        return self.model.sample(rows, seed=seed)
+
     def save(self, out: str | PathLike[str], *, format: str = "csv", force: bool = False) -> Path:
         """Write the dataset, ``result.json`` and ``report.html`` into the folder `out`, and return it.
 
         An earlier result there is replaced only with `force`.
         """
-        folder = ResultFolder(Path(out), format=format, force=force)
-        folder.write([self.dataset], [self.record], report=True)
-        return folder.path
+        with result_folder(out, format=format, force=force, inputs=self.inputs) as folder:
+            assert folder is not None
+            folder.write([self], final=True)
+        return Path(out)
 
     def __repr__(self) -> str:
         rows, columns = self.X.shape
         return f"Result({rows} rows, {columns} columns, error={self.error:.4g}, evaluations={self.evaluations})"
 
 
-def conclude(job: Job, fitness: Any, search: Search, status: str) -> Result:
+def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -> Result:
     """The result of a search that has a best trial. One that is still "running" skips the slower checks."""
     assert search.best is not None
-    dataset, score = search.best.dataset, search.best.score
+    genome, measured, score = search.best.genome, search.best.dataset, search.best.score
+    dataset = method.finish(genome) if hasattr(method, "finish") and status != "running" else measured
+    model = method.model(genome) if job.has_model else None
     record: dict[str, Any] = {
         "status": status,
         "error": float(score.cost),
@@ -116,9 +131,11 @@ def conclude(job: Job, fitness: Any, search: Search, status: str) -> Result:
         "target": {},
         "achieved": {},
     }
+    if len(measured.y) < len(dataset.y):
+        record["measured_rows"] = len(measured.y)
     target = job.target
     if target is not None and job.extractor is not None:
-        features = np.asarray(job.extractor(dataset.X, dataset.y), dtype=float)
+        features = np.asarray(job.extractor(measured.X, measured.y), dtype=float)
         ranges = zip(target.names, target.low.tolist(), target.high.tolist(), strict=True)
         record["target"] = {name: low if low == high else [low, high] for name, low, high in ranges}
         for key, values in (
@@ -130,10 +147,12 @@ def conclude(job: Job, fitness: Any, search: Search, status: str) -> Result:
             record[key] = dict(zip(target.names, values.tolist(), strict=True))
         record["feature_set"] = getattr(job.extractor, "set_name", None)
         if status != "running":
-            record.update(assess_match(job, dataset, features, search))
+            record.update(assess_match(job, measured, features, search))
     if status != "running":
-        record.update(assess_rows(job, dataset))
+        record.update(assess_rows(job, measured))
+        if model is not None:
+            record.update(assess_model(model, fitness, len(measured.y), job.seed))
         if hasattr(fitness, "summary"):
-            record["summary"] = fitness.summary(dataset)
+            record["summary"] = fitness.summary(measured)
     record["improvements"] = [[evaluation, float(cost)] for evaluation, cost in search.history]
-    return Result(dataset, record)
+    return Result(dataset, record, model, None if model is None else job.data, job.inputs)

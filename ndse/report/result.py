@@ -21,16 +21,16 @@ _MOST_DRAWN = 20
 _LAYOUTS = {"distilled": render_distilled}
 
 
-def render_result(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
+def render_result(entries: Sequence[Record], datasets: Sequence[Dataset], real: Dataset | None = None) -> str:
     """One self-contained page, from the entries of ``result.json`` and their datasets.
 
-    The first dataset is shown in full, and the others beside it.
+    The first dataset is shown in full, and the others beside it, as is the `real` table that it imitates.
     """
     layout = registry.declared("fitness", entries[0]["settings"]["fitness"], "report_layout")
-    return _LAYOUTS.get(layout, _render_match)(entries, datasets)
+    return _LAYOUTS[layout](entries, datasets) if layout in _LAYOUTS else _render_match(entries, datasets, real)
 
 
-def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset]) -> str:
+def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset], real: Dataset | None) -> str:
     first, drawn = entries[0], entries[:_MOST_DRAWN]
     barred, place = _barred_features(first), _place_among_real(drawn)
     # Under another fitness, the error is not a distance and cannot be compared with one.

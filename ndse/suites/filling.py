@@ -41,11 +41,10 @@ _LEAST_AHEAD, _AHEAD_SHARE = 8, 0.05
 
 def fill(
     source: Any = "corpus", *, out: str | PathLike[str], count: int = 100, axes: str | Sequence[str] | None = None,
-    bins: int = 10, max_rows: int | None = None,
-    method: Any = None, optimizer: Any = None, fitness: Any = "distance", features: Features = "core",
-    budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
-    columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
-    weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
+    bins: int = 10, max_rows: int | None = None, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
+    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
+    init: Any = None, rows: int | None = None, columns: int | None = None, class_weights: Sequence[float] | None = None,
+    scale: str = "std", weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
     jobs: int = 1, scheduler: str | None = None, format: str = "csv", force: bool = False,
     progress: Progress | None = None, **options: Any,
 ) -> Suite:  # fmt: skip
@@ -78,7 +77,8 @@ def fill(
     """
     require_whole("count", count, minimum=1)
     axes = _checked_axes(axes, bins)
-    features, budget = _with_axes(features, axes), _BUDGET if budget is None else budget
+    features = _with_axes("core" if features is None else features, axes)
+    budget = _BUDGET if budget is None else budget
     request = Request(SearchConfig.among(locals()), format, max_rows)
     members = list_members(source)
     with start_workers(jobs, scheduler) as workers:
@@ -120,7 +120,7 @@ def fill_collection(
         axes=axes,
         bins=plan.bins if axes else None,
     )
-    with open_folder(out, "fill", settings, members, force=force) as folder:
+    with open_folder(out, "fill", settings, members, force=force, init=request.config.init) as folder:
         if not folder.is_complete():
             _Filling(request, collection, finder, plan.count, folder, workers).run(progress or (lambda *_: None))
         elif members:

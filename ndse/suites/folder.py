@@ -1,11 +1,13 @@
-"""The folder of a suite while it is written: one process at a time, and safe to kill at any moment.
+"""The folder of a suite while it is written, which is safe to kill at any moment.
 
-A dataset is finished once its note is in `.progress/`, which happens after its files are in place. At the end
-the notes move into the manifest, which is written last. A later run trusts either only if the hashes agree.
+A dataset is finished once its files and its note in `.progress/` are committed. At the end the notes move into the
+manifest. A later run trusts either only if the hashes agree. A suite that replaces another is made in a hidden
+folder inside it, and takes its place when it is whole.
 """
 
 import json
 import logging
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,79 +15,71 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError, NdseError
-from ndse.generation.output import json_bytes, versions
-from ndse.io.atomic import remove_leftovers, write_atomically
+from ndse.execution.initialization import listed
+from ndse.generation.output import RESULT, is_cut_short, json_bytes, versions
+from ndse.io.atomic import remove_leftovers
+from ndse.io.folder import Folder, claim, sha256
 from ndse.suites import manifest as layout
-from ndse.suites.manifest import DATASETS, FOLDS, MANIFEST, METADATA, REPORT, Record
+from ndse.suites.manifest import DATASETS, FOLDS, MANIFEST, METADATA, MODELS, REPORT, Record
 from ndse.suites.members import Member
 from ndse.suites.tasks import Made
 
 _log = logging.getLogger(__name__)
 
-_NOTES, _LOCK = ".progress", ".lock"
+_NOTES, _SUCCESSOR = ".progress", ".ndse-next"
+_DESCRIPTIONS = (METADATA, REPORT, MANIFEST)
+
+locked = claim
 
 
 @contextmanager
 def open_folder(
-    path: Path, command: str, settings: Mapping[str, Any], members: Sequence[Member], *, force: bool
+    path: Path, command: str, settings: Mapping[str, Any], members: Sequence[Member], *, force: bool, init: Any = None
 ) -> Iterator["SuiteFolder"]:
-    """Lock `path`, and take up the work in it if that has the same settings."""
+    """Claim `path`, and take up the work in it if that has the same settings."""
     own = (path.resolve(), (path / DATASETS).resolve())
     if any(member.file is not None and member.file.parent.resolve() in own for member in members):
         raise InputError(f"The folder {path} holds the datasets of `source=`. Choose another `out=`.")
-    with locked(path, instead="choose another `out=`"):
-        yield SuiteFolder(path, command, json.loads(json_bytes(settings)), force)
-
-
-@contextmanager
-def locked(path: Path, *, instead: str) -> Iterator[None]:
-    """Be the one process that writes into a folder. A refusal advises `instead`."""
-    from filelock import FileLock, Timeout
-
-    # The system releases the lock when its process ends, so a kill leaves nothing to clear by hand.
-    lock, is_new = FileLock(path / _LOCK, timeout=0), not path.exists()
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another process is writing into {path}. Wait for it, or {instead}.") from None
-    except OSError as error:
-        advice = instead.capitalize()
-        raise InputError(f"Cannot write into the folder {path}: {error.strerror}. {advice}.") from error
-    try:
-        yield
-    finally:
-        if not (path / MANIFEST).exists():
-            with suppress(OSError):
-                (path / _LOCK).unlink()
-                if is_new:
-                    path.rmdir()
-        lock.release()
+    starts = [*listed(init), *(Path(one, DATASETS) for one in listed(init) if isinstance(one, str | Path))]
+    with claim(path, inputs=[*(member.file for member in members), *starts]) as folder:
+        yield SuiteFolder(folder, command, json.loads(json_bytes(settings)), force)
 
 
 class SuiteFolder:
-    """A locked folder. Nothing in it changes until there is a new dataset, or an outcome, to write."""
+    """A claimed folder. Nothing in it changes until there is a new dataset, or an outcome, to write."""
 
-    def __init__(self, path: Path, command: str, settings: Record, force: bool) -> None:
-        self.path = path
-        self._head = {"format": layout.FORMAT, "command": command, "status": "running", "settings": settings}
-        self._settings = settings
+    def __init__(self, home: Folder, command: str, settings: Record, force: bool) -> None:
+        self._head: Record = {"format": layout.FORMAT, "command": command, "status": "running", "settings": settings}
+        self._home = self._folder = home
         self._begun = False
-        self._earlier = self._read_earlier()
-        self._saved = self._read_saved()
-        self._outdated: dict[str, Record] = {}
+        successor = Folder(home.path / _SUCCESSOR)
+        if not force and (successor.path / MANIFEST).exists():
+            self._earlier, self._saved = _survey(successor, force=True)
+            resumes = self._earlier is not None and not self._changes(self._earlier)
+        else:
+            resumes = False
+        earlier, saved = _survey(home, force=force or resumes)
         # A run that ended without a single dataset has nothing to lose.
-        if force or (self._earlier and self._earlier["status"] == "done" and not self._earlier["datasets"]):
-            self._outdated, self._saved, self._earlier = self._saved, {}, None
-        elif self._earlier:
-            self._refuse_other_settings(self._earlier)
+        force = force or (earlier is not None and earlier["status"] == "done" and not earlier["datasets"])
+        self._replaces_work = bool(saved)
+        if resumes or (force and home.owned):
+            home.require_replaceable(home.owned)
+            self._folder = successor
+            if not resumes:
+                self._earlier, self._saved = None, {}
+            return
+        self._earlier, self._saved = earlier, saved
+        if earlier is not None and (changes := self._changes(earlier)):
+            raise InputError(
+                f"{home.path} holds a run with other settings: {changes}. "
+                "Repeat its settings to resume it, choose another `out=`, or replace it with `force=True`."
+            )
 
     def recall(self, name: str) -> Record | None:
         """What an earlier run noted under a name, unless its files have been damaged since."""
         record = self._saved.get(name)
-        if record is not None and (faults := layout.damage(self.path, record)):
-            file, fault = next(iter(faults.items()))
-            _log.warning("%s %s, so it is made again.", file, fault)
+        if record is not None and (faults := layout.damage(self._folder.path, record)):
+            _log.warning("%s %s, so it is made again.", *next(iter(faults.items())))
             return None
         return record
 
@@ -96,119 +90,126 @@ class SuiteFolder:
             earlier is not None
             and earlier["status"] == "done"
             and not earlier["failures"]
-            and all((self.path / name).exists() for name in (METADATA, REPORT))
-            and not any(layout.damage(self.path, entry) for entry in earlier["datasets"])
+            and self._is_described(earlier)
+            and not any(layout.damage(self._folder.path, entry) for entry in earlier["datasets"])
         )
 
     def store(self, name: str, made: Made, **facts: Any) -> Record:
-        """Write a dataset and its folds, and return its entry."""
-        self._begin()
-        file, folds = f"{DATASETS}/{name}.{self._settings['file_format']}", f"{FOLDS}/{name}.csv"
-        return self._note(
-            {
-                "name": name,
-                "file": file,
-                "sha256": write_atomically(self.path / file, made.dataset),
-                "folds": folds,
-                "folds_sha256": write_atomically(self.path / folds, made.folds),
-                **made.record,
-                **facts,
-            }
-        )
+        """Write a dataset with its folds and any model, and return its entry."""
+        parts = {
+            "file": (f"{DATASETS}/{name}.{self._head['settings']['file_format']}", made.dataset),
+            "folds": (f"{FOLDS}/{name}.csv", made.folds),
+            **({} if made.model is None else {"model": (f"{MODELS}/{name}.json", made.model)}),
+        }
+        entry: Record = {"name": name}
+        for key, (file, content) in parts.items():
+            entry |= {key: file, layout.HASH_KEYS[key]: sha256(content)}
+        return self._note({**entry, **made.record, **facts}, dict(parts.values()))
 
     def discard(self, name: str, **facts: Any) -> Record:
         """Note that a search ended without a dataset worth keeping, so that it is not run again."""
-        self._begin()
-        for folder in (DATASETS, FOLDS):
-            for file in (self.path / folder).glob(f"{name}.*"):
-                file.unlink()
-        return self._note({"name": name, **facts})
-
-    def _begin(self) -> None:
-        """Mark the folder as unfinished, and clear what `force` replaces and what a kill left behind."""
-        if self._begun:
-            return
-        if self._earlier is None:
-            self._remove_files(self._outdated)
-            shutil.rmtree(self.path / _NOTES, ignore_errors=True)
-            for name in (METADATA, *layout.STUDY_FILES):
-                (self.path / name).unlink(missing_ok=True)
-        kept = self._earlier or {"versions": versions(), "datasets": [], "failures": []}
-        write_atomically(self.path / MANIFEST, json_bytes({**self._head, **kept, "status": "running"}))
-        for folder in (DATASETS, FOLDS, _NOTES):
-            (self.path / folder).mkdir(exist_ok=True)
-        (self.path / REPORT).unlink(missing_ok=True)
-        # It is set aside for the columns that a study or the user has added.
-        with suppress(FileNotFoundError):
-            (self.path / METADATA).replace(self.path / _NOTES / METADATA)
-        remove_leftovers(self.path, self.path / DATASETS, self.path / FOLDS)
-        self._begun = True
+        return self._note({"name": name, **facts}, {})
 
     def finish(self, entries: Sequence[Record], failures: Sequence[Record], **more: Any) -> None:
         """Write the files that describe the suite. If they would not change, they are left as they are."""
         from ndse.report.suite import render_suite
 
-        if not entries and self._outdated and not self._begun:
-            raise NdseError(f"No dataset could be made, so the suite in {self.path} was not replaced.")
+        home, work = self._home, self._folder.path
+        if not entries and self._folder is not home and self._replaces_work:
+            raise NdseError(f"No dataset could be made, so the suite in {home.path} was not replaced.")
         body = {"versions": versions(), **more, "failures": failures, "datasets": entries}
         manifest = {**self._head, "status": "done", **body}
-        content = json_bytes(manifest)
-        described = all((self.path / name).exists() for name in (MANIFEST, METADATA, REPORT))
-        if not self._begun and described and content == (self.path / MANIFEST).read_bytes():
+        if not self._begun and json.loads(json_bytes(manifest)) == self._earlier and self._is_described(manifest):
             return
-        self._begin()
-        wanted = {entry["name"] for entry in entries}
-        self._remove_files({name: record for name, record in self._saved.items() if name not in wanted})
-        added = layout.added_columns(self.path / _NOTES / METADATA, manifest)
-        write_atomically(self.path / METADATA, layout.metadata_file(manifest, added))
-        write_atomically(self.path / REPORT, render_suite(manifest, layout.read_study(self.path)).encode())
-        write_atomically(self.path / MANIFEST, content)
-        shutil.rmtree(self.path / _NOTES)
+        is_same_suite = self._folder is home and self._earlier is not None
+        # ndse 0.1 set the table aside among the notes while it ran.
+        table = work / METADATA if (work / METADATA).exists() else work / _NOTES / METADATA
+        added = layout.added_columns(table, manifest, all_rows=not self._begun) if is_same_suite else {}
+        descriptions = {
+            METADATA: layout.metadata_file(manifest, added),
+            REPORT: render_suite(manifest, layout.read_study(home.path) if is_same_suite else None).encode(),
+            MANIFEST: json_bytes(manifest),
+        }
+        wanted = {file: work / file for entry in entries for file in layout.listed_files(entry)}
+        kept = {*wanted, *(layout.study_files(home.path) if is_same_suite else ())}
+        home.commit({**({} if self._folder is home else wanted), **descriptions}, remove=home.owned - kept)
+        (home.path / DATASETS).mkdir(exist_ok=True)
+        for hidden in (_NOTES, _SUCCESSOR):
+            shutil.rmtree(home.path / hidden, ignore_errors=True)
 
-    def _note(self, record: Record) -> Record:
-        write_atomically(self.path / _NOTES / f"{record['name']}.json", json_bytes(record))
+    def _note(self, record: Record, files: dict[str, bytes]) -> Record:
+        if self._folder is not self._home:
+            self._home.require_replaceable(files)
+        if not self._begun:
+            self._begin()
+        self._folder.commit({**files, f"{_NOTES}/{record['name']}.json": json_bytes(record)})
+        self._folder.owned.update(files)
         return record
 
-    def _read_earlier(self) -> Record | None:
-        if (self.path / MANIFEST).exists():
-            try:
-                return layout.read_manifest(self.path)
-            except InputError as error:
-                raise InputError(f"{error} Or choose another `out=`.") from error
-        for name in (METADATA, REPORT, "result.json", DATASETS, FOLDS):
-            if (self.path / name).exists() and not _is_empty_folder(self.path / name):
-                raise InputError(f"{self.path / name} exists, and is not part of a suite. Choose another `out=`.")
-        return None
-
-    def _read_saved(self) -> dict[str, Record]:
+    def _begin(self) -> None:
+        """Mark the folder as unfinished, and clear what a kill left behind."""
+        path = self._folder.path
         if self._earlier is None:
-            return {}
-        records = [*self._earlier["datasets"], *self._earlier.get("discarded", [])]
-        for note in sorted((self.path / _NOTES).glob("*.json")):
-            with suppress(ValueError):
-                records.append(json.loads(note.read_bytes()))
-        return {record["name"]: record for record in records}
+            shutil.rmtree(self._home.path / _SUCCESSOR, ignore_errors=True)
+            path.mkdir(exist_ok=True)
+        remove_leftovers(path / DATASETS, path / FOLDS)
+        kept = self._earlier or {"versions": versions(), "datasets": [], "failures": []}
+        self._folder.commit({MANIFEST: json_bytes({**self._head, **kept, "status": "running"})})
+        self._begun = True
 
-    def _refuse_other_settings(self, earlier: Record) -> None:
+    def _is_described(self, manifest: Record) -> bool:
+        path = self._folder.path
+        has_report = (path / REPORT).is_file() and (path / REPORT).read_bytes().rstrip().endswith(b"</html>")
+        return has_report and not layout.lacks_rows(path / METADATA, manifest)
+
+    def _changes(self, earlier: Record) -> str:
         before = {"command": earlier["command"], **earlier["settings"]}
-        now = {"command": self._head["command"], **self._settings}
-        changed = [key for key in now if before.get(key) != now[key]]
-        if changed:
-            shown = ["command"] if "command" in changed else changed
-            listed = ", ".join(_change(key, before.get(key), now[key]) for key in shown)
-            raise InputError(
-                f"{self.path} holds a run with other settings: {listed}. "
-                "Repeat its settings to resume it, choose another `out=`, or replace it with `force=True`."
-            )
-
-    def _remove_files(self, records: Mapping[str, Record]) -> None:
-        for record in records.values():
-            for file in filter(layout.is_inside, layout.listed_files(record)):
-                (self.path / file).unlink(missing_ok=True)
+        now = {"command": self._head["command"], **self._head["settings"]}
+        changed = [key for key in now | before if before.get(key) != now.get(key)]
+        shown = ["command"] if "command" in changed else changed
+        return ", ".join(_change(key, before.get(key), now.get(key)) for key in shown)
 
 
-def _is_empty_folder(path: Path) -> bool:
-    return path.is_dir() and not any(path.iterdir())
+def _survey(folder: Folder, *, force: bool) -> tuple[Record | None, dict[str, Record]]:
+    """A folder's manifest and its records by name. The files that they list become the folder's own."""
+    path, manifest = folder.path, None
+    records: list[Record] = []
+    if not (path / MANIFEST).exists():
+        folder.require_replaceable(_DESCRIPTIONS)
+        for name in (RESULT, DATASETS, FOLDS, _NOTES):
+            if (path / name).exists() and not ((path / name).is_dir() and not any((path / name).iterdir())):
+                raise InputError(f"{path / name} exists, and is not part of a suite. Choose another `out=`.")
+        return None, {}
+    if is_cut_short(path / MANIFEST, "command"):
+        if not force:
+            raise InputError(f"{path / MANIFEST} is cut short. Restore it, or start over with `force=True`.")
+        # The datasets that it listed are those with a file of folds, which no one else would write.
+        folds = [one.stem for one in (path / FOLDS).glob("*.csv") if one.read_bytes().startswith(b"fold\n")]
+        made = "|".join(map(re.escape, folds))
+    else:
+        try:
+            manifest = layout.read_manifest(path)
+        except InputError as error:
+            raise InputError(f"{error} Or choose another `out=`.") from error
+        records = [*manifest["datasets"], *manifest.get("discarded", [])]
+        made = "" if manifest["status"] == "done" else _planned(manifest["settings"])
+    notes = sorted((path / _NOTES).glob("*.json"))
+    for note in notes:
+        with suppress(ValueError):
+            records.append(json.loads(note.read_bytes()))
+    found = [f"{part}/{file.name}" for part in (DATASETS, FOLDS, MODELS) for file in (path / part).glob("*")]
+    pattern = re.compile(rf"\w+/({made})\.(csv|arff|parquet|json)")
+    files = [*filter(pattern.fullmatch, found), *(file for record in records for file in layout.listed_files(record))]
+    folder.owned.update(_DESCRIPTIONS, filter(layout.is_inside, files), layout.study_files(path))
+    folder.owned.update(f"{_NOTES}/{note.name}" for note in notes)
+    return manifest, {record["name"]: record for record in records}
+
+
+def _planned(settings: Record) -> str:
+    """A pattern for the names of an unfinished run, since ndse 0.1 wrote a dataset before its note."""
+    if "targets" not in settings:
+        return r"fill-\d{4,}"
+    return f"(?:{'|'.join(map(re.escape, settings['targets']))})" + (r"_\d+" if settings["per_target"] > 1 else "")
 
 
 def _change(key: str, before: Any, now: Any) -> str:

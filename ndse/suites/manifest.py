@@ -15,8 +15,9 @@ from ndse.io.cells import spreadsheet_text
 
 FORMAT = 1
 MANIFEST, METADATA, REPORT = "manifest.json", "metadata.csv", "report.html"
-DATASETS, FOLDS = "datasets", "folds"
-STUDY = "study"
+DATASETS, FOLDS, MODELS = "datasets", "folds", "models"
+HASH_KEYS = {"file": "sha256", "folds": "folds_sha256", "model": "model_sha256"}
+STUDY, ISA_OPTIONS = "study", "options.json"
 STUDY_RECORD = f"{STUDY}/study.json"
 STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}.csv" for name in ("scores", "twins", "predictions", "summary")))
 
@@ -30,7 +31,7 @@ _ENTRY: dict[str, type] = {
     **dict.fromkeys(("name", "file", "sha256", "folds", "folds_sha256"), str),
     **dict.fromkeys(("source", "target", "achieved"), dict),
 }
-_OWN_FILE = re.compile(rf"(({DATASETS}|{FOLDS})/)?\w[\w-]*\.\w+", re.ASCII)
+_OWN_FILE = re.compile(rf"(({DATASETS}|{FOLDS}|{MODELS})/)?\w[\w-]*\.\w+", re.ASCII)
 
 
 def read_document(path: Path) -> Record:
@@ -63,8 +64,7 @@ def has_keys(value: Any, kinds: Mapping[str, type]) -> bool:
 
 def listed_files(entry: Mapping[str, Any]) -> dict[str, str]:
     """The files of one dataset, with their hashes."""
-    pairs = (("file", "sha256"), ("folds", "folds_sha256"))
-    return {entry[name]: entry[sha256] for name, sha256 in pairs if name in entry}
+    return {entry[name]: entry[sha256] for name, sha256 in HASH_KEYS.items() if name in entry}
 
 
 def is_inside(file: str) -> bool:
@@ -99,6 +99,20 @@ def read_study(folder: Path) -> Record | None:
         return None
 
 
+def study_files(folder: Path) -> tuple[str, ...]:
+    """The files that a suite's study has written."""
+    return STUDY_FILES if (folder / STUDY_RECORD).exists() else ()
+
+
+def isa_options(folder: Path) -> dict[str, bytes]:
+    """The file that tells Instance Space Analysis tools that `algo_*` are scores, which they would take for costs.
+
+    Users edit it, so one that exists is left as it is.
+    """
+    options = {"perf": {"MaxPerf": True, "AbsPerf": False, "epsilon": 0.05}}
+    return {} if (folder / ISA_OPTIONS).exists() else {ISA_OPTIONS: (json.dumps(options, indent=1) + "\n").encode()}
+
+
 def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
     """One row a dataset, with the columns that Instance Space Analysis tools expect, and then the `added` ones."""
     entries = manifest["datasets"]
@@ -115,18 +129,32 @@ def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
     return csv_bytes([["instances", "source", *(f"feature_{name}" for name in features), *added], *rows])
 
 
-def added_columns(metadata: Path, manifest: Mapping[str, Any]) -> Columns:
-    """The columns of an earlier `metadata.csv` that the manifest does not give, for the datasets that are unchanged."""
+def read_metadata(metadata: Path) -> dict[str, dict[str, str]]:
+    """The whole rows of a `metadata.csv` by name. One that is missing or unreadable has none."""
     try:
         with metadata.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-            table = csv.DictReader(file)
-            rows, headings = {row["instances"]: row for row in table}, table.fieldnames or ()
-    except (FileNotFoundError, KeyError, csv.Error):
+            return {row["instances"]: row for row in csv.DictReader(file) if None not in row.values()}
+    except (OSError, KeyError, csv.Error):
         return {}
-    entries = manifest["datasets"]
-    own = {"instances", "source", *(f"feature_{name}" for entry in entries for name in entry["achieved"])}
-    unchanged = [entry["name"] for entry in entries if describes(rows.get(entry["name"], {}), entry)]
-    return {heading: {name: rows[name][heading] for name in unchanged} for heading in headings if heading not in own}
+
+
+def lacks_rows(metadata: Path, manifest: Mapping[str, Any]) -> bool:
+    """Whether `metadata.csv` is missing, cut short or out of date. A user's table of another kind is none of these."""
+    content, start = metadata.read_bytes() if metadata.exists() else b"", b"instances,source"
+    if not start.startswith(content[: len(start)]):
+        return False
+    rows = read_metadata(metadata)
+    is_current = all(describes(rows.get(entry["name"], {}), entry) for entry in manifest["datasets"])
+    return not content.endswith(b"\n") or not is_current
+
+
+def added_columns(metadata: Path, manifest: Mapping[str, Any], *, all_rows: bool = False) -> Columns:
+    """The columns of an earlier `metadata.csv` that the manifest does not give, for the datasets that are unchanged."""
+    rows, entries = read_metadata(metadata), manifest["datasets"]
+    own = {None, "instances", "source", *(f"feature_{name}" for entry in entries for name in entry["achieved"])}
+    names = rows if all_rows else [entry["name"] for entry in entries if describes(rows.get(entry["name"], {}), entry)]
+    headings = next(iter(rows.values()), {})
+    return {heading: {name: rows[name][heading] for name in names} for heading in headings if heading not in own}
 
 
 def describes(row: Mapping[str, Any], entry: Mapping[str, Any]) -> bool:

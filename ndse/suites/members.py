@@ -58,12 +58,14 @@ class Member:
         source = find_source(self.given)
         return digest(source.written if source.data is None else source.data)
 
-    def load(self, *, label: str | None, drop: Sequence[str], max_rows: int | None, seed: int) -> Source:
+    def load(
+        self, *, label: str | None, drop: Sequence[str], max_rows: int | None, seed: int, verbatim: bool = False
+    ) -> Source:
         """The target, cut down to a stratified sample if it has more than `max_rows` rows."""
         if isinstance(entry := self.given, reference.Entry):
             origin = {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}
             return Source(entry.name, origin, entry=entry)
-        source = find_source(self.given, label=label, drop=drop)
+        source = find_source(self.given, label=label, drop=drop, verbatim=verbatim)
         if self.written is None:
             source = replace(source, name=self.name)
         if max_rows is None or source.data is None or len(source.data.y) <= max_rows:
@@ -71,7 +73,7 @@ class Member:
         rows, seed = len(source.data.y), derived_seed(seed, "sample", self.name)
         _log.info("%s is described by a stratified sample of %d of its %d rows.", self.name, max_rows, rows)
         # Loading it again drops the columns that are constant in the sample.
-        data = load_data(_stratified_sample(source.data, max_rows, seed)).dataset
+        data = load_data(_stratified_sample(source.data, max_rows, seed), verbatim=verbatim).dataset
         sample = {"rows": max_rows, "of": rows, "stratified": True, "seed": seed}
         return replace(source, data=data, origin={**source.origin, "sample": sample})
 

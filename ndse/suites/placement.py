@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ndse.core.dataset import Dataset, Floats
+from ndse.core.loop import Search
 from ndse.core.protocols import Score, Trial
 from ndse.execution.job import Job
 
@@ -51,12 +52,13 @@ class Placement:
     def __init__(self, job: Job, zone: Zone) -> None:
         self.fitness = job.create(job.fitness)
         self.best: Trial | None = None
+        self._last: tuple[tuple[float, float], Score] | None = None
         self._merit = (-np.inf, -np.inf)
         self._job, self._zone = job, zone
         self._neighbours = None if zone.neighbours is None else zone.neighbours / zone.units
 
     def __call__(self, dataset: Dataset) -> Score:
-        score = self.fitness(dataset)
+        self._last, score = None, self.fitness(dataset)
         score = score if isinstance(score, Score) else Score(float(score))
         features = self._features(dataset, score)
         if not (np.isfinite(score.cost) and np.isfinite(features).all()):
@@ -67,9 +69,13 @@ class Placement:
             steps = self._neighbours - features / self._zone.units
             gap = float(np.sqrt(np.einsum("ij,ij->i", steps, steps).min()))
             cost, merit = cost + _REPULSION * max(self._zone.room - gap, 0) ** 2, (-excess, gap)
-        if merit > self._merit:
-            self._merit, self.best = merit, Trial(None, dataset, score)
+        self._last = merit, score
         return replace(score, cost=cost)
+
+    def observe(self, search: Search) -> None:
+        """A callback that keeps the latest trial, with the fitness's own score, if it is placed best."""
+        if self._last is not None and search.latest is not None and self._last[0] > self._merit:
+            self._merit, self.best = self._last[0], replace(search.latest, score=self._last[1])
 
     def _features(self, dataset: Dataset, score: Score) -> Floats:
         assert self._job.extractor is not None

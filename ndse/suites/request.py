@@ -43,9 +43,12 @@ class Request:
                 raise InputError(f"No feature {name!r} is matched. Did you mean {nearest_names(name, names)[0]!r}?")
 
     def load(self, member: Member) -> Source:
-        return member.load(
-            label=self.config.label, drop=self.config.drop, max_rows=self.max_rows, seed=self.config.seed
-        )
+        reading: dict[str, Any] = {
+            "label": self.config.label,
+            "drop": self.config.drop,
+            "verbatim": self.config.reads_verbatim,
+        }
+        return member.load(max_rows=self.max_rows, seed=self.config.seed, **reading)
 
     def settings(self, starts: Sequence[Loaded], **own: Any) -> dict[str, Any]:
         """All that decides a suite's bytes, with a command's `own` settings. The workers are not among it."""

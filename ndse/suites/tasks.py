@@ -6,7 +6,7 @@ from typing import Any
 
 from ndse.execution.executor import Failed
 from ndse.execution.job import Job
-from ndse.generation.output import json_bytes, versions
+from ndse.generation.output import json_bytes, model_file, versions
 from ndse.generation.searches import search_once
 from ndse.io.writers import serialise
 from ndse.suites.folds import assign_folds, folds_file
@@ -15,11 +15,12 @@ from ndse.suites.placement import Placement, Zone
 
 @dataclass(frozen=True)
 class Made:
-    """A dataset's facts as JSON values, and the contents of its two files."""
+    """A dataset's facts as JSON values, and the contents of its files."""
 
     record: dict[str, Any]
     dataset: bytes
     folds: bytes
+    model: bytes | None
 
 
 Outcome = Made | Failed
@@ -33,4 +34,5 @@ def make_dataset(job: Job, format: str, zone: Zone | None = None) -> Made:
         json.loads(json_bytes({**record, "versions": versions()})),
         serialise(result.dataset, format),
         folds_file(assign_folds(result.dataset, job.seed)),
+        model_file(result),
     )

@@ -26,13 +26,12 @@ _log = logging.getLogger(__name__)
 
 
 def suite(
-    source: Any, *, out: str | PathLike[str], per_target: int = 1, max_rows: int | None = None,
-    method: Any = None, optimizer: Any = None, fitness: Any = "distance", features: Features = "core",
-    budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
-    columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
-    weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
-    jobs: int = 1, scheduler: str | None = None, format: str = "csv", force: bool = False,
-    progress: Progress | None = None, **options: Any,
+    source: Any, *, out: str | PathLike[str], per_target: int = 1, max_rows: int | None = None, method: Any = None,
+    optimizer: Any = None, fitness: Any = "distance", features: Features | None = None, budget: int | None = None,
+    time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, scheduler: str | None = None,
+    format: str = "csv", force: bool = False, progress: Progress | None = None, **options: Any,
 ) -> Suite:  # fmt: skip
     """Make synthetic twins of many datasets. The same call again resumes an unfinished one.
 
@@ -74,7 +73,7 @@ def suite(
     settings = request.settings(starts, targets=[member.name for member in members], per_target=per_target)
     with (
         start_workers(jobs, scheduler) as workers,
-        open_folder(Path(out), "suite", settings, members, force=force) as folder,
+        open_folder(Path(out), "suite", settings, members, force=force, init=init) as folder,
     ):
         _Twins(request, members, per_target, folder).make(workers, progress or (lambda done, total: None))
     return load_suite(out)

@@ -1,6 +1,5 @@
 """`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
 
-import csv
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -102,7 +101,7 @@ def _survey(folder: Path) -> tuple[list[Record], list[Problem]]:
     kinds = {"file": str, "sha256": str, "achieved": dict}
     if not entries or not all(layout.has_keys(entry, kinds) for entry in entries):
         raise InputError(f"{folder / 'result.json'} lacks part of a result. Restore it from a copy.")
-    agrees = files == {entry["file"]: entry["sha256"] for entry in entries}
+    agrees = files == {file: sha256 for entry in entries for file, sha256 in layout.listed_files(entry).items()}
     return entries, [] if agrees else [("result.json", "lists other hashes under `files` than beside each dataset")]
 
 
@@ -115,10 +114,8 @@ def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
 
 def _metadata_problems(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
     """It has no hash, since other columns may be added to it. Its features must still be the manifest's."""
-    try:
-        with (folder / METADATA).open(encoding="utf-8-sig", newline="") as file:
-            rows = {row["instances"]: row for row in csv.DictReader(file)}
-    except (OSError, ValueError, KeyError, csv.Error):
+    rows = layout.read_metadata(folder / METADATA)
+    if entries and not rows:
         yield METADATA, "is missing or cannot be read"
         return
     for entry in entries:

@@ -1,16 +1,17 @@
 """The rows, columns and class counts that a target vector and the user's constraints imply."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ndse.core.checks import require_whole
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.shape import MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Shape, apportion
 
+LIMITS = MAX_ROWS, MAX_COLUMNS, MAX_CELLS
 # About the median of the reference datasets, for targets that do not say.
 _USUAL_ROWS, _USUAL_COLUMNS, _USUAL_ROWS_PER_LEAF = 250, 10, 8
 # Enough for five-fold cross-validation.
@@ -40,6 +41,24 @@ class Constraints:
 
 def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints) -> Shape:
     """The shape to start from. `wanted` maps feature names to values, and may be empty."""
+    _refuse_classes(classes, constraints)
+    rows = int(constraints.rows or _implied_rows(wanted, classes))
+    columns = int(constraints.columns or _implied_columns(wanted, rows))
+    _refuse_size(rows, columns, classes, LIMITS)
+    return _constrained(lambda: _implied_counts(wanted, rows, classes), rows, columns, constraints)
+
+
+def shape_like(data: Dataset, constraints: Constraints, limits: tuple[int, int, int]) -> Shape:
+    """A real table's own shape, with its classes in their order, as far as the constraints leave it open."""
+    counts = data.class_counts
+    rows, columns = int(constraints.rows or len(data.y)), int(constraints.columns or data.X.shape[1])
+    _refuse_classes(len(counts), constraints)
+    _refuse_size(rows, columns, len(counts), limits)
+    shape = _constrained(lambda: apportion(counts.astype(float), rows), rows, columns, constraints)
+    return replace(shape, task=data.task)
+
+
+def _refuse_classes(classes: int, constraints: Constraints) -> None:
     if constraints.classes not in (None, classes):
         raise InputError(
             f"There are {constraints.classes} class weights, but the target has {classes} classes. "
@@ -47,19 +66,22 @@ def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints)
         )
     if classes > MAX_CLASSES:
         raise InputError(f"{classes:,} classes is past the limit of {MAX_CLASSES:,}. Ask for fewer.")
-    rows = int(constraints.rows or _implied_rows(wanted, classes))
-    columns = int(constraints.columns or _implied_columns(wanted, rows))
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+
+
+def _refuse_size(rows: int, columns: int, classes: int, limits: tuple[int, int, int]) -> None:
+    if rows > limits[0] or columns > limits[1] or rows * columns > limits[2]:
+        allowed = "{:,} rows, {:,} columns and {:,} cells".format(*limits)
         raise InputError(
-            f"{rows:,} rows by {columns:,} columns is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns "
-            f"and {MAX_CELLS:,} cells. Ask for less with `rows=` or `columns=`."
+            f"{rows:,} rows by {columns:,} columns is past the limit of {allowed}. "
+            "Ask for less with `rows=` or `columns=`."
         )
     if rows < classes:
         raise InputError(f"Too few rows: {rows} cannot hold {classes} classes. Ask for at least {classes}.")
-    if constraints.class_weights is None:
-        counts = _implied_counts(wanted, rows, classes)
-    else:
-        counts = apportion(np.array(constraints.class_weights, dtype=float), rows)
+
+
+def _constrained(usual_counts: Callable[[], Ints], rows: int, columns: int, constraints: Constraints) -> Shape:
+    weights = constraints.class_weights
+    counts = usual_counts() if weights is None else apportion(np.array(weights, dtype=float), rows)
     return Shape(
         tuple(counts.tolist()),
         columns,

@@ -41,7 +41,7 @@ def small_target(tmp_path):
 @pytest.fixture
 def plain_report(monkeypatch):
     """Skips the figures, which take longer than a small search."""
-    monkeypatch.setattr("ndse.report.result.render_result", lambda entries, datasets: "<p>report")
+    monkeypatch.setattr("ndse.report.result.render_result", lambda *shown: "<p>report")
 
 
 @pytest.fixture

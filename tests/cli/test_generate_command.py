@@ -120,6 +120,6 @@ def test_a_full_disk_is_one_line_and_leaves_no_partial_file(cli, monkeypatch):
     ran = cli("generate --target small.json --budget 5 --quiet")
     assert (ran.status, ran.err) == (
         1,
-        "Error: No space left on device. Free some, or write elsewhere.\n",
+        "Error: No space left on device: ndse-out/small/dataset.csv. Free some, or write elsewhere.\n",
     )
     assert not Path("ndse-out").exists()

@@ -1,5 +1,3 @@
-import errno
-import itertools
 import os
 import shutil
 import signal
@@ -9,7 +7,6 @@ import sys
 import pytest
 
 import ndse
-from ndse.suites import folder as folder_module
 
 COMMANDS = pytest.mark.parametrize("command", ["suite", "fill"])
 
@@ -37,28 +34,6 @@ def test_a_killed_run_resumes_to_the_same_bytes(tmp_path, runs, finished, conten
     ndse.suite(out=tmp_path, **runs["suite"])
     assert searched == ["trains_1", "trains_2"]
     assert contents(tmp_path) == contents(finished["suite"])
-
-
-@COMMANDS
-def test_a_disk_that_fills_at_every_step_loses_nothing(command, tmp_path, monkeypatch, runs, finished, contents):
-    """Each run can write one file more than the last, so it fails at each kind of file in turn."""
-    write = folder_module.write_atomically
-
-    def write_while_there_is_room(path, content):
-        if next(written) >= room:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return write(path, content)
-
-    monkeypatch.setattr(folder_module, "write_atomically", write_while_there_is_room)
-    for room in range(40):  # noqa: B007
-        written = itertools.count()
-        try:
-            getattr(ndse, command)(out=tmp_path, **runs[command])
-            break
-        except OSError:
-            with pytest.raises(ndse.InputError):
-                ndse.load_suite(tmp_path)
-    assert room > 5 and contents(tmp_path) == contents(finished[command])
 
 
 @COMMANDS
@@ -119,6 +94,43 @@ def test_force_replaces_a_suite_only_with_a_new_one(tmp_path, finished, contents
             "notes.txt",
         )
     }
+
+
+@COMMANDS
+@pytest.mark.parametrize("file", ["metadata.csv", "report.html"])
+@pytest.mark.parametrize("kept", [0, 5, 400, -3])
+def test_resuming_repairs_a_file_that_is_cut_short(command, file, kept, tmp_path, runs, finished, contents, searched):
+    out = shutil.copytree(finished[command], tmp_path / "out")
+    (out / file).write_bytes((out / file).read_bytes()[:kept])
+    getattr(ndse, command)(out=out, **runs[command])
+    assert not searched and contents(out) == contents(finished[command])
+
+
+@pytest.mark.parametrize("kept", [0, 10, 3000, -3])
+def test_force_starts_over_on_a_manifest_that_is_cut_short(kept, tmp_path, finished, contents):
+    out = shutil.copytree(finished["suite"], tmp_path / "out")
+    (out / "manifest.json").write_bytes((out / "manifest.json").read_bytes()[:kept])
+    (out / "datasets" / "mine.csv").write_text("mine")
+    with pytest.raises(ndse.InputError, match=r"cut short.*force=True"):
+        ndse.suite("labor", budget=3, out=out)
+    ndse.suite("labor", budget=3, force=True, out=out)
+    assert sorted(path.name for path in (out / "datasets").iterdir()) == ["labor.csv", "mine.csv"]
+
+
+def test_a_replacement_that_is_interrupted_leaves_the_old_suite_and_resumes(
+    tmp_path, runs, finished, contents, searched
+):
+    def interrupt(done, total):
+        if done == 4:
+            raise KeyboardInterrupt
+
+    out = shutil.copytree(finished["fill"], tmp_path / "out")
+    with pytest.raises(KeyboardInterrupt):
+        ndse.suite(out=out, force=True, progress=interrupt, **runs["suite"])
+    assert contents(finished["fill"]).items() <= contents(out).items()
+    searched.clear()
+    ndse.suite(out=out, **runs["suite"])
+    assert searched == ["trains_1", "trains_2"] and contents(out) == contents(finished["suite"])
 
 
 def test_the_users_own_datasets_are_never_overwritten(tmp_path, table, finished):

@@ -60,7 +60,9 @@ def cluster(tmp_path_factory):
         yield address, scheduler, workers
 
 
-def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, cluster, runs, finished, contents):
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(
+    tmp_path, monkeypatch, cluster, runs, finished, contents
+):
     address, scheduler, workers = cluster
 
     def kill_after_one(process):
@@ -71,6 +73,11 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, clust
 
     ndse.fill(out=tmp_path / "fill", scheduler=address, **runs["fill"])
     assert contents(tmp_path / "fill") == contents(finished["fill"])
+
+    with monkeypatch.context() as patch, pytest.raises(ndse.NdseError, match=r"worker tcp.* and this is 0\.0\.1"):
+        patch.setitem(vars(ndse), "__version__", "0.0.1")
+        ndse.suite("labor", out=tmp_path / "other", scheduler=address)
+    assert not (tmp_path / "other").exists()
 
     with pytest.raises(ndse.NdseError, match="again to resume"):
         ndse.suite("corpus", budget=40, out=tmp_path / "lost", scheduler=address, progress=kill_after_one(scheduler))

@@ -1,0 +1,182 @@
+"""No command loses a file: the user's, its input, or its earlier result, whichever write fails."""
+
+import errno
+import itertools
+import json
+import os
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+import ndse
+from ndse.cli import main
+from ndse.io.folder import claim
+
+SMALL = {"nr_inst": 30, "nr_attr": 2, "cor.mean": 0.4}
+COMMANDS = {
+    "generate": lambda out, size, **more: ndse.generate(SMALL, budget=3, count=size, seed=size, out=out, **more),
+    "distill": lambda out, size, **more: ndse.distill("iris", budget=3, holdout=0, seed=size, out=out, **more),
+    "suite": lambda out, size, **more: ndse.suite([SMALL], budget=3, per_target=size, out=out, **more),
+    "fill": lambda out, size, **more: ndse.fill(
+        [SMALL, {**SMALL, "cor.mean": 0.9}], features="cor.mean", rows=30, budget=20, count=size, out=out, **more
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def plain_reports(monkeypatch):
+    monkeypatch.setattr("ndse.report.result.render_result", lambda *shown: "</html>")
+    monkeypatch.setattr("ndse.report.suite.render_suite", lambda *shown: "</html>")
+
+
+def visible(folder):
+    files = {path.relative_to(folder).as_posix(): path for path in Path(folder).rglob("*") if path.is_file()}
+    return {name: path.read_bytes() for name, path in files.items() if not name.startswith(".")}
+
+
+@contextmanager
+def at_write(number, action):
+    """Acts before the write or rename of that number. The list that it yields says whether there was one."""
+    counter, reached = itertools.count(), []
+
+    def watched(function):
+        def call(*arguments, **keywords):
+            if next(counter) == number:
+                reached.append(True)
+                action()
+            return function(*arguments, **keywords)
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", watched(lambda descriptor: None))
+        patch.setattr(Path, "replace", watched(Path.replace))
+        yield reached
+
+
+def disk_full():
+    raise OSError(errno.ENOSPC, "No space left on device")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_old_result_stays_whole_whichever_write_fails(command, tmp_path):
+    make, out = COMMANDS[command], tmp_path / "out"
+    make(out, 2)
+    make(tmp_path / "new", 1)
+    old = visible(out)
+    for number in itertools.count():
+        with at_write(number, disk_full) as reached:
+            try:
+                make(out, 1, force=True)
+            except OSError as error:
+                assert str(out) in error.filename and visible(out) == old
+        if not reached:
+            break
+    assert number > 5 and visible(out) == visible(tmp_path / "new") != old
+    assert not list(out.glob(".*"))
+
+
+@pytest.mark.parametrize("command", ["suite", "fill"])
+def test_a_new_folder_resumes_whichever_write_fails(command, tmp_path):
+    COMMANDS[command](tmp_path / "whole", 2)
+    for number in itertools.count():
+        out = tmp_path / str(number)
+        with at_write(number, disk_full) as reached:
+            try:
+                COMMANDS[command](out, 2)
+            except OSError:
+                with pytest.raises(ndse.InputError):
+                    ndse.load_suite(out)
+        if not reached:
+            break
+        COMMANDS[command](out, 2)
+        assert visible(out) == visible(tmp_path / "whole")
+    assert number > 10
+
+
+@pytest.mark.parametrize("links", [True, False])
+def test_the_next_claim_undoes_a_commit_that_was_killed(links, tmp_path, monkeypatch):
+    if not links:
+        monkeypatch.setattr(Path, "hardlink_to", lambda *paths: disk_full())
+    old = {"kept": b"1", "changed": b"2", "sub/removed": b"3"}
+    for number in itertools.count():
+        out, killed = tmp_path / f"out-{number}", tmp_path / f"killed-{number}"
+        with claim(out) as folder:
+            folder.commit(old)
+            with at_write(number, lambda: shutil.copytree(out, killed)) as reached:  # noqa: B023
+                folder.commit({"other/added": b"4", "changed": lambda file: file.write(b"5")}, remove=["sub/removed"])
+        assert visible(out) == {"kept": b"1", "changed": b"5", "other/added": b"4"}
+        if not reached:
+            break
+        with claim(killed):
+            assert visible(killed) == old
+    assert number > 4
+
+
+@pytest.mark.parametrize(
+    "line", ["generate --target dataset.csv", "distill dataset.csv", "generate --target iris", "distill iris"]
+)
+def test_a_users_files_are_not_replaced_even_by_force(line, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name in ("dataset.csv", "dataset-2019.csv"):
+        ndse.load("iris").to_frame().to_csv(name, index=False)
+    before = visible(tmp_path)
+    assert main([*line.split(), "--budget", "3", "--out", ".", "--force"]) == 2
+    assert "dataset.csv" in capsys.readouterr().err
+    assert visible(tmp_path) == before and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("name", ["result.json", "report.html", "dataset-2.csv"])
+def test_a_users_file_of_any_of_our_names_is_refused_before_the_search(name, tmp_path):
+    (tmp_path / name).write_text('{"format": 1, "mine": true}')
+    with pytest.raises(ndse.InputError, match=name):
+        COMMANDS["generate"](tmp_path, 2, force=True, callbacks=[lambda search: pytest.fail("It searched.")])
+
+
+def test_force_replaces_what_the_record_lists_and_no_more(tmp_path):
+    COMMANDS["generate"](tmp_path, 2)
+    (tmp_path / "dataset-2019.csv").write_text("mine")
+    COMMANDS["generate"](tmp_path, 1, force=True, format="arff")
+    assert visible(tmp_path).keys() == {"dataset.arff", "dataset-2019.csv", "result.json", "report.html"}
+
+
+def test_a_record_cannot_claim_files_of_other_names(tmp_path):
+    COMMANDS["generate"](out := tmp_path / "out", 1)
+    record = json.loads((out / "result.json").read_bytes())
+    for name in ("../dataset.csv", "notes.txt"):
+        (out / name).write_text("mine")
+        record["files"][name] = ""
+    (out / "result.json").write_text(json.dumps(record))
+    COMMANDS["generate"](out, 1, force=True)
+    assert (tmp_path / "dataset.csv").exists() and (out / "notes.txt").exists()
+
+
+@pytest.mark.parametrize("given", ["dataset.csv", "result.json", "."])
+def test_an_earlier_result_is_not_replaced_while_it_is_the_input(given, tmp_path):
+    COMMANDS["generate"](tmp_path, 1)
+    before = visible(tmp_path)
+    inputs = {"target": "iris", "init": tmp_path} if given == "." else {"target": tmp_path / given}
+    with pytest.raises(ndse.InputError, match="input"):
+        ndse.generate(**inputs, budget=3, out=tmp_path, force=True)
+    with pytest.raises(ndse.InputError, match="input"):
+        ndse.generate(**inputs, budget=3).save(tmp_path, force=True)
+    assert visible(tmp_path) == before
+
+
+def test_force_starts_over_on_a_record_that_is_cut_short(tmp_path):
+    COMMANDS["generate"](tmp_path, 1)
+    (tmp_path / "result.json").write_bytes((tmp_path / "result.json").read_bytes()[:300])
+    COMMANDS["generate"](tmp_path, 1, force=True)
+    assert json.loads((tmp_path / "result.json").read_bytes())["status"] == "done"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_second_run_into_one_folder_is_refused(command, tmp_path):
+    def second_run(search):
+        with pytest.raises(ndse.InputError, match="Another process"):
+            COMMANDS[command](tmp_path, 1, force=True)
+
+    first = COMMANDS["generate"](tmp_path, 1, callbacks=[second_run])
+    assert json.loads((tmp_path / "result.json").read_bytes())["error"] == first.error
