@@ -74,6 +74,11 @@ class Job(SearchConfig):
     def data(self) -> Dataset | None:
         return None if self.source is None else self.source.data
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether the target is measured on the method's own sample of the real rows."""
+        return self.data is not None and callable(self.method.trait("measured"))
+
     def create(self, plugin: Plugin, **instead: Any) -> Any:
         """A new instance of one of the job's plugins."""
         return plugin.create({**self.options, **{name: getattr(self, name) for name in CONTEXT}, **instead})

@@ -13,7 +13,7 @@ from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.overlap import copied_share, duplicate_share
 from ndse.execution.job import Job
-from ndse.targets.features import extractor, real_values, select
+from ndse.targets.features import extractor, measure, real_values, select
 
 OTHER_TREE_SEEDS = (1, 2, 3)
 _FRESH_DRAWS = 5
@@ -65,17 +65,13 @@ def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -
 
 def _other_seed_errors(job: Job, target: Target, dataset: Dataset) -> dict[str, float]:
     """A search can fit the way one seed breaks the tree's ties. These errors show what remains without that."""
-    if callable(job.features) or not _is_seeded(job.extractor):
+    if callable(job.features) or not any(spec.seeded for spec in specs_of(job.extractor)):
         return {}
     errors = {}
     for seed in OTHER_TREE_SEEDS:
         extract = select(target.names, extractor(job.features, tree_seed=seed), tree_seed=seed)
-        errors[str(seed)] = float(target.error(extract(dataset.X, dataset.y)))
+        errors[str(seed)] = float(target.error(measure(extract, dataset)))
     return errors
-
-
-def _is_seeded(extract: Any) -> bool:
-    return any(spec.seeded for spec in specs_of(extract))
 
 
 def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:

@@ -1,6 +1,5 @@
 """The main job: make datasets that meet a target."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, overload
@@ -10,16 +9,12 @@ from ndse.core.loop import Callback
 from ndse.execution.callbacks import clock
 from ndse.execution.config import SearchConfig
 from ndse.execution.job import Job
-from ndse.generation.assessment import outside_real
+from ndse.generation.notices import warn_of_misses, warn_of_target
 from ndse.generation.output import result_folder
 from ndse.generation.result import Result
 from ndse.generation.searches import run_searches
 from ndse.targets.describe import paired
 from ndse.targets.features import Features
-
-_log = logging.getLogger(__name__)
-
-_MOST_LISTED = 6
 
 
 # Editors show only the overloads, so each names every option.
@@ -122,33 +117,9 @@ def run_job(
 ) -> list[Result]:
     """The rest of `generate`, for a job that is resolved. `running` is for `run_searches`."""
     require_whole("count", count, minimum=1)
-    _warn_if_far_outside(job)
+    warn_of_target(job)
     with result_folder(out, format=format, force=force, inputs=job.inputs) as folder:
         results = run_searches(job, folder, count=count, **running)
     for number, result in enumerate(results, 1):
-        _warn_of_misses(result, "The dataset" if count == 1 else f"Dataset {number}")
+        warn_of_misses(result.record, "The dataset" if count == 1 else f"Dataset {number}")
     return results
-
-
-def _warn_if_far_outside(job: Job) -> None:
-    if job.target is not None and job.extractor is not None and (outside := outside_real(job.target, job.extractor)):
-        # A target that is itself a dataset is unusual, but plainly not impossible.
-        level = logging.WARNING if job.data is None else logging.INFO
-        _log.log(
-            level, "The target lies far outside the 298 two-class reference datasets, in sigmas: %s.", _listed(outside)
-        )
-
-
-def _warn_of_misses(result: Result, subject: str) -> None:
-    if misses := result.record.get("misses"):
-        advice = (
-            "The search had stalled, so these values may contradict each other or the constraints."
-            if result.record["stalled"]
-            else "A larger budget may help."
-        )
-        _log.warning("%s misses its target, in sigmas: %s. %s", subject, _listed(misses), advice)
-
-
-def _listed(sigmas: Mapping[str, float]) -> str:
-    shown = [f"{name} {value:+.2f}" for name, value in sigmas.items()][:_MOST_LISTED]
-    return ", ".join(shown) + (f" and {len(sigmas) - len(shown)} more" if len(sigmas) > len(shown) else "")

@@ -14,7 +14,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ndse.core.dataset import Column, Dataset, Schema
 from ndse.core.errors import InputError
+from ndse.datasets.sources import read_written
 from ndse.io.folder import Folder, claim, sha256
 from ndse.io.writers import FORMATS, require_format, serialise
 
@@ -87,6 +89,24 @@ class ResultFolder:
             files[name := _name("model", "json", number)] = model
             listing |= {"model": name, "model_sha256": sha256(model)}
         return listing
+
+
+def schema_record(schema: Schema) -> dict[str, Any]:
+    """What a file alone may not tell: each column's kind, and the order of levels and classes that gives the codes."""
+    columns = {one.name: one.kind if one.levels is None else list(one.levels) for one in schema.columns}
+    return {"columns": columns, "label": schema.label, "classes": list(schema.classes)}
+
+
+def read_dataset(folder: Path, entry: Mapping[str, Any]) -> Dataset:
+    """The dataset that a result's or a suite's entry describes, as it was before it was written."""
+    schema = None
+    if stated := entry.get("schema"):
+        columns = (
+            Column(name, tuple(kind) if isinstance(kind, list) else None, kind == "whole")
+            for name, kind in stated["columns"].items()
+        )
+        schema = Schema(tuple(columns), stated["label"], tuple(stated["classes"]))
+    return read_written(folder / entry["file"], schema, entry.get("task", "classification"))
 
 
 def model_file(result: "Result") -> bytes | None:

@@ -15,7 +15,8 @@ from ndse.core.errors import InputError
 from ndse.core.loop import Search
 from ndse.execution.job import Job
 from ndse.generation.assessment import assess_match, assess_model, assess_rows
-from ndse.generation.output import result_folder
+from ndse.generation.output import result_folder, schema_record
+from ndse.targets.features import measure
 
 
 class DatasetView:
@@ -121,6 +122,7 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
         "evaluations": search.evaluations,
         "invalid": search.invalid,
         "seed": job.seed,
+        "task": dataset.task,
         "rows": len(dataset.y),
         "columns": dataset.X.shape[1],
         "classes": len(dataset.class_counts),
@@ -131,11 +133,13 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
         "target": {},
         "achieved": {},
     }
+    if dataset.schema is not None:
+        record["schema"] = schema_record(dataset.schema)
     if len(measured.y) < len(dataset.y):
         record["measured_rows"] = len(measured.y)
     target = job.target
     if target is not None and job.extractor is not None:
-        features = np.asarray(job.extractor(measured.X, measured.y), dtype=float)
+        features = measure(job.extractor, measured)
         ranges = zip(target.names, target.low.tolist(), target.high.tolist(), strict=True)
         record["target"] = {name: low if low == high else [low, high] for name, low, high in ranges}
         for key, values in (

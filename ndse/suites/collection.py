@@ -7,6 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from metafeatures.feature_set import specs_of
+from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
@@ -18,7 +20,7 @@ from ndse.execution.job import Job
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, digest
 from ndse.suites.request import Request
-from ndse.targets import spec
+from ndse.targets import features, spec
 from ndse.targets.features import extractor, real_values
 from ndse.targets.resolution import Source, resolve_target
 from ndse.targets.shape_inference import plan_shape
@@ -52,6 +54,10 @@ class Collection:
     def features(self) -> tuple[str, ...]:
         return self.target.names
 
+    @property
+    def specs(self) -> tuple[FeatureSpec, ...]:
+        return specs_of(self.job.extractor)
+
     @cached_property
     def ranges(self) -> tuple[Floats, Floats]:
         """Each feature's lowest and highest value."""
@@ -63,9 +69,18 @@ class Collection:
         """What tells a later run whether this is still the same collection."""
         return digest([record["source"] for record in self.records] + rounded(self.vectors))
 
+    def is_possible(self, names: Sequence[str], low: Floats, high: Floats, classes: int) -> bool:
+        """False where the features' definitions rule out their ranges, as with a mean above its maximum."""
+        ranges = {name: spec.TargetRange(*ends) for name, *ends in zip(names, low, high, strict=True)}
+        try:
+            spec.refuse_impossible(ranges, classes, self.specs)
+        except InputError:
+            return False
+        return True
+
     def cells(self, vectors: Floats) -> Floats:
         """The rows times the columns that vectors ask for, as far as their features tell."""
-        sizes = [name in ("nr_inst", "nr_attr", "instances", "features") for name in self.features]
+        sizes = [one.quantity in ("nr_inst", "nr_attr") for one in self.specs]
         return np.asarray(vectors[..., sizes].prod(axis=-1))
 
 
@@ -124,14 +139,14 @@ def collection_of(
 def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
     """A dataset's or a vector's value for each feature, and its number of classes."""
     if source.data is not None:
-        found = dict(zip(extract.names, extract(source.data.X, source.data.y), strict=True))
+        found = dict(zip(extract.names, features.measure(extract, source.data), strict=True))
         classes = len(source.data.class_counts)
     elif source.entry is not None:
         row = reference.entries().index(source.entry)
         found, classes = {name: values[row] for name, values in real_values(extract).items()}, 2
     else:
         wanted, stated = spec.parse(source.written or {})
-        found, classes = {name: (wish.low + wish.high) / 2 for name, wish in wanted.items()}, stated or 2
+        found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or 2
     if missing := [name for name in extract.names if not np.isfinite(found.get(name, np.nan))]:
         raise InputError(
             f"{source.name} has no value for {', '.join(missing)}. "

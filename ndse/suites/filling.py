@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures.feature_set import specs_of
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
@@ -27,7 +26,7 @@ from ndse.suites.members import Member, derived_seed, digest, list_members
 from ndse.suites.reading import Suite, load_suite
 from ndse.suites.request import Request
 from ndse.suites.tasks import Made, Outcome, make_dataset
-from ndse.targets.features import Features, extractor, real_values, select
+from ndse.targets.features import Features, extractor, real_values
 from ndse.targets.shape_inference import plan_shape
 
 _log = logging.getLogger(__name__)
@@ -109,10 +108,8 @@ def fill_collection(
     force: bool = False,
 ) -> Suite:
     """`fill`, for a collection that is measured already."""
-    extract, axes = collection.job.extractor, plan.axes
-    assert extract is not None
-    groups = [spec.group for spec in specs_of(extract)]
-    finder: GapFinder = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection, groups)
+    axes = plan.axes
+    finder: GapFinder = Grid(collection, axes, plan.bins, plan.known) if axes else Frontier(collection)
     settings = request.settings(
         collection.job.starts,
         collection=collection.fingerprint,
@@ -142,12 +139,9 @@ def _checked_axes(axes: str | Sequence[str] | None, bins: int) -> list[str]:
 
 def _with_axes(features: Any, axes: Sequence[str]) -> Any:
     """An axis that the features lack is added to them."""
-    extract = extractor(features)
-    if not (added := [name for name in axes if name not in extract.names]):
-        return features
-    if callable(features):
-        return select([*extract.names, *added], extract)
-    return ",".join([*([features] if isinstance(features, str) else features), *added])
+    added = [name for name in axes if name not in extractor(features).names]
+    named = features.split(",") if isinstance(features, str) else features if np.iterable(features) else [features]
+    return [*named, *added] if added else features
 
 
 @dataclass(frozen=True)

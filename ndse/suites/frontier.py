@@ -1,13 +1,12 @@
 """Gaps as the places that are furthest from every dataset so far, in the whole space."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from ndse.core.dataset import Floats
 from ndse.suites.collection import Collection
-from ndse.suites.gaps import Gap, is_possible, nearest_distances, neighbour_distances
+from ndse.suites.gaps import Gap, nearest_distances, neighbour_distances
 from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
@@ -28,9 +27,9 @@ class Frontier:
     Every earlier gap repels later ones, whether or not it was reached, so a dead spot is tried once.
     """
 
-    def __init__(self, collection: Collection, groups: Sequence[str]) -> None:
+    def __init__(self, collection: Collection) -> None:
         self._collection = collection
-        self._groups = np.unique(groups, return_inverse=True)[1]
+        self._groups = np.unique([spec.group for spec in collection.specs], return_inverse=True)[1]
         self._points = list(collection.vectors)
         self._classes = collection.classes.tolist()
         self._aimed: list[Floats] = []
@@ -47,7 +46,7 @@ class Frontier:
         possible = (
             at
             for at in order
-            if is_possible(collection.features, candidates[at], candidates[at], self._classes[bases[at]])
+            if collection.is_possible(collection.features, candidates[at], candidates[at], self._classes[bases[at]])
         )
         best = next(possible, order[0])
         neighbours = np.array([*self._points, *(gap.low for gap in self._pending)])

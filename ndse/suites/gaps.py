@@ -1,17 +1,13 @@
 """What `fill` asks of the two ways of finding gaps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from metafeatures import catalog
 from ndse.core.dataset import Floats
-from ndse.core.errors import InputError
 from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
-from ndse.targets import spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +35,6 @@ class GapFinder(Protocol):
 
     def coverage(self) -> Record:
         """The figures of the space before and after, for the manifest."""
-
-
-def is_possible(names: Sequence[str], low: Floats, high: Floats, classes: int) -> bool:
-    """False where the features' definitions rule out their ranges, as with a mean above its maximum."""
-    ranges = {name: spec.TargetRange(*ends) for name, *ends in zip(names, low, high, strict=True)}
-    try:
-        spec.refuse_impossible(ranges, classes, catalog.compiled())
-    except InputError:
-        return False
-    return True
 
 
 def nearest_distances(points: Floats, others: Floats) -> Floats:

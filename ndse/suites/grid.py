@@ -7,7 +7,7 @@ import numpy as np
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.suites.collection import Collection
-from ndse.suites.gaps import Gap, is_possible
+from ndse.suites.gaps import Gap
 from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
@@ -134,7 +134,7 @@ class Grid:
         return corner + margin * self._width, corner + (1 - margin) * self._width
 
     def _is_possible(self, cell: int) -> bool:
-        return is_possible(self._names, *self._edges(cell), int(self._collection.classes.max()))
+        return self._collection.is_possible(self._names, *self._edges(cell), int(self._collection.classes.max()))
 
     def _gap_at(self, cell: int, model: int) -> Gap:
         collection, axes = self._collection, self._axes

@@ -8,6 +8,7 @@ from ndse.core.dataset import Dataset, Floats
 from ndse.core.loop import Search
 from ndse.core.protocols import Score, Trial
 from ndse.execution.job import Job
+from ndse.targets.features import measure
 
 # The cost of each unit outside the zone. It is linear, so that the last small step in is still worth taking.
 _WALL = 100.0
@@ -81,4 +82,4 @@ class Placement:
         assert self._job.extractor is not None
         if score.features is not None and len(score.features) == len(self._zone.units):
             return score.features
-        return np.asarray(self._job.extractor(dataset.X, dataset.y), dtype=float)
+        return measure(self._job.extractor, dataset)

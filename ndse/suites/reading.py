@@ -10,7 +10,7 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError, NdseError, nearest_names
-from ndse.datasets.sources import read_written
+from ndse.generation.output import read_dataset
 from ndse.generation.result import DatasetView
 from ndse.suites.manifest import Record, damage, read_manifest
 
@@ -80,7 +80,7 @@ class Suite:
         for file, fault in damage(self.path, entry).items():
             raise NdseError(f"{self.path / file} {fault}. Restore it, or run the suite's command again.")
         folds = np.array((self.path / entry["folds"]).read_text().split()[1:], dtype=np.int64)
-        return Instance(entry["name"], read_written(self.path / entry["file"]), folds, entry)
+        return Instance(entry["name"], read_dataset(self.path, entry), folds, entry)
 
 
 def load_suite(folder: str | PathLike[str]) -> Suite:

@@ -14,6 +14,7 @@ from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Failed, Progress, Task, Workers, outcomes, start_workers
 from ndse.execution.initialization import starting_datasets
 from ndse.execution.job import Job
+from ndse.generation.notices import warn_if_resized
 from ndse.suites.folder import SuiteFolder, open_folder
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, derived_seed, list_members
@@ -114,7 +115,7 @@ class _Twins:
 
     def _tasks(self, progress: Progress) -> Iterator[Task]:
         """Targets are loaded one at a time, and only if a twin of theirs is missing."""
-        request, checked = self._request, False
+        request, checked, warned = self._request, False, False
         for member, names in self._families:
             if not (missing := [name for name in names if name not in self._entries]):
                 continue
@@ -129,6 +130,7 @@ class _Twins:
             if not checked:
                 job.check_options()
                 checked = True
+            warned = warned or warn_if_resized(job)
             for name in missing:
                 seed = derived_seed(job.seed, member.name, names.index(name))
                 yield Task(name, partial(make_dataset, replace(job, seed=seed), request.format))

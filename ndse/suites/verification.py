@@ -15,11 +15,11 @@ from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
 from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
-from ndse.datasets.sources import read_written
 from ndse.execution.executor import Failed, Progress, Task, outcomes, start_workers
+from ndse.generation.output import read_dataset
 from ndse.suites import manifest as layout
 from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
-from ndse.targets.features import extractor, select
+from ndse.targets.features import extractor, measure, select
 
 _MOST_NAMED = 3
 
@@ -129,10 +129,11 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
     if file in faults:
         return problems, {}
     try:
-        dataset = read_written(folder / file)
-    except InputError:
+        dataset = read_dataset(folder, entry)
+        scored = _first_rows(dataset, entry.get("measured_rows"))
+    except (ValueError, LookupError, TypeError):
         return [*problems, (file, "cannot be read as a dataset")], {}
-    measured, tools = _measure(dataset, list(entry["achieved"]), entry.get("feature_set"))
+    measured, tools = _measure(scored, list(entry["achieved"]), entry.get("feature_set"))
     facts = {"rows": len(dataset.y), "columns": dataset.X.shape[1]}
     stated = {**{name: entry.get(name) for name in facts}, **entry["achieved"]}
     differences = [
@@ -148,6 +149,14 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
     return problems, tools
 
 
+def _first_rows(dataset: Dataset, count: int | None) -> Dataset:
+    """The part of a long table that was scored, with its gaps filled from that part alone."""
+    if count is None:
+        return dataset
+    first = dataset.take(np.arange(count))
+    return first if first.gaps is None else first.with_gaps(first.gaps)
+
+
 def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
     """pymfe measures the features that have its definition, and ndse the others that it still knows."""
     own_set = [extractor(set_name)] if set_name in registry.plugins("extractor") else []
@@ -156,7 +165,7 @@ def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dic
     values = dict(zip(plain, PymfeExtractor(plain)(*dataset), strict=True)) if plain else {}
     known = own | {spec.name for spec in catalog.compiled()}
     if ours := [name for name in names if name in known and name not in plain]:
-        values |= dict(zip(ours, select(ours, *own_set)(*dataset), strict=True))
+        values |= dict(zip(ours, measure(select(ours, *own_set), dataset), strict=True))
     return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.datasets.sources import load_data
-from ndse.targets.features import Features, extractor
+from ndse.targets.features import Features, extractor, measure
 
 
 def paired(data: Any, y: Any) -> Any:
@@ -57,5 +57,5 @@ def describe(
     """
     extract = extractor(features)
     loaded = load_data(paired(data, y), label=label, drop=drop)
-    values = dict(zip(extract.names, extract(*loaded.dataset), strict=True))
+    values = dict(zip(extract.names, measure(extract, loaded.dataset), strict=True))
     return pd.Series({**values, "nr_class": len(loaded.dataset.class_counts)}, dtype=float, name=loaded.name)

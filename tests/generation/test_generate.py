@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -85,10 +86,11 @@ def test_an_earlier_result_is_replaced_only_by_force_and_then_wholly(tmp_path):
 def test_an_earlier_result_outlives_a_forced_run_that_fails(tmp_path, monkeypatch, jobs):
     # With one core, the parallel route starts no processes.
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-    (tmp_path / "dataset.csv").write_text("earlier")
+    ndse.generate(SMALL, budget=3, out=tmp_path)
+    earlier = (tmp_path / "dataset.csv").read_text()
     with pytest.raises(ndse.InputError, match="population_size"):
         ndse.generate(SMALL, optimizer="nsga2", population_size=-1, count=2, jobs=jobs, out=tmp_path, force=True)
-    assert (tmp_path / "dataset.csv").read_text() == "earlier"
+    assert (tmp_path / "dataset.csv").read_text() == earlier
 
 
 def test_a_suites_report_is_not_replaced_even_by_force(tmp_path):
@@ -152,3 +154,45 @@ def test_the_default_run_needs_no_heavy_library():
         "sys.exit(', '.join({'pymfe', 'sklearn', 'openml'} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_arrays_go_in_and_come_out_as_in_scikit_learn():
+    X, y = ndse.load("iris")
+    assert ndse.describe(X, y).equals(ndse.describe((X, y)))
+    made_X, made_y = ndse.generate(X, y, budget=5)
+    assert (made_X == ndse.generate((X, y), budget=5).X).all() and made_y.shape == y.shape
+    with pytest.raises(ndse.InputError, match="label='class'"):
+        ndse.describe("iris", "class")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"), [("n_samples", "rows"), ("n_features", "columns"), ("random_state", "seed")]
+)
+def test_scikit_learns_words_lead_to_ours(theirs, ours):
+    with pytest.raises(ndse.InputError, match=f"Did you mean '{ours}'"):
+        ndse.generate(SMALL, **{theirs: 5})
+
+
+def test_counts_that_stay_fixed_under_more_rows_are_named(caplog):
+    ndse.generate("iris", rows=160, budget=1)
+    ndse.generate({"nr_inst": 150, "cor.mean": 0.3}, rows=1500, budget=1)
+    assert "easier" not in caplog.text
+    ndse.generate("iris", rows=1500, weights={"nr_inst": 0}, budget=1)
+    (warning,) = [record.message for record in caplog.records if "easier" in record.message]
+    assert "leaves" in warning and "nr_inst" not in warning
+
+
+def test_a_feature_that_is_never_defined_is_named_long_before_the_budget_ends():
+    never = ndse.FeatureSpec("never", lambda context: float("nan"), sigmas=1.0)
+    with pytest.raises(ndse.NdseError, match=r"None of the \d{1,3} candidates.* never had no value"):
+        ndse.generate({"nr_inst": 30, "never": 1}, features=["nr_inst", never], budget=10**6)
+
+
+def test_the_time_limit_counts_the_preparation_too():
+    def slow(context):
+        time.sleep(0.2 * (len(context.y) == 150))
+        return 0.0
+
+    feature = ndse.FeatureSpec("slow", slow, sigmas=1.0)
+    result = ndse.generate("iris", features=[feature, "cor.mean"], rows=30, time=0.15)
+    assert (result.record["status"], result.evaluations) == ("time limit", 1)
