@@ -7,6 +7,7 @@ A fence's language says what its block is:
     python        code
     json, toml    a target, and a part of a plugin's pyproject.toml
     text          no example
+    pycon         a docstring's example, which test_docstrings.py runs
 """
 
 import re
@@ -44,9 +45,9 @@ def examples(page):
     for fence in _FENCE.finditer(text):
         language, first = fence[2] or "sh", text.count("\n", 0, fence.start(3)) + 1
         lines = [line.removeprefix(fence[1]) for line in fence[3].splitlines()]
-        if language not in ("sh", "console", "text"):
+        if language not in ("sh", "console", "text", "pycon"):
             found.append(Example(page, first, language, "\n".join(lines)))
-        elif language != "text":
+        elif language in ("sh", "console"):
             found += _commands(page, first, lines, "$ " if language == "console" else "")
     return found
 

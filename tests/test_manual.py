@@ -15,6 +15,8 @@ from tests.manual import PAGES, ROOT, prose, spans
 APPLICATION = typer.main.get_command(_application())
 FLAGS = {name: {flag for one in command.params for flag in one.opts} for name, command in APPLICATION.commands.items()}
 
+MANUAL = [page for page in PAGES if page.name != "api.md"]
+
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -49,7 +51,7 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES[1:]) <= {file for file, _ in links(ROOT / "README.md")}
 
 
-def test_every_command_flag_and_public_name_is_in_the_manual():
-    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
-    names = {*FLAGS, *ndse.__all__, *(flag for flags in FLAGS.values() for flag in flags if flag.startswith("--"))}
+def test_every_command_and_flag_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
+    names = {*FLAGS, *(flag for flags in FLAGS.values() for flag in flags if flag.startswith("--"))}
     assert [name for name in sorted(names) if not re.search(rf"[`. ]{name}\b", manual)] == []

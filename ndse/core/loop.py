@@ -59,7 +59,17 @@ def run(
     initial: Iterable[Dataset] = (),
     callbacks: Sequence[Callback] = (),
 ) -> Search:
-    """Score exactly `budget` candidates, starting and invalid ones included, unless a callback stops it."""
+    """Score exactly `budget` candidates, starting and invalid ones included, unless a callback stops it.
+
+    Examples
+    --------
+    >>> import ndse
+    >>> from ndse.methods.ndse import NDSE
+    >>> from ndse.optimizers.local import LocalSearch
+    >>> search = ndse.run(NDSE(ndse.Shape((20, 20), 3)), LocalSearch(), lambda data: data.X.std(), budget=50)
+    >>> search.evaluations, search.best.score.cost <= search.history[0][1]
+    (50, True)
+    """
     if budget < 1:
         raise InputError(f"The budget must be at least 1 evaluation, not {budget}.")
     rng = np.random.default_rng(seed)

@@ -52,11 +52,9 @@ def distill(
     validation : float
         The share of the other rows on which candidates are scored.
     **options
-        Those of the ``table`` method and the ``de`` optimizer, which are the defaults:
-
-        - ``whole_numbers=True``, whether columns of whole numbers keep to them;
-        - ``start="uniform"``, or "real" to begin from real rows;
-        - ``amplification=0.5``, ``crossover_rate=0.1`` and ``population_size=20``: F, CR and NP.
+        Those of the ``table`` method: ``whole_numbers=True`` keeps columns of whole numbers so, and
+        ``start="real"`` begins from real rows. Those of the ``de`` optimizer: ``amplification=0.5``,
+        ``crossover_rate=0.1`` and ``population_size=20``, which are F, CR and NP.
 
     Returns
     -------

@@ -18,7 +18,8 @@ def conform(dataset: Dataset, shape: Shape, rng: np.random.Generator) -> Dataset
     Examples
     --------
     >>> import ndse
-    >>> resized = conform(ndse.load("iris"), Shape((60, 20), 6), np.random.default_rng(0))
+    >>> import numpy as np
+    >>> resized = ndse.conform(ndse.load("iris"), ndse.Shape((60, 20), 6), np.random.default_rng(0))
     >>> resized.X.shape, resized.class_counts.tolist()
     ((80, 6), [60, 20])
     """

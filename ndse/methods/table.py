@@ -39,8 +39,8 @@ class UnrolledTable:
     ) -> None:
         if data is None:
             raise InputError(
-                "The table method takes its columns from real rows. Give a dataset as --target, "
-                "or choose another --method."
+                "The table method takes its columns from real rows. Give a dataset as `target=`, "
+                "or choose another `method=`."
             )
         if not isinstance(whole_numbers, bool):
             raise InputError(f"whole_numbers must be true or false, not {whole_numbers!r}.")
@@ -49,7 +49,7 @@ class UnrolledTable:
         if shape.columns != data.X.shape[1]:
             raise InputError(
                 f"The table method keeps the data's {data.X.shape[1]} columns, and cannot make "
-                f"{shape.columns}. Leave out --columns, and remove columns with --drop."
+                f"{shape.columns}. Leave out `columns=`, and remove columns with `drop=`."
             )
         self._schema = data.schema
         self._real_rows = [data.X[data.y == label] for label in range(shape.classes)] if start == "real" else []
@@ -130,7 +130,7 @@ class UnrolledTable:
         if np.isnan(X).all() or (y < 0).all():
             raise InputError(
                 "A starting dataset shares no column or no class with the data. "
-                "Give --init rows with the data's own column names and labels."
+                "Give `init=` rows with the data's own column names and labels."
             )
         if lacking := int(np.isnan(X).all(axis=0).sum()):
             _log.info("A starting dataset lacks %d of the data's columns, which start at random.", lacking)

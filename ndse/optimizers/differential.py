@@ -43,7 +43,7 @@ class DifferentialEvolution:
         if not isinstance(method, VectorMethod):
             raise InputError(
                 f"The de optimizer needs a genome that is a vector, and {type(method).__name__} has none. "
-                "Use --method vect, gmm or table, or another --optimizer."
+                "Use `method=` vect, gmm or table, or another `optimizer=`."
             )
         self._method, self._rng = method, rng
         self._population = np.array([*initial, *(method.sample(rng) for _ in range(self._size - len(initial)))])

@@ -11,17 +11,16 @@ import numpy as np
 import pandas as pd
 
 from ndse.core.dataset import Floats
-from ndse.generation.output import json_bytes, versions
-from ndse.io.atomic import remove_leftovers, write_atomically
+from ndse.generation.output import versions
 from ndse.report.space import project, projection_of
 from ndse.report.study import traits, twin_scores
-from ndse.report.suite import render_suite
 from ndse.studies.comparison import MODELS, SplitResult, summarise
 from ndse.studies.leaks import Synthetic
 from ndse.studies.real import Real
 from ndse.studies.run import Run
 from ndse.suites import manifest as layout
-from ndse.suites.manifest import METADATA, REPORT, STUDY, STUDY_RECORD, Record
+from ndse.suites.annotation import commit_study
+from ndse.suites.manifest import Record
 
 _TIE = 1e-8
 # It differs from run to run.
@@ -107,15 +106,10 @@ def write_study(
         "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
-    remove_leftovers(suite.path, suite.path / STUDY)
-    for name, table in tables.items():
-        write_atomically(suite.path / STUDY / f"{name}.csv", table.to_csv(index=False, lineterminator="\n").encode())
     made = [one for one in entries if one["kind"] == "synthetic"]
     columns = {f"algo_{name}": {one["name"]: one["auroc"].get(name) for one in made} for name in record["classifiers"]}
-    earlier = layout.added_columns(suite.path / METADATA, suite.manifest)
-    write_atomically(suite.path / METADATA, layout.metadata_file(suite.manifest, {**earlier, **columns}))
-    write_atomically(suite.path / REPORT, render_suite(suite.manifest, record).encode())
-    write_atomically(suite.path / STUDY_RECORD, json_bytes(record))
+    files = {name: table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
+    commit_study(suite.path, suite.manifest, record, files, columns)
     return Study(suite.path, record, **tables)
 
 

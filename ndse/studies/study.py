@@ -14,7 +14,7 @@ from ndse.studies.real import RealData
 from ndse.studies.results import Study, write_study
 from ndse.studies.run import Run
 from ndse.studies.scoring import portfolio_of
-from ndse.suites.folder import locked
+from ndse.suites.annotation import claim_for_study
 from ndse.suites.manifest import MANIFEST, STUDY_RECORD, Record
 from ndse.suites.reading import Suite, load_suite
 
@@ -89,7 +89,7 @@ def study(
     if not (path / MANIFEST).exists():
         raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite or fill wrote.")
     portfolio = portfolio_of(classifiers)
-    with locked(path, instead="study a copy"), start_workers(jobs, scheduler) as workers:
+    with claim_for_study(path), start_workers(jobs, scheduler) as workers:
         suite = load_suite(path)
         if not len(suite):
             raise InputError(f"The suite in {path} has no datasets. Make it again.")

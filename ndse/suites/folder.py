@@ -29,8 +29,6 @@ _log = logging.getLogger(__name__)
 _NOTES, _SUCCESSOR = ".progress", ".ndse-next"
 _DESCRIPTIONS = (METADATA, REPORT, MANIFEST)
 
-locked = claim
-
 
 @contextmanager
 def open_folder(

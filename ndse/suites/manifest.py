@@ -17,7 +17,7 @@ FORMAT = 1
 MANIFEST, METADATA, REPORT = "manifest.json", "metadata.csv", "report.html"
 DATASETS, FOLDS, MODELS = "datasets", "folds", "models"
 HASH_KEYS = {"file": "sha256", "folds": "folds_sha256", "model": "model_sha256"}
-STUDY, ISA_OPTIONS = "study", "options.json"
+STUDY = "study"
 STUDY_RECORD = f"{STUDY}/study.json"
 STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}.csv" for name in ("scores", "twins", "predictions", "summary")))
 
@@ -102,15 +102,6 @@ def read_study(folder: Path) -> Record | None:
 def study_files(folder: Path) -> tuple[str, ...]:
     """The files that a suite's study has written."""
     return STUDY_FILES if (folder / STUDY_RECORD).exists() else ()
-
-
-def isa_options(folder: Path) -> dict[str, bytes]:
-    """The file that tells Instance Space Analysis tools that `algo_*` are scores, which they would take for costs.
-
-    Users edit it, so one that exists is left as it is.
-    """
-    options = {"perf": {"MaxPerf": True, "AbsPerf": False, "epsilon": 0.05}}
-    return {} if (folder / ISA_OPTIONS).exists() else {ISA_OPTIONS: (json.dumps(options, indent=1) + "\n").encode()}
 
 
 def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:

@@ -49,4 +49,6 @@ def test_the_library_names_no_flags():
     files = [file for file in package.rglob("*.py") if file.parent.name != "cli"]
     lines = [(file.name, line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
     # A whole command, such as `ndse features --all`, is the same advice in both.
-    assert [found for found in lines if re.search(r"(?<![\w-])--[a-z]", re.sub(r"`ndse [^`]*`", "", found[1]))] == []
+    assert [
+        found for found in lines if re.search(r"(?<![\w-])--[a-z]", re.sub(r"`(ndse|describe) [^`]*`", "", found[1]))
+    ] == []

@@ -161,7 +161,7 @@ def test_a_candidate_with_other_columns_or_levels_is_refused():
     data = mixed()
     (table,) = tables(data, 1)
     for X in (table.X[:, :3], table.X + 7, table.X + 0.25):
-        with pytest.raises(InputError, match="--method table"):
+        with pytest.raises(InputError, match='method="table"'):
             Auroc(data)(Dataset(X, table.y))
 
 

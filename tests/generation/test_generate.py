@@ -117,7 +117,7 @@ def test_a_search_continues_from_a_result():
 def test_misses_and_targets_far_outside_are_named(caplog):
     with caplog.at_level(logging.WARNING):
         result = ndse.generate({"nr_inst": 20, "nr_attr": 2, "kurtosis.mean": 500}, budget=1000)
-    assert "far outside the 298 two-class reference datasets, in sigmas: kurtosis.mean +" in caplog.text
+    assert "far outside the reference datasets, in sigmas: kurtosis.mean +" in caplog.text
     assert "misses its target, in sigmas: kurtosis.mean -" in caplog.text
     assert result.record["stalled"]
 

@@ -5,7 +5,7 @@ import itertools
 import json
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -94,6 +94,31 @@ def test_a_new_folder_resumes_whichever_write_fails(command, tmp_path):
         COMMANDS[command](out, 2)
         assert visible(out) == visible(tmp_path / "whole")
     assert number > 10
+
+
+def test_a_study_is_written_whole_or_not_at_all_and_tells_isa_tools_to_maximise(tmp_path):
+    COMMANDS["suite"](tmp_path, 2)
+    before = visible(tmp_path)
+    for number in itertools.count():
+        with at_write(number, disk_full) as reached, suppress(OSError):
+            ndse.study(tmp_path, classifiers=["nb"], splits=0)
+        if not reached:
+            break
+        assert {name: content for name, content in visible(tmp_path).items() if "cache" not in name} == before
+    assert number > 10 and b"algo_nb" in (tmp_path / "metadata.csv").read_bytes()
+    assert json.loads((tmp_path / "options.json").read_bytes())["perf"]["MaxPerf"] is True
+
+
+def test_a_study_leaves_a_users_files(tmp_path):
+    COMMANDS["suite"](tmp_path, 2)
+    (tmp_path / "study").mkdir()
+    for name in ("options.json", "study/scores.csv"):
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(ndse.InputError, match=r"scores\.csv"):
+        ndse.study(tmp_path, classifiers=["nb"], splits=0)
+    (tmp_path / "study" / "scores.csv").unlink()
+    ndse.study(tmp_path, classifiers=["nb"], splits=0)
+    assert (tmp_path / "options.json").read_text() == "mine"
 
 
 @pytest.mark.parametrize("links", [True, False])

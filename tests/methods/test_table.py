@@ -54,7 +54,7 @@ def test_a_start_is_matched_by_names_and_not_by_codes():
 def test_refusals():
     with pytest.raises(InputError, match="from real rows"):
         UnrolledTable(SHAPE)
-    with pytest.raises(InputError, match="Leave out --columns"):
+    with pytest.raises(InputError, match="Leave out `columns=`"):
         UnrolledTable(Shape((2, 1), 5), DATA)
     stranger = Dataset([[1.0], [2.0]], [0, 1], Schema((Column("other"),), "kind", ("a", "b")))
     with pytest.raises(InputError, match="shares no column"):
