@@ -24,6 +24,13 @@ def behaviour() -> Specs:
     return (*core(), *LANDMARKERS)
 
 
+def complexity() -> Specs:
+    """The size of a table, and 15 of pymfe's measures of how hard its classes are to tell apart."""
+    from metafeatures.groups.complexity import FEATURES
+
+    return FEATURES
+
+
 def paper() -> Specs:
     """The 29 features of the NDSE paper."""
     from metafeatures.groups.paper import FEATURES
@@ -31,7 +38,7 @@ def paper() -> Specs:
     return FEATURES
 
 
-OPEN_SETS: tuple[Callable[[], Specs], ...] = (core, behaviour)
+OPEN_SETS: tuple[Callable[[], Specs], ...] = (core, behaviour, complexity)
 """The sets whose features can be asked for by name alone, in the order in which they are tried."""
 
 

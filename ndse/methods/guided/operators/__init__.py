@@ -1,6 +1,6 @@
 """ndse's own operators. Each module declares what its operators move and read."""
 
-from ndse.methods.guided.operators import cells, cuts, general, landmarks, reshaping, tree_edits, warps
+from ndse.methods.guided.operators import cells, complexity, cuts, general, landmarks, reshaping, tree_edits, warps
 
 OPERATORS = (
     *warps.OPERATORS,
@@ -8,6 +8,7 @@ OPERATORS = (
     *cells.OPERATORS,
     *tree_edits.OPERATORS,
     *cuts.OPERATORS,
+    *complexity.OPERATORS,
     *landmarks.OPERATORS,
     *general.OPERATORS,
 )
