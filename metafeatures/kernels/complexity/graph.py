@@ -1,0 +1,180 @@
+"""A graph over the rows, with one bit for each pair: its edges, triangles and leading eigenvector."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metafeatures.arrays import Floats, Indices, Ints
+from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
+
+Words = NDArray[np.uint64]
+Bytes = NDArray[np.uint8]
+
+_ONE = np.uint64(1)
+# Multiplying eight bytes of 0 or 1 by this gathers them as the bits of the top byte.
+_GATHER = np.uint64(0x0102040810204080)
+_LANCZOS_STEPS, _RESTARTS, _TOLERANCE = 64, 30, 1e-9
+
+
+@kernel
+def link_within(block: NDArray[np.int32], first: int, radii: NDArray[np.int32], links: Bytes) -> None:
+    """Link the block's rows to those that differ from them, and lie within the radius of either."""
+    flags = np.zeros(8 * links.shape[1], np.uint8)
+    eights = flags.view(np.uint64)
+    for place in range(len(block)):
+        lengths, own, linked = block[place], radii[first + place], links[first + place]
+        for other in range(len(lengths)):
+            flags[other] = (lengths[other] > 0) & (lengths[other] <= max(own, radii[other]))
+        for byte in range(len(linked)):
+            linked[byte] |= eights[byte] * _GATHER >> np.uint64(56)
+
+
+@kernel
+def link_chosen(block: NDArray[np.float32], rows: Ints, chosen: Ints, links: Bytes) -> None:
+    """Link each of `rows` to those of its `chosen` rows that differ from it."""
+    for place in range(len(rows)):
+        row = rows[place]
+        for other in chosen[place]:
+            if block[place, other] > 0:
+                links[row, other >> 3] |= 1 << (other & 7)
+                links[other, row >> 3] |= 1 << (row & 7)
+
+
+@kernel
+def within_classes(links: Words, codes: Indices, classes: int) -> tuple[Words, Ints]:
+    """The links between rows of one class, and each row's number of them."""
+    rows, words = links.shape
+    members, edges = np.zeros((classes, words), np.uint64), np.empty((rows, words), np.uint64)
+    degrees = np.zeros(rows, np.int64)
+    for row in range(rows):
+        members[codes[row], row >> 6] |= _ONE << np.uint64(row & 63)
+    for row in range(rows):
+        for word in range(words):
+            edges[row, word] = links[row, word] & members[codes[row], word]
+            degrees[row] += _bit_count(edges[row, word])
+    return edges, degrees
+
+
+@kernel
+def count_triangles(edges: Words) -> int:
+    """Each is counted once, from its last row through its middle one."""
+    count = 0
+    for row in range(len(edges)):
+        own = edges[row]
+        for word in range((row >> 6) + 1):
+            waiting = own[word] if word < row >> 6 else own[word] & ((_ONE << np.uint64(row & 63)) - _ONE)
+            while waiting:
+                before = (waiting - _ONE) & ~waiting
+                theirs = edges[np.uint32(64 * word + _bit_count(before))]
+                count += _bit_count(own[word] & theirs[word] & before)
+                for earlier in range(word):
+                    count += _bit_count(own[earlier] & theirs[earlier])
+                waiting &= waiting - _ONE
+    return count
+
+
+@lean_kernel
+def _bit_count(word: np.uint64) -> int:
+    """LLVM knows this idiom, and emits one instruction for it."""
+    word -= word >> _ONE & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]
+
+
+@kernel
+def leading_eigenvector(edges: Bytes, members: Ints, degrees: Ints, to_beat: float) -> tuple[float, Floats]:
+    """The largest eigenvalue among `members`, which have no other neighbours, and its vector over them.
+
+    This is Lanczos's method, restarted. It gives up once the value is plainly below `to_beat`.
+    """
+    size = len(members)
+    basis, vector = np.empty((_LANCZOS_STEPS + 1, size)), np.empty(size)
+    diagonal, beside, mixture = np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS)
+    spread, sums = np.zeros(8 * edges.shape[1]), np.zeros((edges.shape[1], 256))
+    for place in range(size):
+        vector[place] = degrees[members[place]]
+    value, steps, is_settled = 0.0, 0, False
+    for _ in range(_RESTARTS):
+        _scale(vector, 1 / np.sqrt(_dot(vector, vector)), basis[0])
+        for steps in range(1, _LANCZOS_STEPS + 1):
+            latest, following = basis[steps - 1], basis[steps]
+            _multiply(edges, members, latest, spread, sums, following)
+            diagonal[steps - 1] = _dot(latest, following)
+            _add(following, -diagonal[steps - 1], latest)
+            if steps > 1:
+                _add(following, -beside[steps - 2], basis[steps - 2])
+            beside[steps - 1] = np.sqrt(_dot(following, following))
+            above = max(value, diagonal[steps - 1]) + beside[steps - 2] if steps > 1 else diagonal[0]
+            value = _top_of_tridiagonal(diagonal[:steps], beside, above, mixture)
+            residual = beside[steps - 1] * mixture[steps - 1]
+            is_settled = residual <= _TOLERANCE * value or value + 1000 * residual < to_beat
+            if is_settled:
+                break
+            _scale(following, 1 / beside[steps - 1], following)
+        _scale(vector, 0.0, vector)
+        for step in range(steps):
+            _add(vector, mixture[step], basis[step])
+        if is_settled:
+            break
+    return value, vector
+
+
+@subkernel
+def _multiply(edges: Bytes, members: Ints, vector: Floats, spread: Floats, sums: Floats, product: Floats) -> None:
+    """The adjacency matrix times a vector. The sum over every subset of eight rows is tabled, and bytes look it up."""
+    for place in range(len(members)):
+        spread[members[place]] = vector[place]
+    for byte in range(len(sums)):
+        for bit in range(4):
+            for subset in range(1 << bit):
+                sums[byte, (1 << bit) + subset] = sums[byte, subset] + spread[8 * byte + bit]
+                sums[byte, ((1 << bit) + subset) << 4] = sums[byte, subset << 4] + spread[8 * byte + 4 + bit]
+        for high in range(16, 256, 16):
+            upper = sums[byte, high]
+            for low in range(16):
+                sums[byte, np.uint32(high + low)] = upper + sums[byte, low]
+    for place in range(len(members)):
+        row, even, odd = np.uint32(members[place]), 0.0, 0.0
+        for pair in range(len(sums) // 2):
+            even += sums[2 * pair, edges[row, 2 * pair]]
+            odd += sums[2 * pair + 1, edges[row, 2 * pair + 1]]
+        product[place] = even + odd
+
+
+@subkernel
+def _top_of_tridiagonal(diagonal: Floats, beside: Floats, value: float, vector: Floats) -> float:
+    """The largest eigenvalue, by Newton's method from a `value` above it. Its unit vector is left in `vector`."""
+    size = len(diagonal)
+    for _ in range(200):
+        # From the last entry upwards the entries grow, which keeps the recurrence stable.
+        entry, slope, below, slope_below, squares = 1.0, 0.0, 0.0, 0.0, 0.0
+        for place in range(size - 1, -1, -1):
+            vector[place], squares = entry, squares + entry * entry
+            gap, factor = value - diagonal[place], 1 / beside[place - 1] if place else 1.0
+            slope, slope_below = (gap * slope + entry - beside[place] * slope_below) * factor, slope
+            entry, below = (gap * entry - beside[place] * below) * factor, entry
+        value -= entry / slope
+        if not entry / slope > 1e-14 * value:
+            break
+    _scale(vector[:size], 1 / np.sqrt(squares), vector)
+    return value
+
+
+@summing_kernel
+def _dot(first: Floats, second: Floats) -> float:
+    total = 0.0
+    for place in range(len(first)):
+        total += first[place] * second[place]
+    return total
+
+
+@lean_kernel
+def _add(total: Floats, factor: float, vector: Floats) -> None:
+    for place in range(len(total)):
+        total[place] += factor * vector[place]
+
+
+@lean_kernel
+def _scale(vector: Floats, factor: float, scaled: Floats) -> None:
+    for place in range(len(vector)):
+        scaled[place] = factor * vector[place]
