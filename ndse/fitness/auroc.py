@@ -12,7 +12,7 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.learners.classifiers import FailureLimit, name_of
+from ndse.learners.estimators import FailureLimit, name_of
 from ndse.learners.roc import areas, memberships
 from ndse.learners.terms import level_counts
 from ndse.learners.training import AdditiveLearner, make_learner

@@ -1,67 +1,36 @@
 """scikit-learn's classifiers by their short names, and their scores."""
 
-import math
-import pkgutil
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats
-from ndse.core.errors import InputError, nearest_names
+from ndse.core.dataset import Floats, Ints
+from ndse.core.errors import InputError
+from ndse.learners.estimators import Preset, make_estimator, name_of, on_standard_columns
+from ndse.learners.roc import areas, grades_of
 
-# Each one's class in scikit-learn, its settings, and whether its columns are standardised first.
-_PRESETS: dict[str, tuple[str, dict[str, Any], bool]] = {
-    "nb": ("naive_bayes.GaussianNB", {}, False),
-    "knn": ("neighbors.KNeighborsClassifier", {}, True),
-    "tree": ("tree.DecisionTreeClassifier", {}, False),
-    "svm": ("svm.SVC", {"kernel": "linear"}, True),
-    "logistic": ("linear_model.LogisticRegression", {}, True),
-    "lda": ("discriminant_analysis.LinearDiscriminantAnalysis", {}, False),
-    "forest": ("ensemble.RandomForestClassifier", {"n_estimators": 30}, False),
-    "rbf": ("svm.SVC", {}, True),
-    "boosting": ("ensemble.GradientBoostingClassifier", {"n_estimators": 30, "max_features": "sqrt"}, False),
+PRESETS: dict[str, Preset] = {
+    "nb": ("naive_bayes.GaussianNB", {}, None),
+    "knn": ("neighbors.KNeighborsClassifier", {}, on_standard_columns),
+    "tree": ("tree.DecisionTreeClassifier", {}, None),
+    "svm": ("svm.SVC", {"kernel": "linear"}, on_standard_columns),
+    "logistic": ("linear_model.LogisticRegression", {}, on_standard_columns),
+    "lda": ("discriminant_analysis.LinearDiscriminantAnalysis", {}, None),
+    "forest": ("ensemble.RandomForestClassifier", {"n_estimators": 30}, None),
+    "rbf": ("svm.SVC", {}, on_standard_columns),
+    "boosting": ("ensemble.GradientBoostingClassifier", {"n_estimators": 30, "max_features": "sqrt"}, None),
 }
-NAMES = tuple(_PRESETS)
-_MOST_FIRST_FAILURES = 20
-
-Outcome = TypeVar("Outcome")
 
 
 def make_classifier(choice: Any, seed: int | None = 0) -> Any:
-    """An unfitted classifier that gives scores, with `seed` wherever it has no seed of its own.
-
-    `choice` is one of `NAMES`, the name of one of scikit-learn's classifier classes, or an estimator.
-    """
-    from sklearn.base import clone, is_classifier
-
-    classifier = _named(choice) if isinstance(choice, str) else choice
-    if isinstance(classifier, type) or not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
-        raise InputError(
-            f"{choice!r} is not a classifier. Give one of {', '.join(NAMES)}, "
-            "or a scikit-learn classifier such as DecisionTreeClassifier()."
-        )
+    """An unfitted classifier that gives scores, from what `make_estimator` takes."""
+    classifier = make_estimator(choice, seed, "classifier", PRESETS)
     if not hasattr(classifier, "predict_proba") and not hasattr(classifier, "decision_function"):
         raise InputError(
             f"{name_of(choice)} gives no scores, which AUROC needs: it has neither predict_proba nor "
             "decision_function. Choose a classifier that has one."
         )
-    classifier = clone(classifier)
-    if seed is None:
-        return classifier
-    unseeded = [
-        name
-        for name, value in classifier.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return classifier.set_params(**dict.fromkeys(unseeded, seed % 2**32))
-
-
-def name_of(choice: Any) -> str:
-    """What to call a classifier in messages and results."""
-    return choice if isinstance(choice, str) else type(choice).__name__
+    return classifier
 
 
 def scores_of(fitted: Any, X: Any) -> Floats:
@@ -76,55 +45,11 @@ def scores_of(fitted: Any, X: Any) -> Floats:
     return scores[-1:] if classes == 2 else scores
 
 
-@contextmanager
-def without_warnings() -> Iterator[None]:
-    """Random tables make a classifier warn thousands of times, of nothing that its user can act on."""
-    with warnings.catch_warnings(), np.errstate(all="ignore"):
-        warnings.simplefilter("ignore")
-        yield
-
-
-class FailureLimit:
-    """A table that is singular to a classifier counts as invalid. Failing on all of them is an error."""
-
-    def __init__(self, advice: str) -> None:
-        self._advice = advice
-        self._failures_left: float = _MOST_FIRST_FAILURES
-
-    def attempt(self, measure: Callable[[Dataset], Outcome], dataset: Dataset) -> Outcome | None:
-        try:
-            outcome = measure(dataset)
-        except InputError:
-            raise
-        except (ValueError, IndexError) as error:
-            self._failures_left -= 1
-            if self._failures_left > 0:
-                return None
-            cause = " ".join(str(error).split()).rstrip(".")
-            raise InputError(
-                f"A classifier fails on every table of {len(dataset.y)} rows: {cause}. {self._advice}"
-            ) from error
-        self._failures_left = math.inf
-        return outcome
-
-
-def _named(name: str) -> Any:
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-    from sklearn.utils import all_estimators
-
-    if name in _PRESETS:
-        kind, settings, standardised = _PRESETS[name]
-        classifier = pkgutil.resolve_name(f"sklearn.{kind}")(**settings)
-        return make_pipeline(StandardScaler(), classifier) if standardised else classifier
-    kinds = dict(all_estimators("classifier"))
-    if name not in kinds:
-        nearest = nearest_names(name, [*NAMES, *kinds])[0]
-        raise InputError(
-            f"There is no classifier named {name!r}. Did you mean {nearest!r}? "
-            f"The choices are {', '.join(NAMES)}, and scikit-learn's class names."
-        )
-    try:
-        return kinds[name]()
-    except TypeError:
-        raise InputError(f"{name} needs arguments. Make it in Python, and pass the estimator.") from None
+def auroc_scorer(fitted: Any, X: Floats, y: Ints) -> float:
+    """The mean over the classes that were both trained on and tested, each against the rest. NaN if none was."""
+    scores = scores_of(fitted, X)
+    members = y == np.asarray(fitted.classes_)[-len(scores) :, None]
+    present = members.any(axis=1)
+    if not present.any():
+        return np.nan
+    return float(areas(grades_of(scores[present])[None], members[present].astype(np.int32)).mean())

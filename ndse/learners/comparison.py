@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
 from ndse.core.dataset import Dataset, Floats
-from ndse.learners.classifiers import without_warnings
+from ndse.learners.estimators import without_warnings
 from ndse.learners.explanation import boundary, explain
 from ndse.learners.roc import auroc
 from ndse.learners.terms import level_counts

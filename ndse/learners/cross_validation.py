@@ -1,146 +1,107 @@
-"""Cross-validated AUROC, with fast equivalents of scikit-learn's nb, knn and tree."""
+"""Cross-validated scores: of one estimator on given folds, and of several inside a search."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from metafeatures.arrays import Indices, Singles
-from metafeatures.jit import kernel
-from metafeatures.kernels.tree import grow_tree
-from ndse.core.dataset import Dataset, Floats, Ints
-from ndse.learners.classifiers import make_classifier, scores_of, without_warnings
-from ndse.learners.roc import areas, grades_of, memberships
+from ndse.core.dataset import Dataset, Flags, Floats, Ints, Task
+from ndse.core.errors import InputError, NdseError, nearest_names
+from ndse.learners.estimators import make_estimator, without_warnings
+from ndse.learners.tasks import LEARNING
 
 FOLDS = 5
 
-Predictor = Callable[[Floats, Ints, Floats, int, int], Floats]
-"""From training rows, their classes, test rows, the number of classes and a seed, to (outputs, test rows)."""
 
-_NEIGHBOURS = 5
-_VARIANCE_SMOOTHING = 1e-9
+def cross_validated_score(estimator: Any, dataset: Dataset, folds: Ints) -> float:
+    """The mean of the task's score over the folds that have two different labels both to train on and to test."""
+    from sklearn.base import clone
+
+    (X, y), score = dataset, LEARNING[dataset.task].score
+    with without_warnings():
+        scores = [
+            score(clone(estimator).fit(X[~tested], y[~tested]), X[tested], y[tested])
+            for tested in folds == np.unique(folds)[:, None]
+            if _is_scorable(y, tested)
+        ]
+    if np.isnan(scores).all():
+        raise NdseError("No fold has two labels both to train on and to test. The dataset has too few different rows.")
+    return float(np.nanmean(scores))
 
 
-def predictor(choice: Any, *, fast: bool) -> Predictor:
-    """A classifier's predictor: scikit-learn itself, unless `fast` and there is an equivalent."""
-    if fast and isinstance(choice, str) and choice in _FAST:
-        return _FAST[choice]
-    return partial(_through_sklearn, make_classifier(choice, None))
+def _is_scorable(y: np.ndarray, tested: Flags) -> bool:
+    return not tested.all() and np.ptp(y[tested]) > 0 and np.ptp(y[~tested]) > 0
 
 
-def stratified_folds(y: Ints, orders: Ints) -> Iterator[NDArray[np.bool_]]:
+def stratified_folds(strata: Ints, orders: Ints) -> Iterator[Flags]:
     """Each fold's test rows. Each of `orders` is a shuffle of the rows, and gives `FOLDS` folds."""
-    folds = np.empty(len(y), np.int64)
+    folds = np.empty(len(strata), np.int64)
     for order in orders:
-        folds[order[np.argsort(y[order], kind="stable")]] = np.arange(len(y)) % FOLDS
+        folds[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % FOLDS
         yield from folds == np.arange(FOLDS)[:, None]
 
 
-def cross_validate(dataset: Dataset, predictors: Sequence[Predictor], orders: Ints, seed: int = 0) -> Floats:
-    """Each fold's AUROC for each predictor, (folds, predictors). Every class needs `FOLDS` rows."""
-    X, y = np.ascontiguousarray(dataset.X), dataset.y
-    classes = len(dataset.class_counts)
-    members, found = memberships(y, classes), []
-    with without_warnings():
-        for number, tested in enumerate(stratified_folds(y, orders), seed):
-            fold = X[~tested], y[~tested], X[tested], classes, number
-            grades = grades_of(np.array([predict(*fold) for predict in predictors]))
-            found.append(areas(grades, members[:, tested]))
-    return np.mean(found, axis=2)
+class CrossValidation:
+    """Scores several estimators on the same folds. Every class needs `FOLDS` rows.
+
+    Parameters
+    ----------
+    choices : sequence
+        Names or estimators.
+    task : {"classification", "regression"}
+    scoring : str or callable, optional
+        As scikit-learn takes it. By default the task's own score.
+    fast : bool
+        Whether equivalents may stand in for scikit-learn.
+    """
+
+    def __init__(self, choices: Sequence[Any], task: Task, scoring: Any = None, *, fast: bool = False) -> None:
+        self._learning = learning = LEARNING[task]
+        scoring = learning.scoring if scoring is None else scoring
+        if scoring == learning.scoring:
+            self.scorer, estimators = learning.score, [learning.make(choice, None) for choice in choices]
+        else:
+            self.scorer, estimators = _scorer(scoring), [self._seeded(choice, None) for choice in choices]
+        self._metric = learning.fast_metrics.get(scoring) if fast and isinstance(scoring, str) else None
+        self._fast = {
+            place: learning.fast_predictors[choice]
+            for place, choice in enumerate(choices)
+            if self._metric and isinstance(choice, str) and choice in learning.fast_predictors
+        }
+        self._others = {place: one for place, one in enumerate(estimators) if place not in self._fast}
+
+    def __call__(self, dataset: Dataset, orders: Ints, seed: int = 0) -> Floats:
+        """The scores, (folds, choices), on the `stratified_folds` of `orders`. Each fold has the next seed."""
+        X, y = np.ascontiguousarray(dataset.X), dataset.y
+        with without_warnings():
+            folds = enumerate(stratified_folds(self._learning.strata(dataset), orders), seed)
+            scores = np.array([self._scores(X[~test], y[~test], X[test], y[test], number) for number, test in folds])
+        if not np.isfinite(scores).all():
+            raise ValueError("Its score is undefined on some fold")
+        return scores
+
+    def _scores(self, X: Floats, y: np.ndarray, tested: Floats, truth: np.ndarray, seed: int) -> Floats:
+        scores = np.empty(len(self._fast) + len(self._others))
+        if self._fast and self._metric:
+            predictions = np.array([predict(X, y, tested, seed) for predict in self._fast.values()])
+            scores[list(self._fast)] = self._metric(predictions, truth)
+        for place, estimator in self._others.items():
+            scores[place] = self.scorer(self._seeded(estimator, seed).fit(X, y), tested, truth)
+        return scores
+
+    def _seeded(self, choice: Any, seed: int | None) -> Any:
+        return make_estimator(choice, seed, self._learning.kind, self._learning.presets)
 
 
-def _through_sklearn(classifier: Any, X: Floats, y: Ints, tested: Floats, classes: int, seed: int) -> Floats:
-    return scores_of(make_classifier(classifier, seed).fit(X, y), tested)
+def _scorer(scoring: Any) -> Any:
+    from sklearn.metrics import check_scoring, get_scorer_names
 
-
-def _outputs(shares: Floats) -> Floats:
-    return shares[1:] if len(shares) == 2 else shares
-
-
-def _bayes(X: Floats, y: Ints, tested: Floats, classes: int, seed: int) -> Floats:
-    counts = np.bincount(y)
-    weights = (y == np.arange(classes)[:, None]) / counts[:, None]
-    means = weights @ X
-    variances = weights @ np.square(X - means[y]) + _VARIANCE_SMOOTHING * X.var(axis=0).max()
-    distances = (np.square(tested - means[:, None]) @ (1 / variances)[:, :, None])[:, :, 0]
-    likelihoods = np.log(counts)[:, None] - (distances + np.log(variances).sum(axis=1, keepdims=True)) / 2
-    shares = np.exp(likelihoods - likelihoods.max(axis=0))
-    return _outputs(shares / shares.sum(axis=0))
-
-
-def _neighbours(X: Floats, y: Ints, tested: Floats, classes: int, seed: int) -> Floats:
-    spreads = X.std(axis=0)
-    spreads[spreads == 0] = 1
-    return _outputs(_votes(np.ascontiguousarray((X / spreads).T), y, tested / spreads, classes))
-
-
-@kernel
-def _votes(columns: Floats, y: Ints, tested: Floats, classes: int) -> Floats:
-    """The classes' shares among each tested row's nearest rows. Of rows equally near, the first counts."""
-    votes = np.zeros((classes, len(tested)))
-    distances = np.empty(len(y))
-    least, labels = np.empty(_NEIGHBOURS), np.zeros(_NEIGHBOURS, np.int64)
-    for test in range(len(tested)):
-        distances[:] = 0
-        for column in range(len(columns)):
-            values, value = columns[column], tested[test, column]
-            for row in range(len(y)):
-                distances[row] += (values[row] - value) ** 2
-        least[:] = np.inf
-        for row in range(len(y)):
-            place = _NEIGHBOURS - 1
-            if distances[row] < least[place]:
-                while place > 0 and distances[row] < least[place - 1]:
-                    least[place], labels[place] = least[place - 1], labels[place - 1]
-                    place -= 1
-                least[place], labels[place] = distances[row], y[row]
-        for label in labels:
-            votes[label, test] += 1 / _NEIGHBOURS
-    return votes
-
-
-def _tree(X: Floats, y: Ints, tested: Floats, classes: int, seed: int) -> Floats:
-    columns = np.ascontiguousarray(X.T)
-    tree = grow_tree(columns, np.argsort(columns).astype(np.uint32), y.astype(np.uint32), classes, seed)
-    nodes = tree.column, tree.right, tree.start, tree.size, tree.rows
-    return _outputs(_leaf_shares(*nodes, columns.astype(np.float32), y, tested.astype(np.float32), classes))
-
-
-@kernel
-def _leaf_shares(
-    split: Ints,
-    right: Ints,
-    start: Ints,
-    size: Ints,
-    rows: Indices,
-    columns: Singles,
-    y: Ints,
-    tested: Singles,
-    classes: int,
-) -> Floats:
-    """The classes' shares in each tested row's leaf. A cut lies midway between the values beside it."""
-    cuts, counts = np.zeros(len(split)), np.zeros((len(split), classes))
-    for node in range(len(split)):
-        if split[node] < 0:
-            for row in rows[start[node] : start[node] + size[node]]:
-                counts[node, y[row]] += 1
-            continue
-        below, above = -np.inf, np.inf
-        for row in rows[start[node] : start[right[node]]]:
-            below = max(below, columns[split[node], row])
-        for row in rows[start[right[node]] : start[node] + size[node]]:
-            above = min(above, columns[split[node], row])
-        cuts[node] = below / 2 + above / 2
-    shares = np.empty((classes, len(tested)))
-    for test in range(len(tested)):
-        node = 0
-        while split[node] >= 0:
-            node = node + 1 if tested[test, split[node]] <= cuts[node] else right[node]
-        for label in range(classes):
-            shares[label, test] = counts[node, label] / size[node]
-    return shares
-
-
-_FAST: dict[str, Predictor] = {"nb": _bayes, "knn": _neighbours, "tree": _tree}
+    if isinstance(scoring, str) and scoring not in get_scorer_names():
+        nearest = nearest_names(scoring, get_scorer_names())[0]
+        raise InputError(f"scikit-learn has no scoring named {scoring!r}. Did you mean {nearest!r}?")
+    if not isinstance(scoring, str) and not callable(scoring):
+        raise InputError(f"scoring must be one name, such as 'accuracy', or a scorer, not {scoring!r}.")
+    try:
+        return check_scoring(scoring=scoring)
+    except ValueError as error:
+        raise InputError(str(error)) from None

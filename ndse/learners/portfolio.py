@@ -8,19 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError
-from ndse.learners.classifiers import name_of
+from ndse.learners.estimators import name_of
 
 
 def named_choices(given: Any) -> list[tuple[Any, Any]]:
-    """Names and choices from a mapping, a list, text with commas, or one estimator. Import paths are imported."""
+    """Names and choices from a mapping, a list, text with commas, or one estimator. Import paths are imported.
+
+    A list may hold (name, estimator) pairs, as scikit-learn's ensembles take them.
+    """
     if isinstance(given, Mapping):
         return [(name, _imported(choice)) for name, choice in given.items()]
     if isinstance(given, str):
         return [_parsed(part.strip()) for part in given.split(",") if part.strip()]
     # An ensemble can be iterated too.
     if isinstance(given, Iterable) and not hasattr(given, "fit"):
-        return [pair for one in given for pair in named_choices(one)]
+        return [pair for one in given for pair in named_choices(dict([one]) if _is_pair(one) else one)]
     return [(name_of(given), given)]
+
+
+def _is_pair(entry: Any) -> bool:
+    return isinstance(entry, tuple) and len(entry) == 2 and isinstance(entry[0], str)
 
 
 def _parsed(written: str) -> tuple[str, Any]:
@@ -34,7 +41,7 @@ def _imported(path: Any) -> Any:
         return path
     place, _, attribute = path.rpartition(":" if ":" in path else ".")
     if path.endswith(".py") and ":" not in path:
-        raise InputError(f"{path} does not say which classifier. Give it as {path}:NAME.")
+        raise InputError(f"{path} does not say which estimator. Give it as {path}:NAME.")
     folder, module = (Path(place).parent, Path(place).stem) if place.endswith(".py") else (Path(), place)
     # It stays on the path, which the worker processes inherit and need.
     if str(folder.resolve()) not in sys.path:
@@ -46,6 +53,6 @@ def _imported(path: Any) -> Any:
         return found() if callable(found) and (isinstance(found, type) or not hasattr(found, "fit")) else found
     except Exception as error:
         raise InputError(
-            f"The classifier {path} cannot be made ({type(error).__name__}: {error}). "
+            f"The estimator {path} cannot be made ({type(error).__name__}: {error}). "
             "Give MODULE:NAME or FILE.py:NAME of an estimator, or of a class or function that needs no arguments."
         ) from error

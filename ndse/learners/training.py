@@ -11,7 +11,8 @@ import numpy as np
 
 from metafeatures.jit import kernel
 from ndse.core.dataset import Dataset, Floats, Ints
-from ndse.learners.classifiers import make_classifier, scores_of, without_warnings
+from ndse.learners.classifiers import make_classifier, scores_of
+from ndse.learners.estimators import without_warnings
 from ndse.learners.naive_bayes import bayes_weights
 from ndse.learners.roc import Grades, grades_of
 from ndse.learners.svm import COST, RIDGE, fit_logistic, svm_weights

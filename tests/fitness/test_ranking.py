@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, get_scorer, roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.tree import DecisionTreeClassifier
 
 import ndse
-from ndse import Dataset, InputError
-from ndse.fitness import ranking
+from ndse import Dataset, InputError, Shape
 from ndse.fitness.ranking import Ranking
 from ndse.learners.classifiers import make_classifier
-from ndse.learners.cross_validation import cross_validate, predictor, stratified_folds
+from ndse.learners.cross_validation import CrossValidation, stratified_folds
+from ndse.learners.tasks import LEARNING
 
 
 def example(classes=2):
@@ -30,8 +31,54 @@ def test_fast_predictors_score_each_fold_as_sklearn_does(name, classes):
     for seed, tested in enumerate(stratified_folds(y, shuffles())):
         shares = make_classifier(name, seed).fit(X[~tested], y[~tested]).predict_proba(X[tested])
         expected.append(roc_auc_score(y[tested], shares[:, 1] if classes == 2 else shares, multi_class="ovr"))
-    found = cross_validate(data, [predictor(name, fast=True), predictor(name, fast=False)], shuffles())
+    found = np.hstack([CrossValidation([name], data.task, fast=fast)(data, shuffles()) for fast in (True, False)])
     np.testing.assert_allclose(found.T, [expected, expected])
+
+
+def numbers():
+    X = example().X
+    return Dataset(X, 50 * np.sin(2 * X[:, 0]) + 3000 * X[:, 3], task="regression")
+
+
+@pytest.mark.parametrize(
+    ("data", "scoring"),
+    [
+        *((example(classes), scoring) for classes in (2, 3) for scoring in ("accuracy", "balanced_accuracy")),
+        (example(3), "f1_macro"),
+        (numbers(), "r2"),
+        (numbers(), "neg_mean_absolute_error"),
+    ],
+)
+def test_a_scoring_has_scikit_learns_values(data, scoring):
+    (X, y), learning = data, LEARNING[data.task]
+    names = [*learning.fast_predictors, "rbf"]
+    expected = [
+        [get_scorer(scoring)(learning.make(name, seed).fit(X[~test], y[~test]), X[test], y[test]) for name in names]
+        for seed, test in enumerate(stratified_folds(learning.strata(data), shuffles()))
+    ]
+    np.testing.assert_allclose(CrossValidation(names, data.task, scoring, fast=True)(data, shuffles()), expected)
+
+
+@pytest.mark.parametrize("form", [dict, list])
+def test_named_estimators_are_ordered_by_any_scoring(form):
+    order = form({"deep": DecisionTreeClassifier(), "stump": DecisionTreeClassifier(max_depth=1)}.items())
+    settings = {"rows": 80, "columns": 3, "budget": 40, "repeats": 1}
+    result = ndse.generate(fitness="ranking", order=order, scoring="accuracy", **settings)
+    summary = result.record["summary"]
+    stump = cross_val_score(dict(order)["stump"], result.X, result.y, cv=RepeatedStratifiedKFold(random_state=0)).mean()
+    assert summary["scoring"] == "accuracy" and summary["fresh_gap"]["deep over stump"] > 0
+    assert summary["fresh_score"]["stump"] == pytest.approx(stump, abs=0.04)
+
+
+def test_regressors_are_ordered_by_r2():
+    data = numbers()
+    shape = Shape((120,), 6, task="regression")
+    found = Ranking(shape, order="linear,tree").summary(data)["fresh_r2"]
+    best_first = sorted(found, key=found.get, reverse=True)
+    assert Ranking(shape, order=best_first)(data).cost < Ranking(shape, order=best_first[::-1])(data).cost
+    assert Ranking(shape, order=best_first)(Dataset(data.X, np.ones(120), task="regression")).cost == np.inf
+    with pytest.raises(InputError, match="no regressor named 'nb'"):
+        Ranking(shape, order="nb,tree")
 
 
 def test_each_round_tests_every_row_once_in_stratified_folds():
@@ -42,13 +89,13 @@ def test_each_round_tests_every_row_once_in_stratified_folds():
 
 
 def test_the_order_is_confirmed_on_folds_that_the_search_never_used(monkeypatch):
-    used = []
+    used, cross_validate = [], CrossValidation.__call__
 
-    def noting(dataset, predictors, orders, **more):
+    def noting(self, dataset, orders, **more):
         used.append({tested.tobytes() for tested in stratified_folds(dataset.y, orders)})
-        return cross_validate(dataset, predictors, orders, **more)
+        return cross_validate(self, dataset, orders, **more)
 
-    monkeypatch.setattr(ranking, "cross_validate", noting)
+    monkeypatch.setattr(CrossValidation, "__call__", noting)
     fitness = Ranking(order="nb,tree")
     fitness(example())
     assert fitness.summary(example())["fresh_folds"] == len(used[1]) == 50
@@ -94,6 +141,9 @@ def test_a_target_adds_its_distance():
         ({"order": "nb,forrest"}, "Did you mean 'forest'"),
         ({"order": "nb,knn,tree", "gap": 0.3}, "at most 0.2"),
         ({"order": "nb,knn", "repeats": 0}, "repeats must be"),
+        ({"order": "nb,knn", "scoring": "acuracy"}, "Did you mean 'accuracy'"),
+        ({"order": "nb,knn", "scoring": ["accuracy"]}, "one name"),
+        ({"order": "nb,knn", "scoring": f1_score}, "make_scorer"),
         ({"order": ["nb", MultinomialNB()]}, "fails on every table"),
     ],
 )
