@@ -18,16 +18,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer
 
 import ndse
-from ndse.core.dataset import Dataset
 from ndse.execution.executor import Workers, start_workers
 from ndse.studies.comparison import BOTH, SplitResult, run_split, summarise
+from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.real import RealData
 from ndse.studies.reference import reference_table
@@ -47,26 +46,6 @@ def is_development(family: str) -> bool:
     return int(hashlib.sha256(family.encode()).hexdigest(), 16) % 3 == 0
 
 
-def control_tables(seed: int, count: int) -> Iterator[Dataset]:
-    """`make_classification` with its size and every parameter drawn at random, and nothing taken from real data."""
-    rng = np.random.default_rng(seed)
-    for _ in range(count):
-        rows, columns = np.exp(rng.uniform(np.log([40, 2]), np.log([1000, 50]))).round().astype(int)
-        informative = rng.integers(1, columns + 1)
-        X, y = make_classification(
-            rows,
-            columns,
-            n_informative=informative,
-            n_redundant=rng.integers(columns - informative + 1),
-            n_clusters_per_class=rng.integers(1, min(4, 2 ** min(informative - 1, 2)) + 1),
-            weights=[rng.uniform(0.5, 0.85)],
-            flip_y=rng.uniform(0, 0.3),
-            class_sep=rng.uniform(0.1, 2),
-            random_state=int(rng.integers(2**31)),
-        )
-        yield Dataset(X, y)
-
-
 def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, list[Synthetic]]:
     """Each split begins at its own place in one pool."""
     extract = ndse.extractor(SEARCH["features"])
@@ -80,7 +59,7 @@ def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, 
 def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> SplitResult:
     """Its predictions take the place of those with synthetic datasets."""
     X, tested = ([[one.values[name] for name in features] for one in part] for part in (split.training, split.tested))
-    model = RIVALS[kind].fit(X, [[one.scores.auroc[name] for name in classifiers] for one in split.training])
+    model = RIVALS[kind].fit(X, [[one.scores.values[name] for name in classifiers] for one in split.training])
     outcome = run_split(split, [], features, classifiers)
     return replace(outcome, predicted={**outcome.predicted, BOTH: model.predict(tested).clip(0, 1)})
 
@@ -91,7 +70,7 @@ def figures(kind: str, seeds: list[int], only_core: bool, out: Path, jobs: int, 
         suite = ndse.suite("corpus", per_target=TWINS, out=out / "twins", jobs=jobs, **SEARCH)
     else:
         suite = ndse.fill("corpus", count=COUNT, out=out / "fill", jobs=jobs, **SEARCH)
-    run = Run(suite, RealData(suite), portfolio_of(None), workers, None)
+    run = Run(suite, RealData(suite, "classification"), portfolio_of(None), workers, None)
     run.score()
     assert len(run.usable) == 298
     features = ndse.extractor("core").names if only_core else run.features

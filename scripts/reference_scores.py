@@ -16,7 +16,7 @@ from ndse.core.dataset import Dataset
 from ndse.datasets import reference
 from ndse.datasets.sources import load_data
 from ndse.execution.executor import start_workers
-from ndse.learners.classifiers import NAMES
+from ndse.learners.classifiers import PRESETS
 from ndse.studies.families import find_families, profile_of_table
 from ndse.studies.reference import FILE
 from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
@@ -37,10 +37,10 @@ def main(corpus: Path, cache: Path) -> None:
     tables = {one: load_data(corpus / f"{one.key}.arff", label=labels[one.key]).dataset for one in reference.entries()}
     scored = [(data, real_folds(data), Scores()) for data in tables.values()]
     with start_workers(1, None) as workers:
-        Scorer(portfolio_of(NAMES), cache, workers).score(scored)
-    table = pd.DataFrame([scores.auroc for *_, scores in scored], [one.key for one in tables], NAMES).add_prefix(
-        "algo_"
-    )
+        Scorer(portfolio_of(list(PRESETS)), cache, workers).score(scored)
+    table = pd.DataFrame(
+        [scores.values for *_, scores in scored], [one.key for one in tables], list(PRESETS)
+    ).add_prefix("algo_")
     table.insert(0, "family", families(tables))
     table.to_csv(FILE, index_label="key", float_format="%.9g")
 

@@ -21,6 +21,7 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -30,6 +31,7 @@ import ndse
 from ndse.cli import main
 from ndse.core import registry
 from ndse.datasets.bundled import bundled_path
+from ndse.learners.tasks import LEARNING
 from tests.manual import PAGES, ROOT, examples, spans
 from tests.openml_server import OpenMLServer
 
@@ -79,7 +81,7 @@ class Reader:
         # `distill` runs whole, so it must take its own `generate` before that is replaced.
         for name, workflow in {name: getattr(ndse, name) for name in ["distill", *MOST]}.items():
             monkeypatch.setattr(sys.modules[workflow.__module__], name, self._cut(workflow, MOST.get(name, {})))
-        monkeypatch.setattr("ndse.studies.scoring.DEFAULT", ("nb", "tree"))
+        monkeypatch.setitem(LEARNING, "classification", replace(LEARNING["classification"], portfolio=("nb", "tree")))
         monkeypatch.setenv("MPLBACKEND", "agg")
         patients = ndse.load("labor").to_frame().rename(columns={"class": "outcome"})
         patients.assign(id=range(len(patients)), name="A. N. Other").to_csv("patients.csv", index=False)

@@ -12,7 +12,7 @@ from ndse.core.errors import InputError
 
 _META_MODEL = "Meta-model"
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that suite or fill wrote.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that suite, fill or stream wrote.")]
 Classifiers = Annotated[
     list[str] | None,
     flag(
@@ -23,11 +23,15 @@ Classifiers = Annotated[
         "or your own as MODULE:NAME or FILE.py:NAME. Rename one as NAME=CLASSIFIER.",
     ),
 ]
+Regressors = Annotated[
+    list[str] | None,
+    flag("--regressors", "NAME...", DATA, "Likewise. By default linear, knn, tree, rbf, forest and boosting."),
+]
 Real = Annotated[
     str | None,
     flag("--real", "SOURCE", DATA, "More real datasets: corpus, a folder, openml-suite:ID, or names joined by commas."),
 ]
-Label = Annotated[str | None, flag("--label", "COLUMN", DATA, "The class column of those of --real.")]
+Label = Annotated[str | None, flag("--label", "COLUMN", DATA, "The label column of those of --real.")]
 Drop = Annotated[list[str] | None, flag("--drop", "COLUMN...", DATA, "Columns to leave out of those of --real.")]
 Train = Annotated[
     list[str] | None,
@@ -43,6 +47,7 @@ def study(
     folder: Folder,
     *,
     classifiers: Classifiers = None,
+    regressors: Regressors = None,
     real: Real = None,
     label: Label = None,
     drop: Drop = None,
@@ -53,7 +58,7 @@ def study(
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Score classifiers on a suite, and test whether it helps to predict their scores on real data."""
+    """Score learners on a suite, and test whether it helps to predict their scores on real data."""
     from ndse.report.study import classifier_table, summary_table, verdicts
     from ndse.studies.study import study
 
@@ -62,6 +67,7 @@ def study(
             found = study(
                 folder,
                 classifiers=classifiers,
+                regressors=regressors,
                 real=real,
                 label=label,
                 drop=drop or (),

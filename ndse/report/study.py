@@ -8,16 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Task
+from ndse.learners.tasks import LEARNING, Learning
 from ndse.report import space, text
 
 Record = Mapping[str, Any]
 
 _SMALL = (340, 280)
-_MOST_FAILURES_LISTED = 200
+_MOST_FAILURES_LISTED, _MOST_MAPPED = 200, 2000
 # A feature marks a classifier's wins if it sets them apart from the other datasets with this AUROC.
 _MARKED, _LEAST_WINS, _MOST_TRAITS = 0.7, 10, 2
 _CHART_LEFT, _CHART_WIDTH = 190, 270
+
+
+def score_key(task: Task) -> str:
+    """The key of each dataset's scores in a study's record."""
+    return LEARNING[task].metric.lower()
+
+
+def _learning(study: Record) -> Learning:
+    return LEARNING[study.get("task", "classification")]
+
+
+def _scores(study: Record, dataset: Record) -> dict[str, float]:
+    return dict(dataset[score_key(study.get("task", "classification"))])
 
 
 def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]:
@@ -36,15 +50,19 @@ def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]
 def classifier_table(study: Record) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row for each classifier, without the columns that have nothing to say."""
     names, gaps = list(study["classifiers"]), twin_scores(study)
-    columns = [("classifier", names)]
-    tried_by_all = [one for one in study["datasets"] if len(one["auroc"]) + len(one["failures"]) == len(names)]
+    columns = [(_learning(study).kind, names)]
+    tried_by_all = [one for one in study["datasets"] if len(_scores(study, one)) + len(one["failures"]) == len(names)]
     for kind in ("synthetic", "real"):
         if datasets := [one for one in tried_by_all if one["kind"] == kind]:
-            scores = [[one["auroc"][name] for one in datasets if name in one["auroc"]] for name in names]
-            columns.append((f"AUROC on {len(datasets):,} {kind}", [_mean(found) for found in scores]))
+            scores = [[_scores(study, one)[name] for one in datasets if name in _scores(study, one)] for name in names]
+            columns.append(
+                (f"{_learning(study).metric} on {len(datasets):,} {kind}", [_mean(found) for found in scores])
+            )
             columns.append(("wins", [str(sum(one["best"] == name for one in datasets)) for name in names]))
     if any(gaps.values()):
-        columns.append(("twin gap", [_mean([abs(twin - real) for _, twin, real in gaps[name]]) for name in names]))
+        columns.append(
+            ("twin gap", [_mean([abs(max(twin, 0) - max(real, 0)) for _, twin, real in gaps[name]]) for name in names])
+        )
     if any(one["failures"] for one in study["datasets"]):
         columns.append(("failed", [str(sum(name in one["failures"] for one in study["datasets"])) for name in names]))
     headings, cells = zip(*columns, strict=True)
@@ -52,13 +70,13 @@ def classifier_table(study: Record) -> tuple[list[str], list[list[str]]]:
 
 
 def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
-    """By classifier, each twin with its AUROC and that of its real dataset."""
-    real = {one["name"]: one["auroc"] for one in study["datasets"] if one["kind"] == "real"}
+    """By classifier, each twin with its score and that of its real dataset."""
+    real = {one["name"]: _scores(study, one) for one in study["datasets"] if one["kind"] == "real"}
     return {
         name: [
-            (twin, twin["auroc"][name], real[twin["target"]][name])
+            (twin, _scores(study, twin)[name], real[twin["target"]][name])
             for twin in study["datasets"]
-            if name in twin["auroc"] and name in real.get(twin["target"], ())
+            if name in _scores(study, twin) and name in real.get(twin["target"], ())
         ]
         for name in study["classifiers"]
     }
@@ -77,10 +95,26 @@ def summary_table(study: Record, *, with_changes: bool) -> tuple[list[str], list
 
 
 def verdicts(study: Record) -> list[str]:
-    """For each training size, a sentence that claims no more than the interval allows."""
-    rows = [row for row in study["summary"] if row["model"] == "real + synthetic"]
+    """For each training size, sentences that claim no more than the intervals allow."""
     twins = sum(one["target"] is not None for one in study["datasets"])
-    return [_verdict(row, twins) for row in rows]
+    return [
+        _verdict(row, twins) if row["model"] == "real + synthetic" else _control_verdict(row)
+        for row in study["summary"]
+        if row["model"] == "real + synthetic" or "control" in row
+    ]
+
+
+def _control_verdict(row: Record) -> str:
+    def finding(measure: str) -> str:
+        name = f"{measure}_less_control"
+        lower, higher = row[f"{name}_high"] < 0, row[f"{name}_low"] > 0
+        word = "a lower" if lower else "a higher" if higher else "no clear difference in"
+        return f"{word} {measure}, {_interval(row, name, '+z.3f')}"
+
+    return (
+        f"Against as many from {row['control']}, training on about {row['synthetic']:,.0f} synthetic datasets alone "
+        f"gives {finding('error')}, and {finding('regret')}."
+    )
 
 
 def _verdict(row: Record, twins: int) -> str:
@@ -106,14 +140,15 @@ def page_values(study: Record) -> dict[str, Any]:
     twins = twin_scores(study)
     failures = [[one["name"], *failure] for one in datasets for failure in one["failures"].items()]
     links = sorted(study["links"], key=itemgetter("family"))
+    mapped = _mapped(datasets)
     return {
         **study,
+        "learning": _learning(study),
+        "mapped": [{**one, "scores": _scores(study, one)} for one in mapped],
         "real": sum(one["kind"] == "real" for one in datasets),
-        "map": space.scatter(
-            np.array([[one["x"], one["y"]] for one in datasets]), study["projection"]["labels"], _SMALL
-        ),
+        "map": space.scatter(np.array([[one["x"], one["y"]] for one in mapped]), study["projection"]["labels"], _SMALL),
         "classifier_table": classifier_table(study),
-        "twin_maps": {name: _twin_map(pairs, twins) for name, pairs in twins.items() if pairs},
+        "twin_maps": {name: _twin_map(pairs, twins, _learning(study)) for name, pairs in twins.items() if pairs},
         "twins": twins,
         "twin_rows": _twin_rows(twins),
         "verdicts": verdicts(study),
@@ -126,16 +161,24 @@ def page_values(study: Record) -> dict[str, Any]:
     }
 
 
+def _mapped(datasets: Sequence[Record]) -> list[Record]:
+    """All the real datasets, and as many synthetic ones as a page can hold, at even steps."""
+    real, made = ([one for one in datasets if one["kind"] == kind] for kind in ("real", "synthetic"))
+    return real + made[:: len(made) // (_MOST_MAPPED + 1) + 1]
+
+
 def _family_row(links: Sequence[Record]) -> list[str]:
     members = sorted({name for link in links for name in link["datasets"]})
     return [", ".join(members), ", ".join(dict.fromkeys(link["evidence"] for link in links))]
 
 
-def _twin_map(pairs: Sequence[tuple[Record, float, float]], twins: Mapping[str, Any]) -> space.Map:
+def _twin_map(pairs: Sequence[tuple[Record, float, float]], twins: Mapping[str, Any], learning: Learning) -> space.Map:
     """Its first two points are the ends of the diagonal, which is the same for every classifier."""
-    lowest = min(0.5, *(min(twin, real) for found in twins.values() for _, twin, real in found))
+    lowest = min(learning.chance, *(min(twin, real) for found in twins.values() for _, twin, real in found))
     points = [(lowest, lowest), (1, 1), *((real, twin) for _, twin, real in pairs)]
-    return space.scatter(np.array(points), ["AUROC on the real dataset", "AUROC on the twin"], _SMALL)
+    return space.scatter(
+        np.maximum(points, 0), [f"{learning.metric} on the {one}" for one in ("real dataset", "twin")], _SMALL
+    )
 
 
 def _twin_rows(twins: Mapping[str, Sequence[tuple[Record, float, float]]]) -> list[list[str]]:
@@ -153,9 +196,15 @@ def _chart(summary: Sequence[Record], measure: str) -> dict[str, Any]:
     def place(value: float) -> float:
         return round(_CHART_LEFT + _CHART_WIDTH * value / end, 1)
 
+    starts = np.array([row["model"] == "single best" for row in summary])
+    heights = (6 + 20 * np.arange(len(summary)) + 10 * starts.cumsum()).tolist()
     return {
+        "bottom": heights[-1] + 20,
         "ticks": [(place(value), text.number(value)) for value in space.round_values(0, end, most=5)],
-        "lines": [(row, *(place(row[measure + one]) for one in ("_low", "", "_high"))) for row in summary],
+        "lines": [
+            (row, y, *(place(row[measure + one]) for one in ("_low", "", "_high")))
+            for row, y in zip(summary, heights, strict=True)
+        ],
     }
 
 
@@ -166,4 +215,4 @@ def _interval(row: Record, name: str, form: str) -> str:
 
 
 def _mean(values: Sequence[float]) -> str:
-    return f"{np.mean(values):.3f}" if values else ""
+    return f"{np.maximum(values, 0).mean():.3f}" if values else ""

@@ -1,25 +1,25 @@
 """The meta-model with and without synthetic datasets, on held-out real ones, and how sure the difference is."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ndse.core.dataset import Floats
 from ndse.studies.leaks import Split, Synthetic
-from ndse.studies.meta_model import Examples, predict
+from ndse.studies.meta_model import MOST_TRAINED, Examples, predict
 from ndse.studies.real import Real
 from ndse.suites.manifest import Record
 
-SINGLE_BEST, REAL, BOTH = MODELS = ("single best", "real", "real + synthetic")
+SINGLE_BEST, REAL, BOTH, SYNTHETIC = "single best", "real", "real + synthetic", "synthetic"
 
 _RESAMPLES = 4000
 
 
 @dataclass(frozen=True, eq=False)
 class SplitResult:
-    """One split's outcome. `actual`, and each model's `predicted`, are (tested datasets, classifiers)."""
+    """One split's outcome. `actual`, and each model's `predicted`, are (tested datasets, learners)."""
 
     split: Split
     synthetic: list[Synthetic]
@@ -28,49 +28,69 @@ class SplitResult:
     predicted: dict[str, Floats]
 
     def errors(self, model: str) -> Floats:
-        """Each dataset's mean absolute error over the classifiers."""
+        """Each dataset's mean absolute error over the learners."""
         return np.asarray(abs(self.predicted[model] - self.actual).mean(axis=1))
 
     def picks(self, model: str) -> np.ndarray:
         return np.asarray(self.predicted[model].argmax(axis=1))
 
     def regrets(self, model: str) -> Floats:
-        """The AUROC that is lost against each dataset's best classifier."""
+        """The score that is lost against each dataset's best learner."""
         return np.asarray(self.actual.max(axis=1) - self.actual[np.arange(len(self.actual)), self.picks(model)])
 
 
-def is_complete(one: Real | Synthetic, features: Sequence[str], classifiers: Sequence[str]) -> bool:
-    """Whether a dataset has every feature and every score."""
-    return all(name in one.scores.auroc for name in classifiers) and all(
-        one.values.get(name) is not None for name in features
-    )
+def vectors_of(datasets: Sequence[Real | Synthetic], features: Sequence[str]) -> Floats:
+    """Their features, with NaN for the undefined."""
+    return np.array([[one.values.get(name) for name in features] for one in datasets], dtype=float)
+
+
+def is_complete(one: Real | Synthetic, features: Sequence[str], learners: Sequence[str]) -> bool:
+    """Whether a dataset has every score, and most of the features."""
+    defined = np.isfinite(vectors_of([one], features)).sum()
+    return all(name in one.scores.values for name in learners) and 2 * defined > len(features)
 
 
 def run_split(
-    split: Split, candidates: Sequence[Synthetic], features: Sequence[str], classifiers: Sequence[str]
+    split: Split,
+    candidates: Sequence[Synthetic],
+    features: Sequence[str],
+    learners: Sequence[str],
+    controls: Mapping[str, Sequence[Synthetic]] | None = None,
 ) -> SplitResult:
-    """Train on a split, with the `candidates` that it admits. The models see only the tested datasets' features."""
+    """Train on a split, with the `candidates` that it admits. The models see only the tested datasets' features.
+
+    With `controls`, those candidates also train a model alone, and as many of each kind of control do.
+    """
 
     def examples(datasets: Sequence[Real | Synthetic]) -> Examples:
         return Examples(
-            np.array([[one.values[name] for name in features] for one in datasets]),
-            np.array([[one.scores.auroc[name] for name in classifiers] for one in datasets]),
+            vectors_of(datasets, features),
+            # R2 has no lower end, and one wild prediction would outweigh all other datasets.
+            np.array([[max(one.scores.values[name], 0) for name in learners] for one in datasets]),
             np.array([one.size for one in datasets]),
             np.array([isinstance(one, Synthetic) for one in datasets]),
         )
 
     exclusions = [
-        split.exclusion(one) or (None if is_complete(one, features, classifiers) else "lacks a score")
+        split.exclusion(one) or (None if is_complete(one, features, learners) else "lacks a score")
         for one in candidates
     ]
     admitted = [one for one, exclusion in zip(candidates, exclusions, strict=True) if exclusion is None]
+    chosen = np.sort(np.random.default_rng(0).permutation(len(admitted))[:MOST_TRAINED])
+    admitted = [admitted[place] for place in chosen]
     training, tested = examples(split.training), examples(split.tested)
-    alone = predict(training, tested.features)
+    real_alone = predict(training, tested.features)
     predicted = {
-        SINGLE_BEST: np.broadcast_to(training.scores.mean(axis=0), alone.shape),
-        REAL: alone,
-        BOTH: predict(examples([*split.training, *admitted]), tested.features) if admitted else alone,
+        SINGLE_BEST: np.broadcast_to(training.scores.mean(axis=0), real_alone.shape),
+        REAL: real_alone,
+        BOTH: predict(examples([*split.training, *admitted]), tested.features) if admitted else real_alone,
     }
+    for model, pool in ({} if controls is None else {SYNTHETIC: admitted, **controls}).items():
+        if alone := [one for one in pool if is_complete(one, features, learners)][: len(admitted)]:
+            # With no real dataset to depart from, they set the meta-model's scale themselves.
+            predicted[model] = predict(
+                replace(examples(alone), is_synthetic=np.zeros(len(alone), bool)), tested.features
+            )
     return SplitResult(split, admitted, Counter(filter(None, exclusions)), tested.scores, predicted)
 
 
@@ -95,22 +115,34 @@ def _rows(outcomes: Sequence[SplitResult], without: Sequence[str]) -> list[Recor
         """Over the families as they are, and then in each resample."""
         return np.asarray(weights @ (members @ np.concatenate(values) / members.sum(axis=1)))
 
-    errors = {model: means([one.errors(model) for one in outcomes]) for model in MODELS}
-    regrets = {model: means([one.regrets(model) for one in outcomes]) for model in MODELS}
+    models = [model for model in outcomes[0].predicted if all(model in one.predicted for one in outcomes)]
+    errors = {model: means([one.errors(model) for one in outcomes]) for model in models}
+    regrets = {model: means([one.regrets(model) for one in outcomes]) for model in models}
     return [
         {
             "train": round(float(np.mean([len(one.split.training) for one in outcomes]))),
             "model": model,
-            "synthetic": float(np.mean([len(one.synthetic) for one in outcomes])) if model == BOTH else 0,
+            "synthetic": float(np.mean([len(one.synthetic) for one in outcomes]))
+            if model not in (SINGLE_BEST, REAL)
+            else 0,
             "tested": int(members.sum()),
             "families": len(names),
             **_interval("error", errors[model]),
             **_interval("regret", regrets[model]),
             **_interval("error_change", (errors[model] - errors[REAL]) / np.maximum(errors[REAL], 1e-12)),
             **_interval("regret_change", regrets[model] - regrets[REAL]),
+            **(_against_control(errors, regrets, models[-1]) if model == SYNTHETIC != models[-1] else {}),
         }
-        for model in MODELS
+        for model in models
     ]
+
+
+def _against_control(errors: Mapping[str, Floats], regrets: Mapping[str, Floats], control: str) -> Record:
+    return {
+        "control": control,
+        **_interval("error_less_control", errors[SYNTHETIC] - errors[control]),
+        **_interval("regret_less_control", regrets[SYNTHETIC] - regrets[control]),
+    }
 
 
 def _interval(name: str, means: Floats) -> Record:

@@ -12,6 +12,7 @@ import numpy as np
 
 from ndse.core.dataset import Dataset
 from ndse.datasets import reference
+from ndse.learners.tasks import LEARNING
 from ndse.studies.reference import reference_table
 from ndse.studies.similarity import Sketch, similarity_evidence, sketch_of
 from ndse.targets.features import extractor
@@ -45,7 +46,7 @@ class Profile:
 
 def profile_of_table(name: str, data: Dataset) -> Profile:
     core = extractor("core")
-    values = dict(zip(core.names, core(data.X, data.strata).tolist(), strict=True))
+    values = dict(zip(core.names, core(data.X, LEARNING[data.task].strata(data)).tolist(), strict=True))
     names = [re.sub(r"[\W\d_]", "", column.name.casefold()) for column in (data.schema.columns if data.schema else ())]
     headings = frozenset(name for name, count in Counter(names).items() if count == 1 and len(name) >= 3)
     # Sorting makes it the same for any order of rows and columns.

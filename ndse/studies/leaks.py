@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import entr
 
 from ndse.core.dataset import Dataset
 from ndse.studies.families import find_families
-from ndse.studies.real import Real
+from ndse.studies.real import Real, effective_rows
 from ndse.studies.scoring import Scores
 from ndse.studies.similarity import copies, sketch_of
 from ndse.suites.manifest import Record
@@ -23,7 +22,7 @@ class Synthetic:
     Attributes
     ----------
     sources : list of Real
-        A twin's target, or the collection in whose gaps it was put.
+        A twin's target, the collection in whose gaps it was put, or the dataset to which its prior was fitted.
     parents : list of Real or None
         Those from which its search started. None is one that cannot be examined, and so may be any.
     copied : list of Real
@@ -45,9 +44,7 @@ class Synthetic:
 
     @property
     def size(self) -> float:
-        """Rows times class entropy."""
-        rows = sum(self.class_counts)
-        return float(rows * entr(np.divide(self.class_counts, rows)).sum() / np.log(2))
+        return effective_rows(self.class_counts)
 
     def examine(self, dataset: Dataset, real: Iterable[Real]) -> None:
         sketch = sketch_of(dataset.X)

@@ -1,4 +1,4 @@
-"""Predicting each classifier's AUROC from a dataset's features, with a Gaussian process.
+"""Predicting each learner's score, from 0 to 1, from a dataset's features, with a Gaussian process.
 
 Its kernel is a linear plus a radial one, over features that each have a relevance of their own. Synthetic datasets get
 their own noise and their own departure from the real ones' function, which decide how much they count. All of these
@@ -25,7 +25,7 @@ _PRIORS = {
 }
 _RELEVANCE_DEVIATION, _FURTHEST, _STEPS = 1.5, 8, 40
 # Each step costs the cube of the number of datasets, so the settings are fitted to a sample of a large suite.
-_MOST_FITTED = 600
+MOST_TRAINED, _MOST_FITTED = 2000, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,8 @@ class Examples:
     Attributes
     ----------
     features : ndarray of shape (datasets, features)
-    scores : ndarray of shape (datasets, classifiers)
+        An undefined one is NaN.
+    scores : ndarray of shape (datasets, learners)
     sizes : ndarray of shape (datasets,)
         Rows times class entropy. A score on fewer rows, or on a rarer class, is noisier.
     is_synthetic : ndarray of shape (datasets,)
@@ -54,15 +55,22 @@ class Examples:
 
 
 def predict(training: Examples, features: Floats) -> Floats:
-    """The scores, (datasets, classifiers), that real datasets with these features are expected to have."""
+    """The scores, (datasets, learners), that real datasets with these features are expected to have."""
+    training = training.sample(MOST_TRAINED)
     is_real, angles = ~training.is_synthetic, _arcsine(training.scores)
     mean = angles[is_real].mean(axis=0)
     spread = float(np.sqrt(np.square(angles[is_real] - mean).mean())) + 1e-6
-    known, wanted = (_scaled(one, training.features[is_real]) for one in (training.features, features))
+    real = training.features[is_real]
+    known, wanted = (_scaled(imputed(one, real), imputed(real, real)) for one in (training.features, features))
     examples = Examples(known, (angles - mean) / spread, np.maximum(training.sizes, 1), training.is_synthetic)
     kernel = _Kernel(_fitted(examples.sample(_MOST_FITTED)))
     weights = np.linalg.solve(kernel.covariance(examples), examples.scores)
     return np.asarray(np.sin(np.clip(mean + spread * kernel.shared(wanted, known) @ weights, 0, np.pi / 2)) ** 2)
+
+
+def imputed(features: Floats, known: Floats) -> Floats:
+    """`features` with each undefined value as the median of the `known` ones, or 0 if there are none."""
+    return np.where(np.isfinite(features), features, np.ma.median(np.ma.masked_invalid(known), axis=0).filled(0))
 
 
 def _arcsine(shares: Floats) -> Floats:

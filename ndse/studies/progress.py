@@ -17,6 +17,11 @@ class ProgressCounter:
         self._total += more
         self._progress(self._done, self._total)
 
+    def finish(self) -> None:
+        """What was expected, and not needed after all, leaves the total."""
+        if self._done != self._total:
+            self.expect(self._done - self._total)
+
     def advance(self, cached: bool) -> None:
         self._done += not cached
         self.expect(-cached)

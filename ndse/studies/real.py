@@ -1,6 +1,7 @@
 """The real datasets of a study: those that the suite was made from, and any more that the user names."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -8,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import entropy
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Ints, Task
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import Classifier, Scores
+from ndse.studies.scoring import Learner, Scores
 from ndse.suites.collection import measure
 from ndse.suites.manifest import DATASETS, MANIFEST, Record, agree
 from ndse.suites.members import Member, list_members, unique_names
@@ -26,6 +28,13 @@ from ndse.targets.resolution import Source
 _log = logging.getLogger(__name__)
 
 _MOST_WARNINGS = 5
+# The meta-model learns from the features that are defined on this share of the synthetic datasets.
+_LEAST_DEFINED = 0.8
+
+
+def effective_rows(class_counts: Sequence[int] | Ints) -> float:
+    """Rows times class entropy, or for regression the rows. A score on fewer is noisier."""
+    return float(sum(class_counts) * (entropy(class_counts, base=2) or 1))
 
 
 @dataclass(eq=False)
@@ -43,7 +52,9 @@ class Real:
 
     @property
     def size(self) -> float:
-        """Rows times class entropy, which is known for every dataset that has scores."""
+        """Its `effective_rows`, which are known for every dataset that has scores."""
+        if self.data is not None:
+            return effective_rows(self.data.class_counts)
         return self.profile.values["nr_inst"] * self.profile.values["class_ent"]
 
     @property
@@ -54,13 +65,14 @@ class Real:
 class RealData:
     """Finds and loads them. `members` has all, `own` the suite's by name, and `skipped` the reasons for the rest."""
 
-    def __init__(self, suite: Suite) -> None:
-        self._suite, self._settings = suite, suite.manifest["settings"]
-        vectors = [entry["achieved"] for entry in suite.manifest["datasets"]]
-        self.features = [name for name in vectors[0] if all(vector.get(name) is not None for vector in vectors)]
-        self._extract: Extractor | None = None
+    def __init__(self, suite: Suite, task: Task) -> None:
+        self._suite, self._settings, self.task = suite, suite.manifest["settings"], task
+        vectors = (entry["achieved"] for entry in suite.manifest["datasets"])
+        defined = Counter(name for vector in vectors for name, value in vector.items() if value is not None)
+        self.features = [name for name, count in defined.items() if count >= _LEAST_DEFINED * len(suite)]
+        self.extract: Extractor | None = None
         with suppress(NdseError):
-            self._extract = select(self.features, extractor(self._settings["features"]))
+            self.extract = select(self.features, extractor(self._settings["features"]))
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
         with _without_notices():
@@ -69,7 +81,7 @@ class RealData:
 
     def add(self, source: Any, *, label: str | None, drop: Sequence[str], only_rows: bool = False) -> None:
         """Take in more. One that the suite knows as a vector gains its rows, which is all that `only_rows` allows."""
-        if self._extract is None:
+        if self.extract is None:
             raise InputError(
                 f"The suite's features, {self._settings['features']}, are not installed, so more real datasets "
                 "cannot be measured. Register that set, or leave out `real=`."
@@ -79,7 +91,7 @@ class RealData:
         for member in members:
             try:
                 loaded = self._load(member, label, drop)
-                self._take(_real(member.name, loaded, *measure(loaded, self._extract)), only_rows)
+                self._take(_real(member.name, loaded, *measure(loaded, self.extract, allow_undefined=True)), only_rows)
             except (NdseError, OSError) as error:
                 failures.append({"name": member.name, "reason": str(error)})
         if len(failures) == len(members):
@@ -90,22 +102,22 @@ class RealData:
             _log.warning("%d more are left out, and the report says why.", len(failures) - _MOST_WARNINGS)
         self.skipped += failures
 
-    def finish(self, portfolio: Sequence[Classifier]) -> None:
+    def finish(self, portfolio: Sequence[Learner]) -> None:
         """Once all are added, give the reference datasets their bundled scores, or else their bundled rows."""
         vectors = [real for real in self.members if real.key is not None and real.data is None]
-        if vectors and self._extract is not None and not all(one.preset for one in portfolio):
-            is_fill = self._suite.manifest["command"] == "fill"
-            _log.info("The reference vectors have no rows for your classifiers, so the bundled datasets stand in.")
+        if vectors and self.extract is not None and not all(one.preset for one in portfolio):
+            has_twins = self._suite.manifest["command"] == "suite"
+            _log.info("The reference vectors have no rows for your learners, so the bundled datasets stand in.")
             with _without_notices():
-                self.add([one.name for one in bundled.catalogue()], label=None, drop=(), only_rows=not is_fill)
+                self.add([one.name for one in bundled.catalogue()], label=None, drop=(), only_rows=has_twins)
         for real in (one for one in vectors if one.data is None):
             known = reference_table().loc[real.key].dropna()
-            real.scores.auroc = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}
+            real.scores.values = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}
         self._note_missing_rows()
 
-    def corpus_would_serve(self, portfolio: Sequence[Classifier]) -> bool:
-        """Whether these features and classifiers are bundled for the reference datasets."""
-        has_features = self._extract is not None and len(real_values(self._extract)) == len(self.features)
+    def corpus_would_serve(self, portfolio: Sequence[Learner]) -> bool:
+        """Whether these features and learners are bundled for the reference datasets."""
+        has_features = self.extract is not None and len(real_values(self.extract)) == len(self.features)
         return has_features and all(one.preset for one in portfolio)
 
     def parent(self, origin: Record) -> Real | None:
@@ -145,12 +157,13 @@ class RealData:
         try:
             member = Member(name, self._located(record))
             source = self._load(member, self._settings["label"], self._settings["drop"])
-            if self._extract and not _same_values(values, measure(source, self._extract)[0], self.features):
+            measured = measure(source, self.extract, allow_undefined=True)[0] if self.extract else values
+            if not _same_values(values, measured, self.features):
                 raise InputError("It has changed since the suite was made.")
         except (NdseError, OSError) as error:
             self._lost[vector] = str(error)
             return vector
-        return _real(name, source, values, classes)
+        return _real(name, source, measured | values, classes)
 
     def _located(self, record: Record) -> str:
         """A relative path was written in a folder that is not recorded, and is often one above the suite."""
@@ -173,16 +186,22 @@ class RealData:
             _log.warning("%s lacks its rows%s. %s Give them with `real=`.", lost[0]["name"], more, lost[0]["reason"])
         self.skipped += lost
 
+    def sources(self, entry: Record) -> list[Real]:
+        """The real datasets that one of the suite's was made for."""
+        manifest = self._suite.manifest
+        if manifest["command"] == "fill":
+            return list(self.own.values())
+        return [self.own[entry["like"] if manifest["command"] == "stream" else _target_name(entry, manifest)]]
 
-def target_name(entry: Record, manifest: Record) -> str:
-    """The name of the real dataset of which a suite's entry is a twin."""
+
+def _target_name(entry: Record, manifest: Record) -> str:
     return str(entry["name"].rpartition("_")[0] if manifest["settings"]["per_target"] > 1 else entry["name"])
 
 
 def _own_records(manifest: Record) -> list[Record]:
-    if manifest["command"] == "fill":
-        return list(manifest["real"])
-    entries = {target_name(entry, manifest): entry for entry in manifest["datasets"]}
+    if manifest["command"] != "suite":
+        return list(manifest["real" if manifest["command"] == "fill" else "collection"])
+    entries = {_target_name(entry, manifest): entry for entry in manifest["datasets"]}
     return [
         {**entry, "name": name, "values": {key: float(np.mean(wanted)) for key, wanted in entry["target"].items()}}
         for name, entry in entries.items()
@@ -198,7 +217,9 @@ def _real(name: str, source: Source, values: dict[str, float], classes: int) -> 
 
 
 def _same_values(first: dict[str, float], second: dict[str, float], features: Sequence[str]) -> bool:
-    return all(agree(first.get(name), second.get(name)) for name in features)
+    """A target lacks the features that are undefined on its dataset."""
+    shared = [name for name in features if name in first and name in second]
+    return (bool(shared) or not features) and all(agree(first[name], second[name]) for name in shared)
 
 
 def _may_be(vector: Real, table: Real) -> bool:

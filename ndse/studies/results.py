@@ -13,9 +13,10 @@ import pandas as pd
 from ndse.core.dataset import Floats
 from ndse.generation.output import versions
 from ndse.report.space import project, projection_of
-from ndse.report.study import traits, twin_scores
-from ndse.studies.comparison import MODELS, SplitResult, summarise
+from ndse.report.study import score_key, traits, twin_scores
+from ndse.studies.comparison import SplitResult, summarise, vectors_of
 from ndse.studies.leaks import Synthetic
+from ndse.studies.meta_model import imputed
 from ndse.studies.real import Real
 from ndse.studies.run import Run
 from ndse.suites import manifest as layout
@@ -45,9 +46,9 @@ class Study:
     record : dict
         The content of ``study/study.json``.
     scores : DataFrame
-        Each real and synthetic dataset's features, and each classifier's AUROC on it.
+        Each real and synthetic dataset's features, and each learner's score on it.
     twins : DataFrame
-        Each classifier's AUROC on each twin and on its real dataset.
+        Each learner's score on each twin and on its real dataset.
     summary : DataFrame
         The meta-model's error and regret with and without synthetic datasets. It is empty if none was trained.
     predictions : DataFrame
@@ -72,9 +73,10 @@ def write_study(
 
     Without `outcomes`, `reason` says why no meta-model was tested.
     """
-    suite, real = run.suite, [one for one in run.data.members if one.scores.auroc or one.scores.failures]
+    suite, real = run.suite, [one for one in run.data.members if one.scores.values or one.scores.failures]
     datasets: list[Real | Synthetic] = [*real, *run.made]
-    vectors = np.array([[one.values[name] for name in run.features] for one in datasets], dtype=float)
+    measured = vectors_of(datasets, run.features)
+    vectors = imputed(measured, measured)
     spread = vectors.std(axis=0)
     projection = projection_of(vectors, np.where(spread > 1e-9, spread, 1), run.features)
     places = project(vectors, projection)
@@ -84,6 +86,8 @@ def write_study(
         "format": layout.FORMAT,
         "settings": settings,
         "versions": versions(),
+        "task": run.data.task,
+        "one_hot": run.one_hot,
         "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
         "classifiers": {one.name: _ADDRESS.sub("", " ".join(repr(one.estimator).split())) for one in run.portfolio},
         "features": run.features,
@@ -101,32 +105,33 @@ def write_study(
     found = twin_scores(record).items()
     twins = [[twin["name"], twin["target"], name, *scores] for name, pairs in found for twin, *scores in pairs]
     tables = {
-        "scores": _scores(record, vectors),
+        "scores": _scores(record, measured),
         "twins": pd.DataFrame(twins, columns=_TWINS),
         "summary": pd.DataFrame(record["summary"], columns=_SUMMARY),
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
-    made = [one for one in entries if one["kind"] == "synthetic"]
-    columns = {f"algo_{name}": {one["name"]: one["auroc"].get(name) for one in made} for name in record["classifiers"]}
+    columns = {
+        f"algo_{name}": {one.name: one.scores.values.get(name) for one in run.made} for name in record["classifiers"]
+    }
     files = {name: table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
     commit_study(suite.path, suite.manifest, record, files, columns)
     return Study(suite.path, record, **tables)
 
 
 def _entry(run: Run, one: Real | Synthetic) -> Record:
-    names = [classifier.name for classifier in run.portfolio]
-    auroc = {name: one.scores.auroc[name] for name in names if name in one.scores.auroc}
+    names = [learner.name for learner in run.portfolio]
+    scores = {name: one.scores.values[name] for name in names if name in one.scores.values}
     failures = {name: one.scores.failures[name] for name in names if name in one.scores.failures}
-    target = one.sources[0] if isinstance(one, Synthetic) and not run.is_fill else None
-    best = [name for name, score in auroc.items() if score >= max(auroc.values()) - _TIE]
-    all_competed = best and len(auroc) + len(failures) == len(names)
+    target = one.sources[0] if isinstance(one, Synthetic) and run.command == "suite" else None
+    best = [name for name, score in scores.items() if score >= max(scores.values()) - _TIE]
+    all_competed = best and len(scores) + len(failures) == len(names)
     return {
         "name": one.name,
         "kind": "real" if isinstance(one, Real) else "synthetic",
         "family": one.family if isinstance(one, Real) else target and target.family,
         "target": target and target.name,
         "best": (best[0] if len(best) == 1 else "a tie") if all_competed else None,
-        "auroc": auroc,
+        score_key(run.data.task): scores,
         "failures": failures,
     }
 
@@ -148,7 +153,7 @@ def _scores(record: Record, vectors: Floats) -> pd.DataFrame:
             "instances": one["name"],
             **{key: one[key] for key in ("kind", "family", "target", "best", "x", "y")},
             **{f"feature_{name}": value for name, value in zip(record["features"], vector, strict=True)},
-            **{f"algo_{name}": one["auroc"].get(name, np.nan) for name in record["classifiers"]},
+            **{f"algo_{name}": one[score_key(record["task"])].get(name, np.nan) for name in record["classifiers"]},
         }
         for one, vector in zip(record["datasets"], vectors, strict=True)
     )
@@ -158,7 +163,7 @@ def _predictions(outcomes: Sequence[SplitResult], classifiers: Sequence[str]) ->
     for outcome in outcomes:
         split = outcome.split
         train = round(np.mean([len(one.split.training) for one in outcomes if one.split.size == split.size]))
-        for model in MODELS:
+        for model in outcome.predicted:
             predicted, picks = outcome.predicted[model], outcome.picks(model)
             for (row, real), (at, name) in product(enumerate(split.tested), enumerate(classifiers)):
                 figures = predicted[row, at], outcome.actual[row, at], at == picks[row]

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 from ndse.core.errors import NdseError
 from ndse.execution.executor import Progress, Workers
+from ndse.learners.tasks import LEARNING
 from ndse.studies.comparison import is_complete
+from ndse.studies.controls import GENERATORS
 from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
+from ndse.studies.meta_model import MOST_TRAINED
 from ndse.studies.progress import ProgressCounter
-from ndse.studies.real import Real, RealData, target_name
-from ndse.studies.scoring import Classifier, Scorer, real_folds
-from ndse.studies.synthetic import refill, score_suite
+from ndse.studies.real import Real, RealData
+from ndse.studies.scoring import Learner, Scorer, indicator_counts, real_folds
+from ndse.studies.synthetic import refill, score_suite, scored_controls
 from ndse.suites.manifest import STUDY
 from ndse.suites.members import digest
 from ndse.suites.reading import Suite
@@ -18,7 +21,7 @@ from ndse.suites.reading import Suite
 _log = logging.getLogger(__name__)
 
 _LEAST_FAMILIES = 10
-# A classifier that fails on more of the real datasets is left out of the meta-model, rather than they.
+# A learner that fails on more of the real datasets is left out of the meta-model, rather than they.
 _MOST_FAILED = 0.2
 
 
@@ -29,25 +32,30 @@ class Run:
     ----------
     made : list of Synthetic
         The suite's datasets.
+    one_hot : bool
+        Whether learners see nominal columns as indicators.
     links : list of dict
         What joins the real datasets into families.
     compared, usable
-        After `score`, the meta-model's classifiers, and the real datasets that have a score for each.
+        After `score`, the meta-model's learners, and the real datasets that have a score for each.
     fills : dict
         After `candidates`, the folder of each split's own fill.
     """
 
     def __init__(
-        self, suite: Suite, data: RealData, portfolio: Sequence[Classifier], workers: Workers, progress: Progress | None
+        self, suite: Suite, data: RealData, portfolio: Sequence[Learner], workers: Workers, progress: Progress | None
     ) -> None:
         data.finish(portfolio)
         self.suite, self.data, self.portfolio, self.features = suite, data, portfolio, data.features
-        self.is_fill = suite.manifest["command"] == "fill"
-        self._workers, self._steps, self._planned = workers, ProgressCounter(progress), 0
-        self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers)
+        self.learning, self.command = LEARNING[data.task], suite.manifest["command"]
+        self._workers, self.steps, self._planned = workers, ProgressCounter(progress), 0
+        # Real and synthetic tables must be seen alike. Bundled scores are of codes, which numeric twins imitate too.
+        has_bundled_scores = any(real.scores.values for real in data.members)
+        self.one_hot = not has_bundled_scores and any(indicator_counts(one.dataset).any() for one in suite)
+        self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers, one_hot=self.one_hot)
 
         entries = suite.manifest["datasets"]
-        origins = {digest(origin): origin for entry in entries for origin in entry["parents"]}
+        origins = {digest(origin): origin for entry in entries for origin in entry.get("parents", ())}
         parents = {key: data.parent(origin) for key, origin in origins.items()}
         if unknown := [origins[key]["name"] for key, parent in parents.items() if parent is None]:
             _log.warning("Searches started from %s, which may be any dataset. Give it with `real=`.", unknown[0])
@@ -57,11 +65,12 @@ class Run:
         self.made = [
             Synthetic.of(
                 entry,
-                list(data.own.values()) if self.is_fill else [data.own[target_name(entry, suite.manifest)]],
-                [parents[digest(origin)] for origin in entry["parents"]],
+                data.sources(entry),
+                [parents[digest(origin)] for origin in entry.get("parents", ())],
             )
             for entry in entries
         ]
+        self._control_count = min(len(self.made), MOST_TRAINED) if self.command == "stream" and data.extract else 0
         self.compared: list[str] = []
         self.usable: list[Real] = []
         self.fills: dict[Split, str] = {}
@@ -69,13 +78,14 @@ class Run:
     def score(self, training_sets: int = 0) -> None:
         """Score the suite and the real datasets. The progress already allows for the `training_sets` to come."""
         tables = [(real.data, real.scores) for real in self.data.members if real.data is not None]
-        self._steps.expect(len(self.made) + len(tables))
-        self.plan_refills(training_sets if self.is_fill else 0)
-        score_suite(self.suite, self.made, self._known, self._scorer, self._steps)
-        if not any(one.scores.auroc for one in self.made):
+        self.steps.expect(len(self.made) + len(tables) + (self._control_count if training_sets else 0))
+        self._plan_refills(training_sets if self.command == "fill" else 0)
+        score_suite(self.suite, self.made, self._known, self._scorer, self.steps)
+        if not any(one.scores.values for one in self.made):
             name, reason = min(self.made[0].scores.failures.items())
-            raise NdseError(f"Every classifier failed on every dataset, as {name} on {self.made[0].name}. {reason}")
-        self._scorer.score(((data, real_folds(data), scores) for data, scores in tables), self._steps.advance)
+            example = f"{name} on {self.made[0].name}"
+            raise NdseError(f"Every {self.learning.kind} failed on every dataset, as {example}. {reason}")
+        self._scorer.score(((data, real_folds(data), scores) for data, scores in tables), self.steps.advance)
 
         datasets: list[Real | Synthetic] = [*self.made, *self.data.members]
         for name in (one.name for one in self.portfolio):
@@ -91,7 +101,7 @@ class Run:
         if not self.features:
             return "The suite's datasets have no feature in common for a meta-model to learn from."
         if not self.compared:
-            return "Each classifier fails on too many real datasets for a meta-model."
+            return f"Each {self.learning.kind} fails on too many real datasets for a meta-model."
         if (families := len({real.family for real in self.usable})) < _LEAST_FAMILIES:
             corpus = ', such as `real="corpus"`' if self.data.corpus_would_serve(self.portfolio) else ""
             return (
@@ -108,7 +118,7 @@ class Run:
 
     def needs_refill(self, split: Split) -> bool:
         """A fill looked for gaps among its whole collection, so it serves only a split that trains on all of that."""
-        return self.is_fill and split.source_exclusion(self.made[0].sources) is not None
+        return self.command == "fill" and split.source_exclusion(self.made[0].sources) is not None
 
     def candidates(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
         """Each split's synthetic datasets, scored. The split still decides which of them it admits."""
@@ -118,21 +128,28 @@ class Run:
                 "Fewer `splits=` take less time.",
                 due,
             )
-        self.plan_refills(due)
+        self._plan_refills(due)
         return {split: self._refill(split) if self.needs_refill(split) else self.made for split in splits}
 
-    def plan_refills(self, count: int) -> None:
+    def controls(self) -> dict[str, list[Synthetic]] | None:
+        """For a stream, which is meant to train a model alone, the datasets to set beside it."""
+        if not self._control_count or self.data.extract is None:
+            return None
+        task, count = self.data.task, self._control_count
+        return {GENERATORS[task][0]: scored_controls(count, task, self.data.extract, self._scorer, self.steps)}
+
+    def _plan_refills(self, count: int) -> None:
         """Let the progress expect this many more fills, whose datasets are each made and then scored."""
-        self._steps.expect(2 * len(self.made) * (count - self._planned))
+        self.steps.expect(2 * len(self.made) * (count - self._planned))
         self._planned = count
 
     def _refill(self, split: Split) -> list[Synthetic]:
         parents = [parent for parent in self._parents if parent.family not in split.held_out]
-        with self._steps.part(len(self.made)) as progress:
+        with self.steps.part(len(self.made)) as progress:
             suite = refill(self.suite, split, parents, self._workers, progress)
-        self._steps.expect(len(suite) - len(self.made))
+        self.steps.expect(len(suite) - len(self.made))
         self._planned -= 1
         made = [Synthetic.of(entry, split.training, parents) for entry in suite.manifest["datasets"]]
-        score_suite(suite, made, self._known, self._scorer, self._steps)
+        score_suite(suite, made, self._known, self._scorer, self.steps)
         self.fills[split] = suite.path.relative_to(self.suite.path).as_posix()
         return made

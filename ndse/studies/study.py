@@ -1,4 +1,4 @@
-"""`study`: classifiers on a suite and on real datasets, and whether the suite helps to predict their scores."""
+"""`study`: learners on a suite and on real datasets, and whether the suite helps to predict their scores."""
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,6 +27,7 @@ def study(
     folder: str | PathLike[str] | Suite,
     *,
     classifiers: str | Iterable[Any] | Mapping[str, Any] | None = None,
+    regressors: str | Iterable[Any] | Mapping[str, Any] | None = None,
     real: Any = None,
     label: str | None = None,
     drop: Sequence[str] = (),
@@ -37,16 +38,17 @@ def study(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Study:
-    """Score classifiers on a suite and on real datasets, and test whether the suite helps to predict the scores.
+    """Score learners on a suite and on real datasets, and test whether the suite helps to predict the scores.
 
     It adds to the suite's ``metadata.csv`` and report. Scores are cached, so the same call again resumes.
 
     Parameters
     ----------
     folder : path or Suite
-        Written by `suite` or `fill`.
-    classifiers : str, list or dict, optional
+        Written by `suite`, `fill` or `stream`.
+    classifiers, regressors : str, list or dict, optional
         Names such as ``"forest"``, import paths such as ``"mine:model"``, or estimators. A dict names them.
+        Classifiers are scored by AUROC, and the regressors of a regression suite by R2.
     real : str, path or list, optional
         More real datasets than the suite was made from, in any form that `suite` takes.
     label, drop
@@ -87,13 +89,16 @@ def study(
         raise InputError("`label=` and `drop=` are for the datasets of `real=`. Give those, or leave them out.")
     path = Path(folder.path if isinstance(folder, Suite) else folder)
     if not (path / MANIFEST).exists():
-        raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite or fill wrote.")
-    portfolio = portfolio_of(classifiers)
+        raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite, fill or stream wrote.")
+    if classifiers is not None and regressors is not None:
+        raise InputError("A suite has one task. Give `classifiers=` or `regressors=`, not both.")
     with claim_for_study(path), start_workers(jobs, scheduler) as workers:
         suite = load_suite(path)
         if not len(suite):
             raise InputError(f"The suite in {path} has no datasets. Make it again.")
-        data = RealData(suite)
+        task = suite[0].dataset.task
+        portfolio = portfolio_of(regressors if classifiers is None else classifiers, task)
+        data = RealData(suite, task)
         if real is not None:
             data.add(real, label=label, drop=[drop] if isinstance(drop, str) else drop)
         run = Run(suite, data, portfolio, workers, progress)
@@ -103,7 +108,7 @@ def study(
 
 def _conclude(run: Run, settings: Record) -> Study:
     if reason := run.no_meta_model_reason() if settings["splits"] else "No meta-model was asked for.":
-        run.plan_refills(0)
+        run.steps.finish()
         return write_study(run, settings, reason=reason)
     splits = run.splits(settings["splits"], settings["train"], settings["seed"])
     if settings["train"] and splits[-1].size is None:
@@ -114,4 +119,6 @@ def _conclude(run: Run, settings: Record) -> Study:
         candidates = run.candidates(splits)
     except InputError as error:
         return write_study(run, settings, reason=f"The fill cannot be made again without held-out datasets. {error}")
-    return write_study(run, settings, [run_split(one, candidates[one], run.features, run.compared) for one in splits])
+    controls = run.controls()
+    outcomes = [run_split(one, candidates[one], run.features, run.compared, controls) for one in splits]
+    return write_study(run, settings, outcomes)

@@ -1,22 +1,26 @@
-"""The synthetic datasets of a study: the suite's own, and those of a fill that is made again without a leak."""
+"""The synthetic datasets of a study: the suite's own, a fill that is made again without a leak, and controls."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ndse.core.dataset import Task
 from ndse.core.errors import InputError
+from ndse.core.protocols import Extractor
 from ndse.datasets.sources import Loaded
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Progress, Workers
+from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real
-from ndse.studies.scoring import Scored, Scorer
+from ndse.studies.scoring import Scored, Scorer, real_folds
 from ndse.suites.collection import collection_of
 from ndse.suites.filling import Plan, fill_collection
 from ndse.suites.manifest import STUDY, Record
 from ndse.suites.members import digest
 from ndse.suites.reading import Suite
 from ndse.suites.request import Request
+from ndse.targets.features import measure
 
 _PLUGINS = ("method", "optimizer", "fitness", "features")
 _SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
@@ -33,6 +37,22 @@ def score_suite(
             yield instance.dataset, instance.folds, synthetic.scores
 
     scorer.score(datasets(), steps.advance)
+
+
+def scored_controls(
+    count: int, task: Task, extract: Extractor, scorer: Scorer, steps: ProgressCounter
+) -> list[Synthetic]:
+    """The first `count` of the `control_tables`, measured and scored. They are the same in every study."""
+    controls: list[Synthetic] = []
+
+    def datasets() -> Iterator[Scored]:
+        for table in control_tables(0, count, task):
+            values = dict(zip(extract.names, measure(extract, table).tolist(), strict=True))
+            controls.append(Synthetic("", values, table.class_counts.tolist()))
+            yield table, real_folds(table), controls[-1].scores
+
+    scorer.score(datasets(), steps.advance)
+    return controls
 
 
 def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress) -> Suite:

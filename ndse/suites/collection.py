@@ -136,7 +136,7 @@ def collection_of(
     return Collection(job, vectors, counts, units, records, list(skipped))
 
 
-def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
+def measure(source: Source, extract: Extractor, *, allow_undefined: bool = False) -> tuple[dict[str, float], int]:
     """A dataset's or a vector's value for each feature, and its number of classes."""
     if source.data is not None:
         found = dict(zip(extract.names, features.measure(extract, source.data), strict=True))
@@ -147,7 +147,8 @@ def measure(source: Source, extract: Extractor) -> tuple[dict[str, float], int]:
     else:
         wanted, stated = spec.parse(source.written or {})
         found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or 2
-    if missing := [name for name in extract.names if not np.isfinite(found.get(name, np.nan))]:
+    usable = {name for name, value in found.items() if allow_undefined or np.isfinite(value)}
+    if missing := [name for name in extract.names if name not in usable]:
         raise InputError(
             f"{source.name} has no value for {', '.join(missing)}. "
             "Choose other features, or give datasets on which they can be measured."

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
-
-FOLDS = 5
+from ndse.learners.cross_validation import FOLDS
+from ndse.learners.tasks import LEARNING
 
 
 def assign_folds(dataset: Dataset, seed: int) -> Ints:
-    """Each row's fold. Rows with equal attributes share one, and classes spread as evenly as that allows.
+    """Each row's fold. Rows with equal attributes share one, and the task's strata spread as evenly as that allows.
 
     Examples
     --------
@@ -17,12 +17,13 @@ def assign_folds(dataset: Dataset, seed: int) -> Ints:
     ([0, 1, 2, 3, 4], True)
     """
     rng = np.random.default_rng(seed)
-    totals = np.maximum(dataset.class_counts, 1)
+    strata = LEARNING[dataset.task].strata(dataset)
+    totals = np.maximum(np.bincount(strata), 1)
     # Adding zero turns -0.0 into 0.0.
     _, groups, sizes = np.unique(dataset.X + 0.0, axis=0, return_inverse=True, return_counts=True)
     groups = groups.ravel()
     members = np.zeros((len(sizes), len(totals)), dtype=np.int64)
-    np.add.at(members, (groups, dataset.y), 1)
+    np.add.at(members, (groups, strata), 1)
 
     held = np.zeros((FOLDS, len(totals)), dtype=np.int64)
     fold_of_group = np.zeros(len(sizes), dtype=np.int64)
@@ -35,7 +36,7 @@ def assign_folds(dataset: Dataset, seed: int) -> Ints:
 
     folds = fold_of_group[groups]
     for code in range(len(totals)):
-        single = rng.permutation(np.flatnonzero((dataset.y == code) & (sizes[groups] == 1)))
+        single = rng.permutation(np.flatnonzero((strata == code) & (sizes[groups] == 1)))
         folds[single] = _top_up(held[:, code], held.sum(axis=1), len(single))
         held[:, code] += np.bincount(folds[single], minlength=FOLDS)
     return folds

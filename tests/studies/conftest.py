@@ -48,6 +48,6 @@ def folder(studied, tmp_path):
 @pytest.fixture
 def scored(monkeypatch):
     """The estimators that this process has cross-validated."""
-    calls, score = [], scoring.cross_validated_auroc
-    monkeypatch.setattr(scoring, "cross_validated_auroc", lambda *given: calls.append(given[0]) or score(*given))
+    calls, score = [], scoring.cross_validated_score
+    monkeypatch.setattr(scoring, "cross_validated_score", lambda *given: calls.append(given[0]) or score(*given))
     return calls

@@ -117,7 +117,7 @@ def test_held_out_scores_change_no_prediction(folder, studied, monkeypatch):
     def spoilt(*given):
         first = next(make_splits(*given))
         for real in first.tested:
-            real.scores.auroc = dict.fromkeys(real.scores.auroc, 0.123)
+            real.scores.values = dict.fromkeys(real.scores.values, 0.123)
         return [first]
 
     monkeypatch.setattr("ndse.studies.run.make_splits", spoilt)

@@ -9,9 +9,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 import ndse
-from ndse.learners.classifiers import NAMES, make_classifier
+from ndse.learners.classifiers import PRESETS, make_classifier
+from ndse.learners.cross_validation import cross_validated_score
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import cross_validated_auroc, portfolio_of, real_folds
+from ndse.studies.scoring import portfolio_of, real_folds
 
 
 @pytest.mark.parametrize(
@@ -21,7 +22,7 @@ def test_a_score_is_scikit_learns(name, classifier, measure):
     data, estimator = ndse.load(name), make_classifier(classifier)
     folds = real_folds(data)
     expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring=measure).mean()
-    assert cross_validated_auroc(estimator, data, folds) == pytest.approx(expected)
+    assert cross_validated_score(estimator, data, folds) == pytest.approx(expected)
 
 
 def test_a_class_that_a_fold_has_not_trained_on_is_only_one_of_the_rest():
@@ -33,23 +34,23 @@ def test_a_class_that_a_fold_has_not_trained_on_is_only_one_of_the_rest():
         for fold, fit in enumerate(fits)
         for code in (1, 2, 3)
     ]
-    assert cross_validated_auroc(make_classifier("lda"), ndse.Dataset(X, y), folds) == pytest.approx(np.mean(expected))
+    assert cross_validated_score(make_classifier("lda"), ndse.Dataset(X, y), folds) == pytest.approx(np.mean(expected))
 
 
 def test_repeated_rows_do_not_inflate_a_real_datasets_score():
     rng = np.random.default_rng(0)
     noise = ndse.Dataset(np.tile(rng.normal(size=(100, 3)), (3, 1)), np.tile(np.arange(100) % 2, 3))
     nearest = KNeighborsClassifier(1)
-    assert cross_validated_auroc(nearest, noise, np.arange(300) // 60) > 0.95
-    assert cross_validated_auroc(nearest, noise, real_folds(noise)) < 0.65
+    assert cross_validated_score(nearest, noise, np.arange(300) // 60) > 0.95
+    assert cross_validated_score(nearest, noise, real_folds(noise)) < 0.65
 
 
 def test_the_bundled_scores_are_what_a_study_measures():
     labor = ndse.load("labor")
-    for one in portfolio_of(NAMES):
+    for one in portfolio_of(list(PRESETS)):
         # Another version of scikit-learn may draw other trees.
         limit = 0.05 if one.name in ("tree", "forest", "boosting") else 1e-6
-        found = cross_validated_auroc(one.estimator, labor, real_folds(labor))
+        found = cross_validated_score(one.estimator, labor, real_folds(labor))
         assert reference_table()[f"algo_{one.preset}"]["4"] == pytest.approx(found, abs=limit), one.name
 
 

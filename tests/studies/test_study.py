@@ -36,7 +36,7 @@ def test_the_tables_agree_with_the_files_and_with_each_other(studied):
     made = studied.scores.query("kind == 'synthetic'").set_index("instances").filter(like="algo_")
     pd.testing.assert_frame_equal(metadata(studied.path).filter(like="algo_"), made)
     twin = ndse.load_suite(studied.path)["oak"]
-    assert made["algo_nb"]["oak"] == scoring.cross_validated_auroc(GaussianNB(), twin.dataset, twin.folds)
+    assert made["algo_nb"]["oak"] == scoring.cross_validated_score(GaussianNB(), twin.dataset, twin.folds)
     assert len(studied.twins) == 24 and len(pd.read_csv(studied.path / "study" / "scores.csv")) == 24
 
     predictions = pd.read_csv(studied.path / "study" / "predictions.csv")
