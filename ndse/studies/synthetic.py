@@ -1,5 +1,6 @@
 """The synthetic datasets of a study: the suite's own, a fill that is made again without a leak, and controls."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -63,7 +64,8 @@ def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers
     """
     settings = suite.manifest["settings"]
     request = _request_of(settings)
-    training = sorted(split.training, key=lambda real: real.name)
+    defined = (real for real in split.training if all(map(math.isfinite, real.values.values())))
+    training = sorted(defined, key=lambda real: real.name)
     starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
     records = [
         {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}

@@ -39,6 +39,13 @@ def test_a_prediction_does_not_depend_on_the_other_held_out_datasets():
     assert predict(known, tested[:1]) == pytest.approx(predict(known, np.vstack([tested[:1], tested * 1e3]))[:1])
 
 
+def test_an_undefined_feature_costs_little():
+    known, tested = examples(40, 0), examples(200, 0, seed=1)
+    for features in (known.features, tested.features):
+        features[::3, 5:8], features[:, 9] = np.nan, np.nan
+    assert abs(predict(known, tested.features) - tested.scores).mean() < 1.2 * error(40, 0)
+
+
 def summary(families, errors, gains):
     split = SimpleNamespace(size=None, training=[], tested=[SimpleNamespace(family=str(one)) for one in families])
     predicted = {"single best": errors, "real": errors, "real + synthetic": errors * (1 - gains)}

@@ -2,17 +2,21 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import make_friedman1
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 import ndse
+from ndse.execution.executor import start_workers
+from ndse.learners import regressors
 from ndse.learners.classifiers import PRESETS, make_classifier
 from ndse.learners.cross_validation import cross_validated_score
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import portfolio_of, real_folds
+from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
 
 
 @pytest.mark.parametrize(
@@ -23,6 +27,33 @@ def test_a_score_is_scikit_learns(name, classifier, measure):
     folds = real_folds(data)
     expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring=measure).mean()
     assert cross_validated_score(estimator, data, folds) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", regressors.PRESETS)
+def test_a_regressors_score_is_scikit_learns_r2_in_any_units(name):
+    X, y = make_friedman1(100, 5, noise=0.5, random_state=0)
+    data, estimator = ndse.Dataset(X, y * 1e4, task="regression"), regressors.make_regressor(name)
+    folds = real_folds(data)
+    expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring="r2").mean()
+    assert cross_validated_score(estimator, data, folds) == pytest.approx(expected) and expected > 0.2
+
+
+def test_every_regression_fold_spans_the_labels_range():
+    data = ndse.Dataset(np.arange(200.0)[:, None], np.arange(200.0) ** 2, task="regression")
+    assert (np.sort(real_folds(data).reshape(10, 20)) == np.repeat(np.arange(5), 4)).all()
+
+
+def test_one_hot_lets_a_linear_learner_see_levels_in_any_order(tmp_path):
+    rng = np.random.default_rng(0)
+    colour = rng.choice(["blue", "green", "red"], 150)
+    size = np.where(rng.random(150) < 0.1, np.nan, rng.random(150))
+    data = ndse.load(pd.DataFrame({"colour": colour, "size": size, "class": colour == "green"}))
+    codes, indicators = Scores(), Scores()
+    with start_workers(1, None) as workers:
+        for scores in (codes, indicators):
+            scorer = Scorer(portfolio_of("logistic"), tmp_path, workers, one_hot=scores is indicators)
+            scorer.score([(data, real_folds(data), scores)])
+    assert codes.values["logistic"] < 0.7 and indicators.values["logistic"] == 1
 
 
 def test_a_class_that_a_fold_has_not_trained_on_is_only_one_of_the_rest():
