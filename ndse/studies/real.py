@@ -15,6 +15,7 @@ from ndse.core.dataset import Dataset, Ints, Task
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
+from ndse.execution.plugin import Plugin
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
 from ndse.studies.reference import reference_table
 from ndse.studies.scoring import Learner, Scores
@@ -73,6 +74,9 @@ class RealData:
         self.extract: Extractor | None = None
         with suppress(NdseError):
             self.extract = select(self.features, extractor(self._settings["features"]))
+        self._reading = {key: self._settings[key] for key in ("max_rows", "seed")}
+        with suppress(NdseError, KeyError):
+            self._reading["verbatim"] = Plugin.of("method", self._settings["method"]).trait("verbatim_data", False)
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
         with _without_notices():
@@ -129,7 +133,7 @@ class RealData:
         return Real(origin["name"], origin, {}, len(data.class_counts), profile_of_table(origin["name"], data), data)
 
     def _load(self, member: Member, label: str | None, drop: Sequence[str]) -> Source:
-        return member.load(label=label, drop=drop, max_rows=self._settings["max_rows"], seed=self._settings["seed"])
+        return member.load(label=label, drop=drop, **self._reading)
 
     def _take(self, new: Real, only_rows: bool) -> None:
         same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
