@@ -8,27 +8,16 @@ CORPUS is a folder of KEY.arff files with an index.csv (key, label).
 import argparse
 import csv
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 import ndse
 from ndse.core.dataset import Column, Floats, Ints
 from ndse.datasets.cleaning import clean
 from ndse.datasets.reference import FOLDER
 from ndse.io.files import read_file
-from ndse.io.raw import SILENT, RawColumn
-
-
-def keep_levels_apart(column: RawColumn) -> RawColumn:
-    """ndse takes "low" and "Low" for one level, and the paper for two. Numbering them keeps both."""
-    if column.levels is None or not set(column.cells.drop_null().to_pylist()) <= set(column.levels):
-        return column
-    numbers = {level: f"{position:06}" for position, level in enumerate(column.levels)}
-    cells = pa.array([numbers.get(word) for word in column.cells.to_pylist()], pa.string())
-    return RawColumn(column.name, cells, tuple(numbers.values()))
+from ndse.io.raw import SILENT
 
 
 def fill_gaps(column: Column, values: Floats) -> Floats:
@@ -50,7 +39,6 @@ def corpus_tables(corpus: Path) -> Iterator[tuple[str, Floats, Ints]]:
         index = list(csv.DictReader(file))
     for entry in index:
         raw = read_file(corpus / f"{entry['key']}.arff", entry["key"])
-        raw = replace(raw, columns=[keep_levels_apart(column) for column in raw.columns])
         table = clean(raw, label=entry["label"], log=SILENT)
         yield entry["key"], np.column_stack([fill_gaps(*column) for column in table.attributes()]), table.y
 

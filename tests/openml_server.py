@@ -78,6 +78,7 @@ class OpenMLServer:
             "name": name,
             "version": 1,
             "format": "ARFF",
+            "status": "active",
             "url": f"{self.root}/download/{number}",
             "md5_checksum": hashlib.md5(content).hexdigest(),
         } | description
@@ -116,6 +117,7 @@ class OpenMLServer:
             for number, entry in self.datasets.items()
             if filters.get("data_name", entry["name"]).lower() == entry["name"].lower()
             and int(filters.get("data_version", entry["version"])) == entry["version"]
+            and filters.get("status", "active") in ("all", entry.get("status", "active"))
         ]
         page = found[int(filters["offset"]) :][: int(filters["limit"])]
         return (200, document("data", dataset=page)) if page else error(372, "No results")

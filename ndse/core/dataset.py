@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +58,7 @@ class Schema:
     label: str
     classes: tuple[Any, ...]
     declared_classes: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
+    whole_label: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,13 @@ class Dataset:
             return Schema(columns, "target", ())
         return Schema(columns, "class", tuple(range(len(self.class_counts))))
 
+    @property
+    def label_column(self) -> Column:
+        """The label as one more column, whose levels are the classes."""
+        schema = self.full_schema
+        levels = tuple(map(str, schema.classes)) or None
+        return Column(schema.label, levels, schema.whole_label and is_whole(self.y), schema.declared_classes)
+
     def take(self, rows: Ints | Flags) -> "Dataset":
         """The same table with these rows only."""
         return replace(self, X=self.X[rows], y=self.y[rows], gaps=None if self.gaps is None else self.gaps[rows])
@@ -152,9 +160,9 @@ class Dataset:
         schema = self.full_schema
         columns = {column.name: _decode(column, values) for column, values in self.attributes()}
         if all(isinstance(label, str) for label in schema.classes):
-            label = Column(schema.label, schema.classes or None, declared=schema.declared_classes)
-            return pd.DataFrame(columns | {schema.label: _decode(label, self.y)})
-        return pd.DataFrame(columns | {schema.label: pd.Series(schema.classes).array.take(self.y)})
+            return pd.DataFrame(columns | {schema.label: _decode(self.label_column, self.y)})
+        labels = pd.Series(schema.classes, dtype="category" if schema.declared_classes else None)
+        return pd.DataFrame(columns | {schema.label: labels.array.take(self.y)})
 
 
 def assemble(columns: Sequence[Floats], y: NDArray[Any], schema: Schema, task: Task = "classification") -> Dataset:
@@ -185,17 +193,22 @@ def fill_gaps(X: Floats, columns: Sequence[Column]) -> Floats:
     return filled
 
 
+def require_task(task: Any) -> Task:
+    """Refuse a task that ndse does not know."""
+    if task not in get_args(Task):
+        raise InputError(f"There is no task {task!r}. The choices are: {', '.join(get_args(Task))}.")
+    return task
+
+
 def _labels(values: Any, task: Task) -> NDArray[Any]:
-    if task == "regression":
+    if require_task(task) == "regression":
         return _read_only(values, np.float64)
-    if task != "classification":
-        raise InputError(f"There is no task {task!r}. The choices are: classification, regression.")
     values = np.asarray(values)
     if values.dtype.kind in "fO":
         numbers = values.astype(np.float64)
         if len(fractions := numbers[~np.isfinite(numbers) | (numbers != np.floor(numbers))]):
             raise InputError(
-                f"y holds {fractions[0]}, which is not a class code. Give whole numbers, or task='regression'."
+                f"y holds {fractions[0]}, which is not a class code. Give whole numbers, or `task='regression'`."
             )
     return _read_only(values, np.int64)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ndse.core.dataset import Column, Dataset, Floats, fill_gaps, is_whole
 from ndse.core.errors import InputError
 from ndse.core.words import counted
+from ndse.datasets.columns import FLOAT32_MAX
 from ndse.io.cells import number_of
 from ndse.io.raw import listing
 
@@ -15,7 +16,6 @@ logger = logging.getLogger(__name__)
 
 # scikit-learn's tree works in float32, and cannot split between values that are closer than this.
 _TREE_RESOLUTION = 1e-7
-_FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 def prepare(table: Dataset, source: str, log: logging.Logger = logger, *, verbatim: bool = False) -> Dataset:
@@ -27,9 +27,9 @@ def prepare(table: Dataset, source: str, log: logging.Logger = logger, *, verbat
     columns = dataset.full_schema.columns
     if (dataset.X[:1] == dataset.X).all():
         names = [column.name for column in table.full_schema.columns]
-        cause = f"{listing(names)} never varies" if names else "there is only the class column"
+        cause = f"{listing(names)} never varies" if names else "there is only the label"
         raise InputError(f"{source} has no usable attribute: {cause}. Add a column whose values differ.")
-    classes = counted(len(table.class_counts), "class")
+    classes = counted(len(table.class_counts), "class") if table.full_schema.classes else "a numeric label"
     log.info("%s: %s, %s, %s.", source, counted(len(table.y), "row"), counted(len(columns), "attribute"), classes)
     if dataset.gaps is not None:
         cells = counted(int(dataset.gaps.sum()), "missing cell")
@@ -49,8 +49,16 @@ def _measurable(table: Dataset, log: logging.Logger) -> Dataset:
             constant.append(column.name)
             continue
         if not column.levels and (standard := _standardised_if_unresolved(values)) is not None:
+            if _is_swamped(values, standard):
+                log.warning(
+                    "Column %r is replaced by its ranks, as its value %g overflows float32 and dwarfs the others. "
+                    "If that stands for a gap, empty its cell.",
+                    *(column.name, values[np.abs(values).argmax()]),
+                )
+                standard = np.unique(values, return_inverse=True)[1].astype(np.float64)
+            else:
+                rescaled.append(column.name)
             column, values = Column(column.name), standard
-            rescaled.append(column.name)
         X[:, len(kept)] = values
         kept[position] = column
     if constant:
@@ -67,9 +75,9 @@ def _measurable(table: Dataset, log: logging.Logger) -> Dataset:
 
 
 def _as_numbers(column: Column, codes: Floats) -> tuple[Column, Floats]:
-    """A nominal column as the numbers that its levels spell, if all do."""
+    """A nominal column as the numbers that its levels spell, if each spells another."""
     numbers = [number_of(level) for level in column.levels or ()]
-    if column.levels is None or None in numbers:
+    if column.levels is None or None in numbers or len(set(numbers)) < len(numbers):
         return column, codes
     values = np.array([*numbers, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
     return Column(column.name, whole=is_whole(values)), values
@@ -80,12 +88,20 @@ def _standardised_if_unresolved(values: Floats) -> Floats | None:
     largest = np.abs(values).max()
     unit = np.ldexp(values, -np.frexp(largest)[1])
     spread = unit.std()
-    if largest <= _FLOAT32_MAX and spread > 1e-3 and spread * largest > 1e-3:
+    if largest <= FLOAT32_MAX and spread > 1e-3 and spread * largest > 1e-3:
         return None
     standard = (unit - unit.mean()) / spread
-    if largest > _FLOAT32_MAX or _resolved(values) < 0.5 * _resolved(standard):
+    if largest > FLOAT32_MAX or _resolved(values) < 0.5 * _resolved(standard):
         return standard
     return None
+
+
+def _is_swamped(values: Floats, standard: Floats) -> bool:
+    """Whether a few huge values leave the z-scores of the others alike."""
+    if np.abs(values).max() <= FLOAT32_MAX:
+        return False
+    clipped = np.clip(values, -FLOAT32_MAX, FLOAT32_MAX)
+    return _resolved(standard) < max(0.9 * _resolved(clipped), 0.5 * len(np.unique(values)))
 
 
 def _resolved(values: Floats) -> int:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ndse.core.dataset import Dataset, Schema, Task
+from ndse.core.dataset import Dataset, Schema, Task, require_task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.datasets import reference
 from ndse.datasets.bundled import bundled_name, bundled_path, canonical, catalogue
@@ -40,6 +40,7 @@ def load_data(
     *,
     label: Any = None,
     drop: Iterable[Any] = (),
+    task: str | None = None,
     other_names: Iterable[str] = (),
     verbatim: bool = False,
 ) -> Loaded:
@@ -51,9 +52,11 @@ def load_data(
         A string is ``openml:ID``, ``openml:NAME[:VERSION]``, or else the first that exists of a file,
         a bundled dataset and a name on OpenML.
     label : str, optional
-        The class column. By default the declared one, else one named class, target or label, else the last.
+        The label column. By default the declared one, else one named class, target or label, else the last.
     drop : iterable of str
         Columns to leave out.
+    task : {"classification", "regression"}, optional
+        By default a `Dataset`'s own, else classification.
     other_names : iterable of str
         Further names to suggest in place of an unknown one.
     verbatim : bool
@@ -62,12 +65,16 @@ def load_data(
     from ndse.datasets.cleaning import clean
     from ndse.datasets.preprocessing import prepare
 
+    own_task = source.task if isinstance(source, Dataset) else "classification"
+    task = require_task(own_task if task is None else task)
     try:
         if isinstance(source, str | os.PathLike):
             raw, name, origin = _named(source, other_names)
         else:
             raw, name, origin = _in_memory(source)
-        table = clean(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), verbatim=verbatim)
+        table = clean(
+            raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), task=task, verbatim=verbatim
+        )
         title = raw.source
         del raw
         return Loaded(prepare(table, title, verbatim=verbatim), name, origin | {"label": table.full_schema.label})
@@ -79,7 +86,7 @@ def read_written(path: str | os.PathLike[str], schema: Schema | None = None, tas
     """Read a dataset that ndse wrote, bit for bit and without notices. Constant columns stay.
 
     Without the `schema` that it was written with, a column's levels are those that occur, in sorted order,
-    and in a CSV file a column of numbers is numeric.
+    a column of numbers in a CSV file is numeric, and `task` says what the label is.
     """
     from ndse.datasets import written
 

@@ -1,6 +1,7 @@
 """Files that ndse wrote, read exactly: no notices, no guesses, nothing dropped or rescaled."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,20 +9,20 @@ import pyarrow as pa
 
 from ndse.core.dataset import Column, Dataset, Floats, Schema, Task, assemble, is_whole
 from ndse.core.errors import InputError
-from ndse.datasets.cleaning import classes_of
-from ndse.io.cells import plain_text, sort_key
+from ndse.datasets.columns import ordered
+from ndse.datasets.labels import classes_of
+from ndse.io.cells import plain_text
 from ndse.io.files import read_file
 from ndse.io.frames import text_of
 from ndse.io.raw import RawColumn, RawTable, floats, transpose
 
 
-def read_written(path: Path, schema: Schema | None = None, task: Task = "classification") -> Dataset:
+def read_written(path: Path, schema: Schema | None, task: Task) -> Dataset:
     try:
         raw = _read_csv(path) if path.suffix == ".csv" else read_file(path, str(path))
         *attributes, target = raw.columns
         if schema is None:
-            classes = () if task == "regression" else classes_of(raw, target)[1]
-            schema = Schema(tuple(map(_column, attributes)), target.name, classes, target.levels)
+            schema = _schema(raw, task)
         elif [column.name for column in raw.columns] != [*(column.name for column in schema.columns), schema.label]:
             raise ValueError("its columns are not the recorded ones")
         pairs = zip(attributes, schema.columns, strict=True)
@@ -33,7 +34,15 @@ def read_written(path: Path, schema: Schema | None = None, task: Task = "classif
         raise
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path} is not a dataset as ndse writes them ({error}). Make it again.") from error
-    return assemble(columns, y, schema, task)
+    return assemble(columns, y, schema, "classification" if schema.classes else "regression")
+
+
+def _schema(raw: RawTable, task: Task) -> Schema:
+    *attributes, target = raw.columns
+    columns = tuple(map(_column, attributes))
+    if task == "regression":
+        return Schema(columns, target.name, (), whole_label=is_whole(floats(target.cells)))
+    return Schema(columns, target.name, classes_of(raw, replace(target, typed=True))[1], target.levels)
 
 
 def _read_csv(path: Path) -> RawTable:
@@ -43,12 +52,7 @@ def _read_csv(path: Path) -> RawTable:
         cells = ([plain_text(cell) or None for cell in row] for row in rows)
         texts, _ = transpose(str(path), enumerate(cells, 2), max(1, len(names)))
     columns = [RawColumn(plain_text(name), cells) for name, cells in zip(names, texts, strict=True)]
-    label = columns.pop()
-    return RawTable(str(path), [*columns, RawColumn(label.name, label.cells, tuple(_words(label)))])
-
-
-def _words(column: RawColumn) -> list[str]:
-    return sorted(sorted(map(text_of, column.cells.unique().drop_null().to_pylist())), key=sort_key)
+    return RawTable(str(path), columns)
 
 
 def _column(column: RawColumn) -> Column:
@@ -59,7 +63,8 @@ def _column(column: RawColumn) -> Column:
                 return Column(column.name, whole=is_whole(values))
         except pa.ArrowInvalid:
             pass
-    return Column(column.name, tuple(_words(column)), declared=column.levels)
+    words = map(text_of, column.cells.unique().drop_null().to_pylist())
+    return Column(column.name, ordered(words) or column.levels, declared=column.levels)
 
 
 def _values(column: RawColumn, levels: tuple[object, ...] | None) -> Floats:

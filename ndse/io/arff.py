@@ -1,18 +1,24 @@
 """ARFF and KEEL files. liac-arff and SciPy each refuse, or misread, forms that real files have."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ndse.core.errors import InputError
 from ndse.io.cells import GAPS, fold, number_of
+from ndse.io.dates import from_java
 from ndse.io.limits import MAX_COLUMNS, check_shape
-from ndse.io.numerals import plain_numbers
+from ndse.io.numerals import EXACT_LIMIT, plain_numbers
 from ndse.io.raw import RawColumn, RawTable, listing, transpose
 from ndse.io.text import TextFile
+
+logger = logging.getLogger(__name__)
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _BEFORE_COMMENT = re.compile(rf"""(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+""")
@@ -26,6 +32,7 @@ _ESCAPE = re.compile(r"\\(u[0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|.)")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _NEEDS_CARE = re.compile(r"""[%'"{]""")
 _WEIGHT = re.compile(r",\s*\{[^{}]*\}$")
+_CLASS_INDEX = re.compile(rb"(?im)^%\s*CLASSINDEX\s*[:=]?\s*(first|last|[0-9]{1,9})\b")
 _MISSING = ("?", "", "<null>")
 
 Cells = list[str | None]
@@ -40,6 +47,7 @@ class _Declared:
     name: str
     numeric: bool = False
     levels: tuple[str, ...] | None = None
+    date_format: str | None = None
 
     @property
     def omitted(self) -> str | None:
@@ -77,8 +85,16 @@ def read_arff(file: TextFile) -> RawTable:
         raise InputError(f"{file.source}: @inputs names {unknown}, which no @attribute declares. Correct it.")
     # Without @outputs, KEEL takes whatever is no input for the class.
     labels, ignored = (header.outputs, ignored) if header.outputs else (tuple(ignored), [])
-    table = RawTable(file.source, [], numbers, "line", labels, tuple(ignored))
+    table = RawTable(file.source, [], numbers, "line", labels, tuple(ignored), _hinted_label(file, names))
     return replace(table, columns=[_column(table, declared, texts.pop(0)) for declared in header.attributes])
+
+
+def _hinted_label(file: TextFile, names: Sequence[str]) -> str | None:
+    """Weka's collections state the class in a comment, and count from 1."""
+    if (match := _CLASS_INDEX.search(file.content, 0, 1_000_000)) is None:
+        return None
+    position = {b"first": 1, b"last": len(names)}.get(match[1].lower()) or int(match[1])
+    return names[position - 1] if 1 <= position <= len(names) else None
 
 
 def _read_header(lines: Iterator[tuple[int, str]], source: str) -> tuple[_Header, int]:
@@ -112,8 +128,10 @@ def _declaration(text: str) -> _Declared:
         return _Declared(name, levels=_names(kind[1:-1]))
     if _NUMERIC.fullmatch(kind):
         return _Declared(name, numeric=True)
-    if re.match(r"(?i)string$|date\b", kind):
+    if kind.lower() == "string":
         return _Declared(name)
+    if date := re.match(r"(?i)date\b\s*(.*)", kind):
+        return _Declared(name, date_format=from_java(_unquote(date[1])) or "ISO8601")
     if kind.lower() == "relational":
         raise _Malformed(
             f"{name!r} is relational, and relational attributes are not supported. "
@@ -200,29 +218,42 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _column(table: RawTable, declared: _Declared, cells: pa.Array) -> RawColumn:
-    if declared.numeric and (numbers := plain_numbers(cells)) is not None:
-        return RawColumn(declared.name, pa.array(numbers))
+    numbers = plain_numbers(cells) if declared.numeric else None
+    if numbers is None:
+        cells = _held_to_header(table, declared, cells)
+        if not declared.numeric:
+            return RawColumn(declared.name, cells, declared.levels, not declared.levels, declared.date_format)
+        numbers = plain_numbers(cells)
+    assert numbers is not None
+    # Digits that a float would lose stay text for now.
+    return RawColumn(declared.name, cells if (np.abs(numbers) >= EXACT_LIMIT).any() else pa.array(numbers))
+
+
+def _held_to_header(table: RawTable, declared: _Declared, cells: pa.Array) -> pa.Array:
+    """Cells without their quotes, each a gap or a value that the header allows."""
     encoded = cells.dictionary_encode()
     spelt = [word.strip() for word in encoded.dictionary.to_pylist()]
     words = [None if word in _MISSING else _unquote(word) for word in spelt]
-    if declared.numeric or declared.levels is not None:
-        # KEEL declares {1, 2} and then writes 1.0.
-        levels = {_key(level): level for level in declared.levels or ()}
-        levels |= {fold(level): level for level in declared.levels or ()}
-        for code, word in enumerate(words):
-            if word is None or fold(word) in levels or (declared.numeric and number_of(word) is not None):
-                continue
-            words[code] = levels.get(_key(word))
-            if words[code] is None and fold(word) not in GAPS:
-                expected = "numeric" if declared.numeric else f"one of {listing(declared.levels or ())}"
-                raise InputError(
-                    f"{table.place(pc.index(encoded.indices, code).as_py())}: {listing([word])} contradicts "
-                    f"the header, where {declared.name!r} is {expected}. Correct the row or the header."
-                )
-    cells = pa.array(words, pa.string()).take(encoded.indices)
-    if declared.numeric:
-        cells = pa.array(plain_numbers(cells))
-    return RawColumn(declared.name, cells, declared.levels)
+    levels = set(declared.levels or ())
+    # KEEL declares {1, 2} and then writes 1.0. Such a spelling passes if it fits just one level.
+    counts = Counter(map(_key, levels))
+    loose = {_key(level): level for level in levels if counts[_key(level)] == 1}
+    respelt = []
+    for code, word in enumerate(words if declared.numeric or declared.levels is not None else ()):
+        if word is None or word in levels or (declared.numeric and number_of(word) is not None):
+            continue
+        words[code] = loose.get(_key(word))
+        if words[code] is not None:
+            respelt.append(f"{listing([word])} as {listing([words[code]])}")
+        elif fold(word) not in GAPS:
+            expected = "numeric" if declared.numeric else f"one of {listing(declared.levels or ())}"
+            raise InputError(
+                f"{table.place(pc.index(encoded.indices, code).as_py())}: {listing([word])} contradicts "
+                f"the header, where {declared.name!r} is {expected}. Correct the row or the header."
+            )
+    if respelt:
+        logger.info("Read %s, as the header declares for %r.", ", ".join(respelt[:4]), declared.name)
+    return pa.array(words, pa.string()).take(encoded.indices)
 
 
 def _key(word: str) -> str | float:

@@ -2,7 +2,10 @@
 
 import csv
 import logging
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from clevercsv import Detector
 
@@ -24,6 +27,7 @@ def read_delimited(file: TextFile) -> RawTable:
     separator = _separator(file)
     if separator != ",":
         logger.info("%s is separated by %s.", file.source, _SEPARATORS[separator])
+    file = _with_double_quotes(file, separator)
     return from_rows(file.source, _rows(file.open(), separator, file.source), unit="line", expected=file.lines)
 
 
@@ -41,6 +45,35 @@ def _separator(file: TextFile) -> str:
             "Give a table with attributes and a label column."
         )
     return dialect.delimiter
+
+
+def _with_double_quotes(file: TextFile, separator: str) -> TextFile:
+    """OpenML and Weka put values in single quotes with backslash escapes, even below a header in double quotes."""
+    if b"'" not in file.content:
+        return file
+    edge = re.escape(separator).encode() + rb"\r\n"
+    cell = rb"""(?<![^%b]) *(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)' *(?![^%b]))""" % (edge, edge)
+    requoted = replace(file, content=re.sub(cell, _double_quoted, file.content))
+    # Apostrophes may only look like quotes, as in '90s,5' or in what a spreadsheet must not run.
+    if requoted == file or _even_rows(requoted, separator) < _even_rows(file, separator):
+        return file
+    logger.info("%s has values in single quotes.", file.source)
+    return requoted
+
+
+def _double_quoted(cell: re.Match[bytes]) -> bytes:
+    if cell[1] is None:
+        return cell[0]
+    return b'"%b"' % re.sub(rb"""(?:\\|'(?='))(['"\\%])""", rb"\1", cell[1]).replace(b'"', b'""')
+
+
+def _even_rows(file: TextFile, separator: str) -> int:
+    """How many of the first rows have the usual length."""
+    try:
+        lengths = [len(row) for _, row in _rows(file.head(), separator, file.source) if len(row) > 1]
+    except InputError:
+        return 0
+    return max(Counter(lengths).values(), default=0)
 
 
 def _rows(lines: Iterable[str], separator: str, source: str) -> Iterator[Numbered]:

@@ -19,6 +19,9 @@ from ndse.io.raw import RawColumn, RawTable, listing
 
 logger = logging.getLogger(__name__)
 
+# pandas leaves these in what it reads from a CSV file, so a column that has one is still untyped text.
+_GAP_MARKS = ("?", "", "-", ".")
+
 
 def from_frame(frame: pd.DataFrame, source: str, labels: tuple[str, ...] = ()) -> RawTable:
     """A categorical's categories count as declared levels. The index is no column."""
@@ -33,9 +36,9 @@ def from_dataset(dataset: Dataset) -> RawTable:
     """A dataset's own columns, levels and gaps."""
     frame = dataset.to_frame()
     columns = [_column("the dataset", name, values) for name, values in frame.items()]
-    if dataset.task == "classification" and columns[-1].levels is None:
+    if columns[-1].levels is None:
         # Classes that are numbers are declared too, however many there are.
-        columns[-1] = replace(columns[-1], levels=tuple(map(text_of, dataset.full_schema.classes)))
+        columns[-1] = replace(columns[-1], levels=dataset.label_column.levels)
     return RawTable("the dataset", columns, labels=(columns[-1].name,))
 
 
@@ -81,7 +84,9 @@ def read_parquet(path: Path, source: str) -> RawTable:
                 raise _nested(source, nested[0])
             # As dictionaries, so that one long word on every row is not unpacked for each of them.
             words = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
-            frame = pq.ParquetFile(stream, read_dictionary=words).read(use_threads=False).to_pandas()
+            content = pq.ParquetFile(stream, read_dictionary=words).read(use_threads=False)
+            # With gaps, whole numbers would otherwise become floats, and lose digits.
+            frame = content.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}.get)
     except (InputError, MemoryError):
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
@@ -124,13 +129,19 @@ def _array(values: Any) -> Any:
 
 
 def _column(source: str, name: str, values: pd.Series) -> RawColumn:
+    if values.dtype == object and pd.api.types.infer_dtype(values) == "boolean":
+        values = values.astype("boolean")
     if isinstance(values.dtype, pd.SparseDtype):
         values = values.sparse.to_dense()
     if values.dtype.kind == "c":
         raise InputError(f"{source}: column {name!r} holds complex numbers. Give their parts as two columns.")
     if values.dtype.kind == "b":
         return RawColumn(name, pa.array(values.astype("boolean"), pa.bool_()))
-    if values.dtype.kind in "iuf":
+    if values.dtype.kind in "iu":
+        return RawColumn(
+            name, pa.array(values.to_numpy(f"{values.dtype.kind}8", na_value=0), mask=values.isna().to_numpy())
+        )
+    if values.dtype.kind == "f":
         return RawColumn(name, pa.array(values.to_numpy(np.float64, na_value=np.nan)))
     if values.dtype.kind == "m":
         return _column(source, name, values.dt.total_seconds())
@@ -142,7 +153,9 @@ def _column(source: str, name: str, values: pd.Series) -> RawColumn:
     words = [text_of(value) for value in distinct]
     check_bytes(source, int(np.array([*map(len, words), 0])[codes].sum()))
     cells = pa.array(words, pa.string()).take(pa.array(codes, mask=codes < 0))
-    return RawColumn(name, cells, tuple(words) if declared else None, typed=True)
+    is_raw = not declared and any(word.strip() in _GAP_MARKS for word in words)
+    typed = not is_raw and all(isinstance(value, str | bytes) for value in distinct)
+    return RawColumn(name, cells, tuple(words) if declared else None, typed)
 
 
 def _nested(source: str, name: str) -> InputError:

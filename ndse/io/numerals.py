@@ -13,6 +13,9 @@ from ndse.core.errors import InputError
 from ndse.io.cells import GAPS, GAPS_AMONG_NUMBERS, NUMBER
 from ndse.io.raw import RawColumn, RawTable, listing
 
+EXACT_LIMIT = 2**53
+"""From here on, float64 skips whole numbers."""
+
 _SPACERS = " '\u00a0\u202f\u2009\u2019"
 _SIGNS = "%$€£¥"
 _UNIT = re.compile(rf"[{_SIGNS}]|(?<=[\d\s])(?:[^\W\d]|°)[^\d\s]{{0,7}}$")
@@ -80,7 +83,12 @@ class NumberReader:
     def report(self) -> None:
         """Log each notation that was met, once."""
         for note, names in self.notes.items():
-            self.log.info("Read %s in %s.", note, listing(names))
+            if names:
+                self.log.info("Read %s in %s.", note, listing(names))
+
+    def forget(self, column: RawColumn) -> None:
+        """Report nothing of a column that is taken as words after all."""
+        self.notes = {note: [name for name in names if name != column.name] for note, names in self.notes.items()}
 
     def _note(self, note: str, column: RawColumn) -> None:
         self.notes.setdefault(note, []).append(column.name)
@@ -142,7 +150,7 @@ class NumberReader:
             f"{self.table.place(row)}: column {column.name!r} holds numbers, but also "
             f"{listing(pc.unique(words).to_pylist(), 3)}."
         )
-        if _are_measurements(numbers) and len(words) <= max(2, len(numbers) // 10):
+        if are_measurements(numbers) and len(words) <= max(2, len(numbers) // 10):
             raise InputError(f"{found} Correct or empty such cells, or leave the column out with `drop=`.")
         self.log.warning("%s It is read as nominal. If these are gaps, empty their cells.", found)
 
@@ -167,18 +175,18 @@ def _without_units(cells: pa.Array) -> tuple[pa.Array, str]:
     match = _UNIT.search(known[0].as_py()) if len(known) else None
     unit = match[0] if match and pc.all(pc.match_substring(known, match[0])).as_py() else ""
     # Words such as "2door" and "4door" are levels.
-    if unit and (unit in _SIGNS or _are_measurements(known)):
+    if unit and (unit in _SIGNS or are_measurements(known)):
         escaped = "".join(f"\\x{{{ord(character):x}}}" for character in unit)
         prefix = f"^([(+-]?){escaped}[{_SPACERS}]?|" if unit in _SIGNS else "^()$|"
         cells = pc.utf8_trim_whitespace(pc.replace_substring_regex(cells, f"{prefix}{escaped}$", r"\1"))
     else:
         unit = ""
-    if _are_measurements(known):
+    if are_measurements(known):
         cells = pc.replace_substring_regex(cells, r"^\(([0-9.,]+)\)$|^([0-9.,]+)-$", r"-\1\2")
     return pc.replace_substring(cells, "\u2212", "-"), unit
 
 
-def _are_measurements(cells: pa.Array) -> bool:
+def are_measurements(cells: pa.Array) -> bool:
     """A few whole numbers may be the levels of a nominal column, as in 2, 3, 4, "5more"."""
     distinct = cells.unique()
     return len(distinct) > 10 or _first(pc.match_substring_regex(distinct, "[0-9][.,][0-9]")) is not None

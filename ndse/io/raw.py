@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -29,6 +29,15 @@ class RawColumn:
     cells: pa.Array
     levels: tuple[str, ...] | None = None
     typed: bool = False
+    date_format: str | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether words are to be taken as they are spelt."""
+        return self.typed or self.levels is not None
+
+    def as_text(self) -> "RawColumn":
+        return replace(self, cells=self.cells.cast(pa.string()))
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,8 @@ class RawTable:
         Each row's number in the source, counted in `unit`. By default 1, 2, ...
     labels, ignored : tuple of str
         The columns that the source declares to be classes, and to be no attributes.
+    hinted_label : str, optional
+        The column that a comment calls the class.
     """
 
     source: str
@@ -52,6 +63,7 @@ class RawTable:
     unit: str = "row"
     labels: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    hinted_label: str | None = None
 
     def place(self, row: int) -> str:
         """The start of a message about one row."""

@@ -45,10 +45,8 @@ def write_chunks(chunks: Iterable[Dataset], file: IO[bytes], format: str) -> Non
 
 def _columns(dataset: Dataset) -> Iterator[tuple[Column, Floats]]:
     """The attributes, and then the label as one more column."""
-    schema = dataset.full_schema
     yield from dataset.attributes()
-    label = Column(schema.label, tuple(map(str, schema.classes)) or None, declared=schema.declared_classes)
-    yield label, dataset.y
+    yield dataset.label_column, dataset.y
 
 
 def _rows(dataset: Dataset, protect: Callable[[str], str], gap: str) -> bytes:
@@ -80,8 +78,8 @@ def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     for column, _ in _columns(first):
         levels = ",".join(map(_arff_word, column.categories))
         kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}"}[column.kind]
-        # liac-arff undoes no escapes in a name, and reads it up to the last quote of its kind on the line.
-        quote = "'" if '"' in column.name else '"'
+        # SciPy knows only single quotes. It and liac-arff read a name up to the last quote that a space follows.
+        quote = '"' if "' " in kind else "'"
         lines.append(f"@attribute {_arff_word(column.name, quote)} {kind}")
     file.write("\n".join([*lines, "", "@data", ""]).encode())
     file.writelines(_rows(chunk, _arff_word, "?") for chunk in chunks)

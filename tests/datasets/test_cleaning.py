@@ -74,7 +74,7 @@ def test_repeated_names_lose_no_column(load):
         ([f"p{number}" for number in range(12)], "looks like a row id"),
         (["2", "3", "4", "5more"] * 2, "row 4: column 'x' holds numbers, but also '5more'"),
         (["1", "2", "-", "4"], "Read '-' as a gap in 'x'"),
-        (["31/01/2024", "01/02/2024"] * 2, "holds dates such as"),
+        (["EU", "NA"] * 2, "holds the text 'NA', which stays a level"),
         (["yes", "yes.", "no", "no"], "separate levels 'yes', 'yes.'"),
         ([f"{number}.5 {'cm' if number else 'm'}" for number in range(12)], "is read as nominal"),
     ],
@@ -87,11 +87,6 @@ def test_doubtful_columns_are_named(notices, values, notice):
 def test_an_ordinary_table_gets_no_warning(notices):
     load_data("credit-g")
     assert {record.levelname for record in notices.records} == {"INFO"}
-
-
-def test_labels_merged_by_case_are_named(load, notices):
-    load("x,kind\n1,hid\n2,hId\n3,had\n4,had\n")
-    assert "one class: 'hId', 'hid'" in notices.text
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1, 1e8), (1e39, 0), (1e300, 0), (1e-300, 0)])

@@ -116,6 +116,43 @@ def test_a_name_is_found_on_a_later_page_whatever_its_punctuation(server):
     assert any(path.endswith("offset/10000") for path in server.requests)
 
 
+@pytest.mark.parametrize("source", ["openml:3", "openml:heart-clinic:2", "openml:Heart_Clinic:2"])
+def test_a_deactivated_version_loads_with_a_warning(server, notices, source):
+    server.add(3, "heart-clinic", CLINIC, version=2, status="deactivated", **FACTS)
+    assert load_data("heart-clinic").origin["id"] == 7
+    assert "deactivated" not in notices.text
+    assert load_data(source).origin["id"] == 3
+    assert "has the status 'deactivated'" in notices.text
+
+
+@pytest.mark.parametrize("source", ["openml:Heart_Clinic", "Heart_Clinic"])
+def test_a_failed_listing_is_a_failure(server, source):
+    def reply(path, usual=server.reply):
+        return usual(path) if "data_name" in path else (500, b"Oops")
+
+    server.reply = reply
+    assert "HTTP status 500" in failure_of(source)
+
+
+@pytest.mark.parametrize(
+    ("source", "route", "code"), [("openml:7", "/data/7", 113), ("openml-suite:9", "/study/", 602)]
+)
+def test_permanent_errors_advise_no_waiting(server, source, route, code):
+    server.faults[route] = error(code, "Gone")
+    with pytest.raises(InputError, match=f"code {code}.*Choose another"):
+        load_data(*expand(source))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the home folder is set in another way")
+def test_the_client_never_reads_the_settings_in_the_home_folder(tmp_path):
+    (tmp_path / ".openml").mkdir()
+    (tmp_path / ".openml/config").write_text("malformed line\n")
+    program = (
+        "import platform; platform.system = lambda: 'Darwin'; from ndse.datasets.openml import worker; worker.start()"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True, env=os.environ | {"HOME": str(tmp_path)})
+
+
 def test_names_are_escaped(server):
     server.add(8, "a/b?c#d", CLINIC, **FACTS)
     assert load_data("openml:a/b?c#d").origin["id"] == 8

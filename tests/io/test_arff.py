@@ -75,7 +75,7 @@ def test_the_table_keeps_gaps_and_the_declared_order(tmp_path):
         (CLEAN.replace("@data\n", ""), "line 5: expected @attribute lines and then @data"),
         (CLEAN[:40].rpartition("\n")[0], "no @data line"),
         (HEADER, "no rows of data"),
-        ("@relation r\n" + "@attribute a real\n" * 4000 + "@data\n" + "{}\n" * 20_000, "80,000,000 cells"),
+        ("@relation r\n" + "@attribute a real\n" * 4000 + "@data\n" + "{}\n" * 60_000, "240,000,000 cells"),
         ("@relation r\n" + "@attribute a real\n" * 6000 + "@data\n", "6,000 columns"),
     ],
     ids=lambda value: value if len(value) < 70 else "file",

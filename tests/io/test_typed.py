@@ -18,7 +18,7 @@ FRAME = pd.DataFrame(
         "size": [0.25, None, 2.0, 7.5],
         "count": np.array([200, 100, 3, 255], np.uint8),
         "flag": [True, False, False, True],
-        "town": ["York", "None", None, "york "],
+        "town": ["York", "None", None, "York"],
         "day": pd.to_datetime(["2024-03-01", "2023-12-31", "2024-01-15", "2024-03-01"]),
         "kind": ["b", "a", "b", "a"],
     }

@@ -8,6 +8,7 @@ import arff
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io.arff
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -110,9 +111,20 @@ def test_gaps_read_back_without_a_schema(tmp_path, format):
 def test_other_libraries_read_the_same_values():
     rows = AWKWARD.to_frame().to_numpy().tolist()
     parsed = arff.loads(serialise(AWKWARD, "arff").decode())
-    assert [name for name, _ in parsed["attributes"]] == list(AWKWARD.to_frame())
+    assert [name for name, _ in parsed["attributes"]] == ["=1+1", "a, b %", r"Ann\'s class"]
     assert parsed["data"] == rows
     assert pd.read_parquet(io.BytesIO(serialise(AWKWARD, "parquet"))).to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("name", ["wdbc", "iris", "credit-g", "labor"])
+def test_scipy_reads_our_arff(name):
+    dataset = load_bundled(name)
+    rows, header = scipy.io.arff.loadarff(io.StringIO(serialise(dataset, "arff").decode()))
+    frame = dataset.to_frame()
+    assert header.names() == list(frame)
+    for column in frame.select_dtypes("number"):
+        np.testing.assert_array_equal(rows[column], frame[column].astype(float))
+    assert [label.decode() for label in rows[dataset.schema.label]] == frame[dataset.schema.label].tolist()
 
 
 @pytest.mark.skipif(not (WEKA.exists() and shutil.which("java")), reason="Weka is not installed")

@@ -27,6 +27,7 @@ _START_SECONDS = 120
 _IDLE_SECONDS = 60
 _ONE_AT_A_TIME = threading.Lock()
 _UNKNOWN_CODES = (111, 372, 601)
+_PERMANENT_CODES = (113, 602)
 _CAUSES = {
     "ConnectionError": "cannot be reached",
     "ProxyError": "cannot be reached through the proxy",
@@ -129,9 +130,11 @@ def _failure(failure: worker.Failure, subject: str) -> NdseError:
         return InputError(f"OpenML's {subject} is private, and ndse sends no API key. Download it, and give the file.")
     if text.startswith("Unexpected entity type"):
         return InputError(f"OpenML's {subject} is a study of runs. Give the id of a benchmark suite.")
+    words = re.sub(r"api_key=\S+|\w+://\S+", "...", " ".join(text.split()))[:200]
+    if code in _PERMANENT_CODES:
+        return InputError(f"OpenML cannot serve its {subject} (code {code}, {words!r}). Choose another.")
     if status := re.search(r"Status code: (\d+)|^(\d{3}) \w+ Error", text):
         cause = f"answered with HTTP status {status[1] or status[2]}"
     else:
-        words = re.sub(r"api_key=\S+|\w+://\S+", "...", " ".join(text.split()))
-        cause = _CAUSES.get(kind, f"failed with {words[:200]!r}")
+        cause = _CAUSES.get(kind, f"failed with {words!r}")
     return Unreachable(f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later.")

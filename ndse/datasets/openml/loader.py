@@ -5,7 +5,6 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -36,6 +35,10 @@ def fetch(spec: str) -> tuple[RawTable, str, dict[str, Any]]:
         description, table = _download(number, source)
     name, version = description["name"], description["version"]
     logger.info("Using OpenML dataset %d, %r version %d%s.", number, name, version, ", cached" if cached else "")
+    if (status := description.get("status")) not in (None, "active"):
+        logger.warning(
+            "OpenML dataset %d has the status %r, so it may be faulty. Look for an active version.", number, status
+        )
     names = [column.name for column in table.columns]
     ignored = [description["row_id_attribute"], *(description["ignore_attribute"] or [])]
     labels = _columns([description["default_target_attribute"]], names)
@@ -84,8 +87,10 @@ def _resolve(spec: str) -> int:
 
 
 def _look_up(name: str, version: int | None, question: str) -> list[Description]:
+    # A version names one dataset, whatever has become of it.
+    status = "all" if version else "active"
     try:
-        matches = ask(partial(worker.search, name, version), f"a {question}")
+        matches = ask(partial(worker.search, name, version, status), f"a {question}")
     except Unreachable:
         if matches := _matching(cache.descriptions(), name, version):
             logger.warning("OpenML cannot be asked, so %r was looked up among the cached datasets.", name)
@@ -94,8 +99,7 @@ def _look_up(name: str, version: int | None, question: str) -> list[Description]
     everything = []
     if not matches:
         # The server matches punctuation exactly. Its whole listing is slow, but it has just answered.
-        with suppress(Unreachable):
-            everything = ask(partial(worker.search, None, None), "its datasets", patience=4)
+        everything = ask(partial(worker.search, None, None, status), "its datasets", patience=4)
         matches = _matching(everything, name, version)
     if not matches:
         nearest = nearest_names(name, {entry["name"] for entry in everything}, cutoff=0.6)

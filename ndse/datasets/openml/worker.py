@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from urllib.parse import quote
+from xml.etree import ElementTree
 
 _FACTS = ("name", "version", "url", "md5_checksum", "licence")
 _COLUMN_ROLES = ("default_target_attribute", "row_id_attribute", "ignore_attribute")
@@ -42,13 +43,11 @@ def run(action: Callable[[], Any], server: str, folder: str) -> Any:
         return Failure(type(error).__name__, getattr(error, "code", None), str(getattr(error, "message", "") or error))
 
 
-def search(name: str | None, version: int | None) -> list[dict[str, Any]]:
-    """The active datasets of one name, or of all. With a version, inactive ones count too."""
+def search(name: str | None, version: int | None, status: str) -> list[dict[str, Any]]:
+    """The datasets of one name, or of all names. `status` is ``active`` or ``all``."""
     filters = {"data_name": name and quote(name, safe=""), "data_version": version}
     try:
-        found = _client().datasets.list_datasets(
-            status=None if version else "active", output_format="dataframe", **filters
-        )
+        found = _client().datasets.list_datasets(status=status, output_format="dataframe", **filters)
     except KeyError as error:
         if error.args != ("oml:dataset",):
             raise
@@ -64,6 +63,9 @@ def describe(number: int) -> dict[str, Any]:
     """A dataset's description. If it has no checksum, only the row count can show a cut file."""
     dataset = _client().datasets.get_dataset(number, download_data=False)
     description = {key: getattr(dataset, key) for key in _FACTS + _COLUMN_ROLES}
+    # The client drops the status, but keeps the reply.
+    reply = next(Path(_client().config.get_cache_directory()).rglob("description.xml"))
+    description["status"] = ElementTree.parse(reply).findtext("{*}status")
     if not dataset.md5_checksum:
         try:
             description["rows"] = int(dataset.qualities["NumberOfInstances"])
@@ -95,8 +97,9 @@ def _client() -> Any:
     logging.disable()
     warnings.simplefilter("ignore")
     # Importing the client writes to these folders, and fails on a malformed settings file in them.
+    # On macOS and Windows it looks in the home folder alone.
     with TemporaryDirectory(prefix="ndse-openml-", ignore_cleanup_errors=True) as home:
-        os.environ.update(dict.fromkeys(["XDG_CONFIG_HOME", "OPENML_CACHE_DIR"], home))
+        os.environ.update(dict.fromkeys(["XDG_CONFIG_HOME", "OPENML_CACHE_DIR", "HOME", "USERPROFILE"], home))
         import openml
         import xmltodict
     openml.config.apikey = ""
