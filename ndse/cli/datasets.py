@@ -16,9 +16,11 @@ def datasets(
         return
     from ndse.datasets.bundled import catalogue
 
-    headings = ["name", "rows", "columns", "classes", "credit"]
-    rows = [[str(getattr(entry, heading)) for heading in headings] for entry in catalogue()]
-    show_table(headings, rows, numeric=headings[1:4])
+    listed = [
+        (entry.name, str(entry.rows), str(entry.columns), str(entry.classes or entry.task), entry.credit)
+        for entry in catalogue(None)
+    ]
+    show_table(["name", "rows", "columns", "classes", "credit"], listed, numeric=["rows", "columns", "classes"])
     tell("`ndse datasets --reference` lists 298 more, whose vectors serve as targets.")
 
 

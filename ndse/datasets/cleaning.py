@@ -11,7 +11,7 @@ from ndse.core.dataset import Dataset, Ints, Schema, Task, assemble, is_whole
 from ndse.core.errors import InputError
 from ndse.core.words import counted
 from ndse.datasets.columns import ColumnReader
-from ndse.datasets.diagnostics import warn_of_attribute
+from ndse.datasets.diagnostics import warn_of_attribute, warn_of_classes
 from ndse.datasets.labels import find_column, label_column, read_classes, read_numbers
 from ndse.io.raw import RawColumn, RawTable, listing
 
@@ -51,6 +51,7 @@ def clean(
         log.info("Dropped what the source declares to be no attribute: %s.", listing(ignored))
     raw = replace(raw, columns=[column for column in raw.columns if column.name not in {*dropped, *ignored}])
     y, classes = read_labels(raw, target, log)
+    warn_of_classes(target, classes, log)
 
     raw = replace(raw, columns=[column for column in raw.columns if column is not target])
     if len(unlabelled := np.flatnonzero(np.isnan(y))):

@@ -3,6 +3,7 @@
 import logging
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ndse.io.dates import date_like, in_time_order
 from ndse.io.raw import RawColumn, listing
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|idx|index|key|no|nr|number|row|uuid)\W*$)|[a-z]I[dD]$")
+_DATE_NAME = re.compile(r"(?i)date|datum|day|birth|born")
 _DECORATED_NUMBER = re.compile(r"\D{0,5}\d+[.,]\d+\D{0,10}|\d+ \D{1,10}")
 
 
@@ -22,6 +24,11 @@ def warn_of_attribute(raw: RawColumn, column: Column, values: Floats, log: loggi
     if _looks_like_row_id(column, values):
         log.warning("Column %r looks like a row id. If it is one, leave it out with `drop=%r`.", name, name)
     if not levels:
+        if _looks_like_serial_dates(column, values):
+            log.warning(
+                "Column %r may hold a spreadsheet's serial dates. They stay numbers, while written dates become ranks.",
+                name,
+            )
         return
     dates = [level for level in levels if date_like(level)]
     if len(levels) > 1 and (raw.date_format or 2 * len(dates) > len(levels)):
@@ -45,6 +52,21 @@ def warn_of_attribute(raw: RawColumn, column: Column, values: Floats, log: loggi
         log.warning(
             "Column %r holds the text %s, which stays a level. Make it null if it is a gap.", name, listing(gaps)
         )
+
+
+def warn_of_classes(raw: RawColumn, classes: Iterable[object], log: logging.Logger) -> None:
+    """Name undeclared classes that may be slips of the hand."""
+    if raw.levels is None and (twins := alike((name for name in classes if isinstance(name, str)), _loosely)):
+        log.warning(
+            "Column %r has the separate classes %s. Spell them alike if they are one.", raw.name, listing(twins)
+        )
+
+
+def _looks_like_serial_dates(column: Column, values: Floats) -> bool:
+    """Days since 1900: of 1927 to 2064 in a column named like a date, and else of 2000 to 2036."""
+    known = values[~np.isnan(values)]
+    low, high = (10_000, 60_000) if _DATE_NAME.search(column.name) else (36_526, 50_000)
+    return column.whole and len(known) > 3 and low <= known.min() < known.max() <= high
 
 
 def _loosely(word: str) -> object:

@@ -170,7 +170,7 @@ def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
         return read_file(bundled_path(name), name), name, {"kind": "bundled", "name": name}
     if not canonical(text) or os.path.exists(path):  # noqa: PTH110
         raise _not_a_file(text, path)
-    return _from_openml(text, [*_nearby(path), *(entry.name for entry in catalogue()), *other_names])
+    return _from_openml(text, [*_nearby(path), *(entry.name for entry in catalogue(None)), *other_names])
 
 
 def _from_openml(name: str, local_names: list[str]) -> Found:

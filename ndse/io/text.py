@@ -47,8 +47,11 @@ def read_text(path: Path, source: str) -> TextFile:
     matches = from_bytes(_unpacked(path, source), cp_isolation=_ENCODINGS, threshold=math.inf)
     ranked = sorted(matches, key=lambda match: [name not in match.could_be_from_charset for name in _USUAL])
     match = next((match for match in ranked if "\0" not in str(match)), None)
-    if match is None:
-        raise InputError(f"{source} is a binary file, or damaged text. Save it as CSV, ARFF, Parquet or xlsx.")
+    # Stray zero bytes can pass for UTF-16, but then the line ends are lost.
+    if match is None or (b"\0" in match.raw and len(str(match).splitlines()) < 2):
+        raise InputError(
+            f"{source} is a binary file, or damaged text with zero bytes. Save it as CSV, ARFF, Parquet or xlsx."
+        )
     if not (text := str(match)) or text.isspace():
         raise InputError(f"{source} is empty. Give a table with one row for each instance.")
     if not match.encoding.startswith("utf"):

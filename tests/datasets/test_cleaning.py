@@ -75,6 +75,7 @@ def test_repeated_names_lose_no_column(load):
         (["2", "3", "4", "5more"] * 2, "row 4: column 'x' holds numbers, but also '5more'"),
         (["1", "2", "-", "4"], "Read '-' as a gap in 'x'"),
         (["EU", "NA"] * 2, "holds the text 'NA', which stays a level"),
+        ([45292, 45300, 45300, 45651], "serial dates"),
         (["yes", "yes.", "no", "no"], "separate levels 'yes', 'yes.'"),
         ([f"{number}.5 {'cm' if number else 'm'}" for number in range(12)], "is read as nominal"),
     ],
@@ -82,6 +83,11 @@ def test_repeated_names_lose_no_column(load):
 def test_doubtful_columns_are_named(notices, values, notice):
     column_of(values)
     assert notice in notices.text
+
+
+def test_classes_that_look_alike_are_named(load, notices):
+    load("x,kind\n1,ill\n2,ill.\n3,ill\n4,ill.\n")
+    assert "separate classes 'ill', 'ill.'" in notices.text
 
 
 def test_an_ordinary_table_gets_no_warning(notices):

@@ -17,12 +17,13 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def test_the_catalogue_describes_the_bundled_datasets(notices):
-    for entry in catalogue():
+    for entry in catalogue(None):
         dataset = load_bundled(entry.name)
-        assert (*dataset.X.shape, len(dataset.class_counts)) == (entry.rows, entry.columns, entry.classes)
+        assert (*dataset.X.shape, len(dataset.schema.classes)) == (entry.rows, entry.columns, entry.classes)
+        assert dataset.task == entry.task
         assert entry.credit in (FOLDER / "README.md").read_text()
     assert not notices.records
-    assert len(catalogue()) >= 20
+    assert (len(catalogue()), len(catalogue("regression"))) == (21, 5)
     assert sum(entry.classes > 2 for entry in catalogue()) >= 10
     assert sum(path.stat().st_size for path in FOLDER.iterdir()) < 1_000_000
 

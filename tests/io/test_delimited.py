@@ -96,6 +96,8 @@ def test_every_form_gives_the_clean_table(load, form):
         (",,\n,,\n", "only empty cells"),
         (HEADER, "no rows of data"),
         (bytes(range(256)) * 4, "binary file"),
+        (CLEAN.replace("York", "Yo\0rk"), "zero bytes"),
+        (CLEAN.replace("York", "Yo\0rk") + " ", "zero bytes"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "Save it as plain xlsx"),
         (gzip.compress(CLEAN.encode())[:-20], "damaged gzip"),
         (CLEAN.encode("utf-16")[:-1], "damaged text"),
