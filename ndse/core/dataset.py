@@ -33,12 +33,15 @@ class Column:
         Whether a numeric column holds whole numbers only.
     declared : tuple of str, optional
         The levels as the source lists them, in its order and with unused ones. Frames and files repeat this list.
+    numbered_levels : tuple of (str, float)
+        For a nominal column that is held as the numbers that its levels spell, each level and its number.
     """
 
     name: str
     levels: tuple[str, ...] | None = None
     whole: bool = False
     declared: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
+    numbered_levels: tuple[tuple[str, float], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def kind(self) -> Kind:

@@ -80,7 +80,8 @@ def _as_numbers(column: Column, codes: Floats) -> tuple[Column, Floats]:
     if column.levels is None or None in numbers or len(set(numbers)) < len(numbers):
         return column, codes
     values = np.array([*numbers, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.int64)]
-    return Column(column.name, whole=is_whole(values)), values
+    numbered = tuple(zip(column.levels, np.array(numbers).tolist(), strict=True))
+    return Column(column.name, whole=is_whole(values), numbered_levels=numbered), values
 
 
 def _standardised_if_unresolved(values: Floats) -> Floats | None:

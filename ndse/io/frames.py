@@ -35,6 +35,10 @@ def from_frame(frame: pd.DataFrame, source: str, labels: tuple[str, ...] = ()) -
 def from_dataset(dataset: Dataset) -> RawTable:
     """A dataset's own columns, levels and gaps."""
     frame = dataset.to_frame()
+    for column, values in dataset.attributes():
+        words = {number: level for level, number in column.numbered_levels}
+        if words and np.isin(values[~np.isnan(values)], list(words)).all():
+            frame[column.name] = pd.Series(values).map(words).astype("category")
     columns = [_column("the dataset", name, values) for name, values in frame.items()]
     if columns[-1].levels is None:
         # Classes that are numbers are declared too, however many there are.

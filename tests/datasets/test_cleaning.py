@@ -109,6 +109,13 @@ def test_other_columns_keep_their_values(scale, offset):
     assert column_of(values).X[:, 0].tolist() == values.tolist()
 
 
+def test_levels_that_are_numbers_are_remembered():
+    dataset = column_of(pd.Categorical(["3", "05", None, "3"]))
+    for loaded in dataset, load_data(dataset).dataset:
+        assert loaded.X.ravel().tolist() == [3, 5, 3, 3]
+        assert loaded.schema.columns[0].numbered_levels == (("05", 5), ("3", 3))
+
+
 def test_verbatim_keeps_columns_units_and_declared_levels():
     frame = pd.DataFrame({"tiny": [1e-9, 2e-9], "flat": 7, "grade": pd.Categorical([3, 5]), "kind": ["a", "b"]})
     dataset = load_data(frame, verbatim=True).dataset
