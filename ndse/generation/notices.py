@@ -50,7 +50,7 @@ def warn_of_misses(record: Mapping[str, Any], subject: str) -> None:
         advice = (
             "The search had stalled, so these values may contradict each other or the constraints."
             if record["stalled"]
-            else "A larger budget may help."
+            else f"A larger `{'time' if record['status'] == 'time limit' else 'budget'}=` may help."
         )
         _log.warning("%s misses its target, in sigmas: %s. %s", subject, _listed(misses), advice)
 
