@@ -80,7 +80,7 @@ def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
     if len(columns) < len(target.names):
         return None
     vectors = np.column_stack([columns[name] for name in target.names])
-    errors = target.error(vectors)
+    errors = np.nan_to_num(target.error(vectors), nan=np.inf, posinf=np.inf)
     middle = (target.low + target.high) / 2
     errors[replace(target, low=middle, high=middle, weights=np.ones_like(middle)).error(vectors) < 1e-9] = np.inf
     entry = reference.entries()[np.argmin(errors)]
@@ -88,11 +88,11 @@ def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
 
 
 def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
-    """The features wanted far beyond all 298 reference datasets, and by how many sigmas."""
+    """The features wanted far beyond all reference datasets, and by how many sigmas."""
     outside = {}
     for name, values in real_values(extract).items():
         index = target.names.index(name)
-        beyond = max(target.low[index] - values.max(), 0) + min(target.high[index] - values.min(), 0)
+        beyond = max(target.low[index] - np.nanmax(values), 0) + min(target.high[index] - np.nanmin(values), 0)
         if abs(beyond) > FAR_OUTSIDE * target.sigmas[index]:
             outside[name] = float(beyond / target.sigmas[index])
     return outside

@@ -66,6 +66,7 @@ def _place_among_real(records: Sequence[Record]) -> dict[str, Any] | None:
     if table is None or not names:
         return None
     real = np.column_stack([table.column(name) for name in names])
+    real = real[np.isfinite(real).all(axis=1)]
     results = np.array([[record["achieved"][name] for name in names] for record in records], dtype=float)
     low, high = np.array([np.broadcast_to(first["target"][name], 2) for name in names], dtype=float).T
     target = np.fmin(np.fmax(results[0], low), high)

@@ -100,13 +100,16 @@ def measure_collection(members: Sequence[Member], request: Request) -> Collectio
             source = request.load(member)
             values, classes = measure(source, extract)
         except (NdseError, OSError) as error:
-            if isinstance(member.given, reference.Entry):
+            if not isinstance(member.given, reference.Entry):
+                _log.warning("%s is left out of the collection. %s", member.name, error)
+            elif real_values(extract).keys() < set(extract.names):
                 raise
-            _log.warning("%s is left out of the collection. %s", member.name, error)
             skipped.append({**known, "reason": str(error)})
             continue
         origin = {**source.origin, "name": source.name}
         records.append({**known, "source": origin, "classes": classes, "values": values})
+    if skipped:
+        _log.info("The manifest says why %d of the %d datasets are left out.", len(skipped), len(members))
     if len(records) < 2:
         raise InputError(
             f"Gaps lie between datasets, and `source=` has {len(records)} that can be used. Give two or more."

@@ -43,8 +43,8 @@ class Grid:
         self._low, self._high = (bound.copy() for bound in collection.ranges)
         for index, name in enumerate(collection.features):
             if name in known and name not in axes:
-                self._low[index] = min(self._low[index], known[name].min())
-                self._high[index] = max(self._high[index], known[name].max())
+                self._low[index] = min(self._low[index], np.nanmin(known[name]))
+                self._high[index] = max(self._high[index], np.nanmax(known[name]))
 
         self._cells = np.indices([bins] * len(axes)).reshape(len(axes), -1).T
         self._occupied = np.zeros(len(self._cells), dtype=bool)

@@ -11,6 +11,7 @@ import matplotlib
 import numpy as np
 import pytest
 
+import ndse
 from ndse import Column, Dataset, Schema
 from ndse.report.data_view import view_data
 from ndse.report.result import render_result
@@ -193,3 +194,9 @@ def test_a_browser_lays_it_out_on_a_narrow_screen(html, tmp_path):
     measured = json.loads(re.search("<title>(.*)</title>", shown.stdout)[1])
     assert (measured["overflow"], measured["layout"]) == (0, "grid")
     assert len(measured["heights"]) == 5 and min(measured["heights"]) > 100
+
+
+def test_reference_vectors_with_undefined_values_stay_off_the_map(tmp_path):
+    result = ndse.generate({"nr_inst": 40, "n1": 0.3, "n2.mean": 0.4, "c1": 0.9}, features="n1,n2.mean,c1", budget=3)
+    assert result.record["nearest_real"]["error"] < 10
+    assert "Among 281 real datasets" in (result.save(tmp_path) / "report.html").read_text(encoding="utf-8")

@@ -85,3 +85,10 @@ def test_bad_settings_are_refused_before_any_work(tmp_path, options, words):
     with pytest.raises(ndse.InputError, match=words):
         ndse.fill(out=tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_reference_datasets_with_an_undefined_feature_are_left_out(tmp_path):
+    new = ndse.fill(features="n2.mean,c1", axes="n1,f1.mean", count=1, budget=60, rows=60, columns=3, out=tmp_path)
+    assert len(new.manifest["real"]) + len(new.manifest["skipped"]) == 298
+    assert all("n2.mean" in one["reason"] for one in new.manifest["skipped"]) and new.manifest["skipped"]
+    assert ndse.verify(tmp_path).ok
