@@ -38,7 +38,14 @@ def paper() -> Specs:
     return FEATURES
 
 
-OPEN_SETS: tuple[Callable[[], Specs], ...] = (core, behaviour, complexity)
+def regression() -> Specs:
+    """The features of `core` that need no class, and 13 of a label that is a number."""
+    from metafeatures.groups.regression import FEATURES
+
+    return FEATURES
+
+
+OPEN_SETS: tuple[Callable[[], Specs], ...] = (core, behaviour, complexity, regression)
 """The sets whose features can be asked for by name alone, in the order in which they are tried."""
 
 
@@ -54,6 +61,9 @@ def look_up(names: Collection[str]) -> dict[str, FeatureSpec]:
     while len(found) < len(names) and (spec := next(candidates, None)):
         if spec.name in names:
             found.setdefault(spec.name, spec)
+    if any(spec.reference == "regression" for spec in found.values()):
+        # Features that serve both tasks then take their sigmas from regression tables too.
+        found |= {spec.name: spec for spec in regression() if spec.name in names}
     if others := [name for name in names if name not in found]:
         from metafeatures.pymfe_extractor import pymfe_specs
 

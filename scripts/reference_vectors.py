@@ -28,10 +28,15 @@ def write_vectors(corpus: Path) -> None:
 def write_missing_sigmas() -> None:
     for path in sorted(FOLDER.glob("*.csv")):
         sigmas_path = path.with_stem(f"{path.stem}-sigmas")
-        if path.stem == "index" or path.stem.endswith("-sigmas") or sigmas_path.exists():
+        if path.stem.endswith(("index", "-sigmas")) or sigmas_path.exists():
             continue
         vectors = pd.read_csv(path, index_col="key")
-        sigmas = pd.DataFrame({scale: vectors.apply(spread) for scale, spread in SCALES.items()})
+        sigmas = pd.DataFrame(
+            {
+                scale: vectors.apply(lambda values, spread=spread: spread(values.dropna()))
+                for scale, spread in SCALES.items()
+            }
+        )
         sigmas.to_csv(sigmas_path, index_label="feature")
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metafeatures.arrays import Floats, Ints
+from metafeatures.arrays import Floats, Ints, Singles
 from metafeatures.context import Context, UndefinedError, classes, intermediate
 from metafeatures.kernels.behaviour.auroc import aurocs
 from metafeatures.kernels.behaviour.bayes import bayes_evidence
@@ -50,12 +50,16 @@ def training_set(context: Context) -> TrainingSet:
 
 
 def predictions_by_values(context: Context) -> tuple[Floats, Floats]:
-    """The linear and radial predictions."""
     points, _, _, targets = context[training_set]
-    (width, count), weight = points.scores.shape, points.weight
-    linear = points.scores.astype(np.float64)
+    return ridge_landmarkers(points.scores, targets, points.weight)
+
+
+def ridge_landmarkers(scores: Singles, targets: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """The linear and radial predictions."""
+    width, count = scores.shape
+    linear = scores.astype(np.float64)
     centres = min(max(_ALL_CENTRES_UP_TO**3 // count**2, _LEAST_CENTRES), count)
-    radial = radial_basis(points.scores, shuffled(count)[:centres])
+    radial = radial_basis(scores, shuffled(count)[:centres])
     if centres < count:
         # The columns themselves stand in for the part of the kernel that the centres miss.
         radial = np.concatenate([radial, linear * ((1 - centres / count) / width) ** 0.5])
@@ -69,7 +73,7 @@ def predictions_by_values(context: Context) -> tuple[Floats, Floats]:
 def predictions_by_ranks(context: Context) -> tuple[Floats, Floats, Floats]:
     """The Naive Bayes, tree and nearest-neighbour predictions."""
     points, _, shares, targets = context[training_set]
-    votes, importance = tree_votes(points.bins, points.mass, _folds(len(points.rows)))
+    votes, importance = tree_votes(points.bins, points.mass, folds(len(points.rows)))
     return (
         bayes_evidence(points.bins, targets, shares, points.weight),
         votes[-len(targets) :],
@@ -91,7 +95,7 @@ def landmarks(context: Context) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _folds(count: int) -> Ints:
+def folds(count: int) -> Ints:
     """Each point's fold in each repeat. Every three points in a row take the three folds in a fixed, random order."""
     repeats = min(max(_REPEATED_POINTS // count, _LEAST_REPEATS), _MOST_REPEATS)
     keys = np.random.RandomState(0).random_sample((-(-count // FOLDS), _MOST_REPEATS, FOLDS))[:, :repeats]

@@ -1,4 +1,4 @@
-"""The meta-feature vectors of 298 real datasets, and the frozen scale of each feature set."""
+"""The meta-feature vectors of real datasets, and the frozen scale of each feature set."""
 
 import csv
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Task
 from ndse.datasets.bundled import canonical
 
 FOLDER = Path(__file__).with_name("reference_data")
@@ -20,12 +20,14 @@ class Entry:
     key: str
     name: str
     openml_id: int | None
+    task: Task = "classification"
 
 
 @dataclass(frozen=True, eq=False)
 class ReferenceTable:
-    """One feature set's vectors, (298, features) in the order of `entries`, and its sigmas by scale."""
+    """One feature set's vectors, (entries, features), and its sigmas by scale."""
 
+    entries: tuple[Entry, ...]
     names: tuple[str, ...]
     vectors: Floats
     sigmas: dict[str, dict[str, float]]
@@ -34,22 +36,20 @@ class ReferenceTable:
         return self.vectors[:, self.names.index(name)]
 
     def vector(self, entry: Entry) -> dict[str, float]:
-        return dict(zip(self.names, self.vectors[entries().index(entry)].tolist(), strict=True))
+        return dict(zip(self.names, self.vectors[self.entries.index(entry)].tolist(), strict=True))
 
 
 @cache
-def entries() -> tuple[Entry, ...]:
-    """All reference datasets, in the order of every table."""
-    return tuple(
-        Entry(row["key"], row["name"], int(row["openml_id"]) if row["openml_id"] else None)
-        for row in _read("index.csv")
-    )
+def entries(task: Task = "classification") -> tuple[Entry, ...]:
+    """The reference datasets of a task, in the order of its tables."""
+    rows = _read("index.csv" if task == "classification" else f"{task}-index.csv")
+    return tuple(Entry(row["key"], row["name"], int(row["openml_id"] or 0) or None, task) for row in rows)
 
 
-def matches(name: str) -> list[Entry]:
+def matches(name: str, task: Task = "classification") -> list[Entry]:
     """The entry with this key, or else those with this name, lowest OpenML id first."""
-    found = [entry for entry in entries() if entry.key == name] or [
-        entry for entry in entries() if canonical(name) in (canonical(entry.name), canonical(entry.key))
+    found = [entry for entry in entries(task) if entry.key == name] or [
+        entry for entry in entries(task) if canonical(name) in (canonical(entry.name), canonical(entry.key))
     ]
     return sorted(found, key=lambda entry: entry.openml_id or np.inf)
 
@@ -64,7 +64,9 @@ def table(set_name: str | None) -> ReferenceTable | None:
     vectors = np.array([[float(row[name]) for name in names] for row in rows])
     vectors.setflags(write=False)
     sigmas = {scale: {row["feature"]: float(row[scale]) for row in scales} for scale in SCALES}
-    return ReferenceTable(names, vectors, sigmas)
+    return ReferenceTable(
+        entries("regression" if set_name == "regression" else "classification"), names, vectors, sigmas
+    )
 
 
 def _standard_deviation(values: Floats) -> float:

@@ -58,7 +58,7 @@ class Job(SearchConfig):
         if data is not None and is_sampled:
             shape = shape_like(data, constraints, method.trait("limits", LIMITS))
         elif target is not None:
-            shape = plan_shape(target.values, target.classes, constraints)
+            shape = replace(plan_shape(target.values, target.classes, constraints), task=target.task)
         elif data is not None:
             shape = plan_shape(
                 {"nr_inst": len(data.y), "nr_attr": data.X.shape[1]}, len(data.class_counts), constraints

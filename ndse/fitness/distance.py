@@ -27,6 +27,7 @@ class Distance:
     """
 
     cost_is_distance = True
+    tasks = ("classification", "regression")
 
     def __init__(
         self, target: Target, extractor: Extractor, shape: Shape | None = None, *, objectives: str = "sum"
@@ -61,5 +62,5 @@ def _fixed_quantities(shape: Shape) -> set[str]:
     return {
         *(["nr_inst"] if shape.fixed_rows else []),
         *(["nr_attr"] if shape.fixed_columns else []),
-        *(["class_ent", "normalised_class_ent"] if shape.fixed_class_counts else []),
+        *(["class_ent", "normalised_class_ent", "c1"] if shape.fixed_class_counts else []),
     }

@@ -23,15 +23,24 @@ def conform(dataset: Dataset, shape: Shape, rng: np.random.Generator) -> Dataset
     >>> resized.X.shape, resized.class_counts.tolist()
     ((80, 6), [60, 20])
     """
-    wanted = np.array(shape.class_counts)
     columns = _usable_columns(dataset.X.T)
     if len(columns) > shape.columns:
         columns = columns[np.sort(rng.permutation(len(columns))[: shape.columns])]
+    if shape.task == "regression":
+        return _conform_regression(columns, dataset.y, shape, rng)
     members = _largest_classes(columns, rows_by_class(dataset.y), shape.classes, rng)
-    y = shape.labels()
+    wanted, y = np.array(shape.class_counts), shape.labels()
     columns = resize_classes(columns, paired_by_size(members, wanted), wanted, rng)
     columns = add_columns(mend_columns(columns, y, rng), y, shape.columns - len(columns), rng)
     return Dataset(columns.T, y)
+
+
+def _conform_regression(columns: Floats, y: Floats, shape: Shape, rng: np.random.Generator) -> Dataset:
+    """The label is resized as one more column, and new columns tell its lower half from its upper."""
+    table = resize_classes(np.vstack([columns, y]), [np.arange(len(y))], np.array([shape.rows]), rng)
+    halves = table[-1].argsort().argsort() * 2 // shape.rows
+    columns = add_columns(mend_columns(table[:-1], halves, rng), halves, shape.columns - len(columns), rng)
+    return Dataset(columns.T, table[-1], task="regression")
 
 
 def rows_by_class(y: Ints) -> list[Ints]:

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -11,39 +12,33 @@ from metafeatures.feature_set import FeatureSet, specs_of
 from metafeatures.pymfe_extractor import pymfe_names
 from metafeatures.spec import FeatureSpec
 from ndse.core import registry
-from ndse.core.dataset import Dataset, Floats
+from ndse.core.dataset import Dataset, Floats, Task, require_task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.core.protocols import Extractor
 from ndse.core.target import encoding_of
-from ndse.targets.scale import real_values, sigmas
-
-__all__ = [
-    "FeatureSpec",
-    "Features",
-    "extractor",
-    "measure",
-    "named_sets",
-    "real_values",
-    "select",
-    "sigmas",
-    "written",
-]
+from ndse.targets.scale import real_values as real_values
+from ndse.targets.scale import sigmas as sigmas
 
 Features = str | FeatureSpec | Extractor | Sequence[str | FeatureSpec | Extractor]
+
+
+DEFAULT_SETS = {"classification": "core", "regression": "regression"}
 
 
 class _FeatureSet(FeatureSet):
     refusal = InputError
 
 
-def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
+def extractor(features: Features | None = None, *, task: Task | None = None, tree_seed: int = 0) -> Extractor:
     """A function from ``X, y`` to a meta-feature vector, in the order of its ``names``.
 
     Parameters
     ----------
     features : str, FeatureSpec, Extractor or a list of them
         Names of sets and of features, as a list or joined by commas. A name that one of the sets has is that
-        set's feature. ``ndse features`` lists them all.
+        set's feature. ``ndse features`` lists them all. By default ``core``, or for regression ``regression``.
+    task : {"classification", "regression"}, optional
+        Features that are not defined for it are refused.
     tree_seed : int
         pymfe's ``random_state``, which breaks ties in the decision tree.
 
@@ -54,8 +49,14 @@ def extractor(features: Features = "core", *, tree_seed: int = 0) -> Extractor:
     >>> extract([[0.1], [0.2], [0.8], [0.9]], [0, 0, 1, 1])
     array([4., 2.])
     """
-    if callable(features):
-        return features
+    features = DEFAULT_SETS[require_task(task or "classification")] if features is None else features
+    extract = features if callable(features) else _combined(features, tree_seed)
+    if task is not None:
+        require_defined(extract, require_task(task))
+    return extract
+
+
+def _combined(features: Any, tree_seed: int) -> Extractor:
     listed = features.split(",") if isinstance(features, str) else features
     parts = [_part(one, tree_seed) for one in (listed if np.iterable(listed) else [listed])]
     names = [name for part in parts for name in ([part] if isinstance(part, str) else part.names) if name]
@@ -129,6 +130,23 @@ def _suggestions(name: str, also_valid: Sequence[str]) -> str:
         return f"'{name}.mean'"
     valid = [*pymfe_names(), *also_valid, *registry.plugins("extractor")]
     return " or ".join(map(repr, nearest_names(name, valid, count=2)))
+
+
+def task_of(features: Features | None, task: Task | None = None) -> Task:
+    """The task that is given, or else the one that the features imply."""
+    specs = specs_of(extractor(features, task=task))
+    return task or ("classification" if all("classification" in spec.tasks for spec in specs) else "regression")
+
+
+def require_defined(extract: Extractor, task: Task) -> None:
+    """Refuse features that are not defined for a task."""
+    if unfit := [spec.name for spec in specs_of(extract) if task not in spec.tasks]:
+        listed = ", ".join(unfit[:3]) + (f" and {len(unfit) - 3} more" if len(unfit) > 3 else "")
+        needed = "classes" if task == "regression" else "a label that is a number"
+        raise InputError(
+            f"The task is {task}, and these features need {needed}: {listed}. "
+            f'Leave them out, or choose `features="{DEFAULT_SETS[task]}"` or another `task=`.'
+        )
 
 
 def written(features: Features) -> str:

@@ -13,14 +13,14 @@ import pandas as pd
 from metafeatures.feature_set import specs_of
 from metafeatures.pymfe_extractor import pymfe_names
 from ndse.core import registry
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError, nearest_names
 from ndse.core.protocols import Extractor
 from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.sources import is_local, load_data
 from ndse.targets import spec
-from ndse.targets.features import Features, extractor, measure, named_sets, select
+from ndse.targets.features import Features, extractor, measure, named_sets, require_defined, select, task_of
 from ndse.targets.scale import real_values, sigmas
 from ndse.targets.spec import TargetRange
 
@@ -38,27 +38,29 @@ class Source:
     written: Mapping[Any, Any] | None = None
 
 
-def find_source(target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False) -> Source:
+def find_source(
+    target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False, task: Task | None = None
+) -> Source:
     """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
     if isinstance(target, int | np.integer):
         target = str(target)
-    source = _find_vector(target)
+    source = _find_vector(target, task or "classification")
     if source is None:
-        others = [entry.name for entry in reference.entries()]
-        loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim)
+        others = [entry.name for entry in reference.entries(task or "classification")]
+        loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim, task=task)
         return Source(loaded.name, loaded.origin, data=loaded.dataset)
     if label is not None or drop:
         raise InputError(f"The target {source.name} is a vector and has no columns. Leave out `label=` and `drop=`.")
     return source
 
 
-def _find_vector(target: Any) -> Source | None:
+def _find_vector(target: Any, task: Task) -> Source | None:
     if isinstance(target, Mapping | pd.Series):
         return Source("vector", {"kind": "vector"}, written=dict(target))
     if isinstance(target, str | PathLike) and Path(target).suffix.lower() == ".json":
         path = Path(target)
         return Source(path.stem, {"kind": "vector", "file": path.name}, written=spec.read_json(path))
-    if not isinstance(target, str) or is_local(target) or not (found := reference.matches(target)):
+    if not isinstance(target, str) or is_local(target) or not (found := reference.matches(target, task)):
         return None
     entry, *namesakes = found
     others = f" That name also has the keys {', '.join(other.key for other in namesakes)}." if namesakes else ""
@@ -67,18 +69,29 @@ def _find_vector(target: Any) -> Source | None:
 
 
 def resolve_target(
-    source: Source, features: Features, *, scale: str, weights: Mapping[str, float], classes: int | None
+    source: Source,
+    features: Features | None,
+    *,
+    scale: str,
+    weights: Mapping[str, float],
+    classes: int | None,
+    task: Task | None = None,
 ) -> tuple[Target, Extractor]:
-    """The target vector and the extractor of its features. `classes` applies unless the source has its own."""
-    extract = extractor(features)
+    """The target vector and the extractor of its features. `classes` and `task` apply unless the source has its own."""
     if source.data is not None:
-        wanted, classes = _measured(source.name, source.data, extract), len(source.data.class_counts)
+        task, classes = source.data.task, len(source.data.class_counts)
+        extract = extractor(features, task=task)
+        wanted = _measured(source.name, source.data, extract)
     elif source.entry is not None:
-        wanted, classes = _looked_up(source.entry, extract), 2
+        task = source.entry.task
+        extract, classes = extractor(features, task=task), _class_count(task, None)
+        wanted = _looked_up(source.entry, extract)
     else:
         wanted, stated = spec.parse(source.written or {})
-        classes = stated or classes or 2
-        extract = _extractor_of_written(list(wanted), features, extract)
+        extract = _extractor_of_written(list(wanted), features, task)
+        task = task_of(extract, task)
+        require_defined(extract, task)
+        classes = _class_count(task, stated or classes)
         spec.refuse_impossible(wanted, classes, specs_of(extract))
     for name, weight in weights.items():
         if name not in extract.names:
@@ -90,7 +103,16 @@ def resolve_target(
     low, high, factors = np.array([(wanted[n].low, wanted[n].high, wanted[n].weight) for n in extract.names]).T.copy()
     if not factors.any():
         raise InputError("Every weight is 0, so any dataset would do. Give at least one feature a weight.")
-    return Target(tuple(extract.names), low, high, sigmas(extract, scale), factors, classes), extract
+    return Target(tuple(extract.names), low, high, sigmas(extract, scale, task), factors, classes, task), extract
+
+
+def _class_count(task: Task, stated: int | None) -> int:
+    """A regression table counts as one class."""
+    if task == "regression" and stated not in (None, 1):
+        raise InputError("A regression target has no classes. Leave out nr_class and `class_weights=`.")
+    if task == "classification" and stated == 1:
+        raise InputError("nr_class must be one whole number, 2 or more, not 1.")
+    return stated or (1 if task == "regression" else 2)
 
 
 def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, TargetRange]:
@@ -105,8 +127,8 @@ def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, TargetR
 
 
 def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRange]:
-    columns, row = real_values(extract), reference.entries().index(entry)
-    missing = [name for name in extract.names if name not in columns]
+    columns, row = real_values(extract), reference.entries(entry.task).index(entry)
+    missing = [name for name in extract.names if len(columns.get(name, ())) != len(reference.entries(entry.task))]
     if missing:
         raise InputError(
             f"The reference vector of {entry.name} has no {', '.join(missing)}. "
@@ -115,10 +137,11 @@ def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRa
     return {name: TargetRange(float(values[row]), float(values[row])) for name, values in columns.items()}
 
 
-def _extractor_of_written(names: list[str], features: Features, extract: Extractor) -> Extractor:
+def _extractor_of_written(names: list[str], features: Features | None, task: Task | None) -> Extractor:
     """A written target names its own features, unless a list of features picks among them."""
-    if isinstance(features, str) and features in registry.plugins("extractor"):
-        if features == "core" and not set(names) <= set(extract.names):
+    extract = extractor(features) if features is not None else extractor(task=task)
+    if features is None or (isinstance(features, str) and features in registry.plugins("extractor")):
+        if features in (None, "core") and not set(names) <= set(extract.names):
             extract = _set_of(names) or extract
         order = {name: position for position, name in enumerate(extract.names)}
         return select(sorted(names, key=lambda name: order.get(name, len(order))), extract)

@@ -7,7 +7,7 @@ import numpy as np
 
 from metafeatures.feature_set import FeatureSet, specs_of
 from metafeatures.spec import FeatureSpec
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Task
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
@@ -29,22 +29,22 @@ def declared_sigma(spec: FeatureSpec, scale: str) -> float | None:
     return spec.sigmas if spec.sigmas is not None or table is None else table.sigmas[scale][spec.name]
 
 
-def sigmas(extract: Extractor, scale: str) -> Floats:
+def sigmas(extract: Extractor, scale: str, task: Task = "classification") -> Floats:
     """Each feature's spread over real datasets: as declared, or else measured on the bundled ones."""
     if scale not in reference.SCALES:
         raise InputError(f"There is no scale {scale!r}. The choices are: {', '.join(reference.SCALES)}.")
     specs = specs_of(extract)
     found = {spec.name: declared_sigma(spec, scale) for spec in specs}
     if missing := [spec for spec in specs if found[spec.name] is None]:
-        found |= _measured_sigmas(missing, scale)
+        found |= _measured_sigmas(missing, scale, task)
     for name, sigma in found.items():
         if not 0 < (sigma or 0) < np.inf:
             raise InputError(f"The sigma of {name} is {sigma!r}. Declare a positive number.")
     return np.array(list(found.values()), dtype=float)
 
 
-def _measured_sigmas(specs: Sequence[FeatureSpec], scale: str) -> dict[str, float]:
-    extract, records, found = FeatureSet(specs), bundled.catalogue(), {}
+def _measured_sigmas(specs: Sequence[FeatureSpec], scale: str, task: Task) -> dict[str, float]:
+    extract, records, found = FeatureSet(specs), bundled.catalogue(task), {}
     _log.info(
         "No sigma is bundled for %s, so it is measured on the %d bundled datasets.",
         ", ".join(extract.names),

@@ -64,7 +64,7 @@ def parse(written: Mapping[Any, Any]) -> tuple[dict[str, TargetRange], int | Non
         raise InputError('The target names no features. Give at least one, such as {"nr_inst": 200}.')
     if classes is None:
         return wanted, None
-    if classes.low != classes.high or classes.low < 2 or not classes.low.is_integer():
+    if classes.low != classes.high or classes.low < 1 or not classes.low.is_integer():
         raise InputError(f"nr_class must be one whole number, 2 or more, not {written.get('nr_class')}.")
     return wanted, int(classes.low)
 

@@ -97,7 +97,7 @@ class Parent:
 
     @cached_property
     def class_counts(self) -> Ints:
-        return np.bincount(self.y)
+        return np.bincount(strata(self.y))
 
     def rows_of(self, node: int) -> Ints:
         start = self.tree.nodes[START, node]
@@ -108,6 +108,11 @@ def _as_core_tree(tree: Any) -> Tree:
     """The pruned tree has the same properties, but kernels read them from one array."""
     nodes = np.array([tree.column, tree.parent, tree.right, tree.depth, tree.label, tree.size, tree.start], np.int64)
     return Tree(nodes, np.array(tree.rows, np.uint32), np.zeros(nodes.shape[1]))
+
+
+def strata(y: NDArray[Any]) -> Ints:
+    """Each row's class. Labels that are numbers make one class."""
+    return y if y.dtype.kind == "i" else np.zeros(len(y), np.int64)
 
 
 def decimals(rows: int) -> int:

@@ -4,7 +4,10 @@ Every cell gets a hidden score that mixes the class, a shared factor and noise. 
 assigned in the order of its scores, so the parameters set the dependence and leave the marginals alone.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from metafeatures.arrays import Indices
 from metafeatures.jit import kernel, lean_kernel, subkernel
@@ -20,8 +23,8 @@ _SPARE_NOISE = 100_000
 class TableGenerator:
     """Makes tables of one shape out of the sorted columns in the marginal library."""
 
-    def __init__(self, library: Floats, shape: Shape, rng: np.random.Generator) -> None:
-        self._library, self._labels = library, shape.labels()
+    def __init__(self, library: Floats, shape: Shape, labels: NDArray[Any], rng: np.random.Generator) -> None:
+        self._library, self._labels = library, labels
         self._shares = np.array(shape.class_counts) / shape.rows
         self._noise_shape = shape.columns + 2, shape.rows
         # Drawing is slow, so each table takes its noise from a random place in one long draw.
@@ -39,7 +42,7 @@ class TableGenerator:
         grouped, leader = self._groups(parameters, rng)
         if len(grouped) > 0:
             scores[grouped] = scores[grouped].take(leader, axis=1)
-        if style.boundary < 0.5 and len(grouped) == 0:
+        if style.boundary < 0.5 and len(grouped) == 0 and len(self._shares) > 1:
             y = rng.permutation(self._labels)
             seeming = _with_label_noise(y, style, rng)
             _shift_by_class(scores, strength, parameters.layout, seeming, self._shares, style.spread, style.interaction)
@@ -69,7 +72,7 @@ class TableGenerator:
         """The columns that are constant within groups, and for each row the row that leads its group."""
         style, rows = parameters.style, len(self._labels)
         if style.grouped <= 0.75:
-            return self._labels[:0], self._labels[:0]
+            return np.arange(0), np.arange(0)
         ungrouped = 1 + int(style.ungrouped_columns**2 * (len(parameters.shapes) - 1))
         order, leader = rng.permutation(rows), np.empty(rows, np.int64)
         leader[order] = order[np.arange(rows) % max(int(rows ** (0.4 + 0.45 * style.groups)), 2)]

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
-from ndse.methods.guided.candidate import Candidate, Parent
+from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.draws import pick
 from ndse.methods.guided.generator import TableGenerator
 from ndse.methods.guided.marginals import MarginalLibrary
@@ -86,8 +87,16 @@ class Initialization:
             parameters = parameters._replace(shapes=self._library.choose(self._goals, self._shape.columns, rng))
         return self._generated(lineage, parameters, rng)
 
+    def _labels(self) -> NDArray[Any]:
+        """The labels to hand out, sorted."""
+        if self._shape.task == "classification":
+            return self._shape.labels()
+        return self._library.nearest(self._goals.value("label_skewness", 0), self._goals.value("label_kurtosis", -0.5))
+
     def _generated(self, lineage: Lineage, parameters: Parameters, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
-        self._generator = self._generator or TableGenerator(self._library.columns, self._shape, rng)
+        self._generator = self._generator or TableGenerator(self._library.columns, self._shape, self._labels(), rng)
         columns, y = self._generator.generate(parameters, rng)
-        return Candidate(deduplicated(columns, y, rng), y, Attempt(lineage, parameters, self._goals, self._shape))
+        return Candidate(
+            deduplicated(columns, strata(y), rng), y, Attempt(lineage, parameters, self._goals, self._shape)
+        )

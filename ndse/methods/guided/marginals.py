@@ -54,6 +54,11 @@ class MarginalLibrary:
             _settle(chosen, scaled / width, goal, penalty * (0.1 / width))
         return rng.permutation(chosen)
 
+    def nearest(self, skewness: float, kurtosis: float) -> Floats:
+        """A column of about these moments, with few ties."""
+        misses = np.arcsinh(self.traits[:, :2]) - np.arcsinh([skewness, kurtosis])
+        return self.columns[np.argmin(np.square(misses).sum(axis=1) + 30 * self._coarseness)]
+
     def _penalty(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
         """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
         tails = np.log1p(np.abs(self.traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)

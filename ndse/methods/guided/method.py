@@ -13,7 +13,7 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target
-from ndse.methods.guided.candidate import Candidate, Parent
+from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.initialization import Initialization
 from ndse.methods.guided.marginals import library_for
 from ndse.methods.guided.operators import general
@@ -58,6 +58,7 @@ class Guided:
     """
 
     default_optimizer = "local"
+    tasks = ("classification", "regression")
 
     def __init__(
         self,
@@ -92,7 +93,7 @@ class Guided:
         return general.shuffled(conform(dataset, self._shape, rng), rng)
 
     def decode(self, genome: Candidate) -> Dataset:
-        return Dataset(genome.columns.T, genome.y)
+        return Dataset(genome.columns.T, genome.y, task=self._shape.task)
 
     def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
         if self._fitting and not self._initialization.is_over:
@@ -140,7 +141,9 @@ class Guided:
         """Whether a mutant differs from its parent, keeps its classes, and has no new violations."""
         parent, before = study.parent, study.violations
         same_labels = mutant.y is parent.y or mutant.y.tobytes() == parent.y.tobytes()
-        if not same_labels and not self._keeps_classes(np.bincount(mutant.y, minlength=self._shape.classes), parent):
+        if not same_labels and not self._keeps_classes(
+            np.bincount(strata(mutant.y), minlength=self._shape.classes), parent
+        ):
             return False
         if _same_cells(mutant.columns, parent.columns):
             return not same_labels
@@ -160,7 +163,7 @@ class Guided:
         return bool((counts >= np.minimum(parent.class_counts, self._least_rows)).all())
 
     def _suits(self, table: Candidate) -> bool:
-        shape, (width, rows), counts = self._shape, table.columns.shape, np.bincount(table.y)
+        shape, (width, rows), counts = self._shape, table.columns.shape, np.bincount(strata(table.y))
         return bool(
             len(counts) == shape.classes
             and counts.all()

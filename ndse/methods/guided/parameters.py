@@ -75,7 +75,8 @@ class Correction(NamedTuple):
 def first_parameters(goals: q.Goals, shapes: Ints, class_counts: Ints, rng: np.random.Generator) -> Parameters:
     """Strengths that would meet the goal if all columns were normal, in a random style."""
     shares = class_counts / class_counts.sum()
-    class_entropy = float(-shares @ np.log2(shares))
+    # A label that is a number counts as one class, and as one bit.
+    class_entropy = float(-shares @ np.log2(shares)) or 1.0
     information = goals.goal_or(q.INFORMATION, min(0.1 * class_entropy, goals.goal_or(q.TOP_INFORMATION, 1) / 2))
     top = goals.goal_or(q.TOP_INFORMATION, min(2.5 * information, (information + class_entropy) / 2))
     mean = goals.goal_or(q.COR_MEAN, abs(goals.goal_or(q.SIGNED_COR, 0.15)) + 0.05)

@@ -1,6 +1,16 @@
 """ndse's own operators. Each module declares what its operators move and read."""
 
-from ndse.methods.guided.operators import cells, complexity, cuts, general, landmarks, reshaping, tree_edits, warps
+from ndse.methods.guided.operators import (
+    cells,
+    complexity,
+    cuts,
+    general,
+    landmarks,
+    regression,
+    reshaping,
+    tree_edits,
+    warps,
+)
 
 OPERATORS = (
     *warps.OPERATORS,
@@ -10,5 +20,6 @@ OPERATORS = (
     *cuts.OPERATORS,
     *complexity.OPERATORS,
     *landmarks.OPERATORS,
+    *regression.OPERATORS,
     *general.OPERATORS,
 )

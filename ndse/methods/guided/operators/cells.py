@@ -3,8 +3,7 @@
 import numpy as np
 
 from metafeatures.kernels.information import bin_count
-from metafeatures.spec import CLASSIFICATION
-from ndse.methods.guided.candidate import Candidate, Parent
+from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.draws import pick, picks, some
 from ndse.methods.guided.operator import Operator
 from ndse.methods.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
@@ -28,7 +27,7 @@ def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
         parent.unit[column],
         parent.order[column],
         slopes(parent.unit, parent.correlation, column),
-        parent.y,
+        strata(parent.y),
         (bin_count(parent.rows), len(parent.class_counts), parent.width),
         pairs,
         parent.needs.change[:MOVED].copy(),
@@ -46,4 +45,4 @@ def _lead(parent: Parent, column: int) -> float:
     return float(rivals.pop(column) - max(rivals, default=-1))
 
 
-OPERATORS = (Operator(relevel, moves=range(MOVED), tasks=CLASSIFICATION),)
+OPERATORS = (Operator(relevel, moves=range(MOVED)),)

@@ -8,7 +8,7 @@ from ndse.methods.guided import quantities as q
 from ndse.methods.guided.candidate import Candidate, Parent, arrange_by, decimals
 from ndse.methods.guided.draws import pick, picks, sign, some
 from ndse.methods.guided.operator import Operator
-from ndse.methods.guided.operators.warps import stretched
+from ndse.methods.guided.operators.warps import random_curve, stretched
 from ndse.methods.guided.validity import deduplicated
 from ndse.methods.resizing import conform
 
@@ -30,10 +30,8 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Candidate:
 def bend(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Stretch one end or both ends of a column, or squeeze them."""
     column = pick(rng, parent.width)
-    position = np.linspace(-1, 1, parent.rows - 1)
-    curve = rng.normal(0, 10 ** rng.uniform(-1.3, 0.3), 3) @ [position, position**2, np.abs(position) ** 8]
     values = np.empty(parent.rows)
-    values[parent.order[column]] = stretched(parent.sorted(column)[None], np.exp(curve)[None], rng)[0]
+    values[parent.order[column]] = stretched(parent.sorted(column)[None], random_curve(parent.rows, rng), rng)[0]
     return parent.with_column(column, values)
 
 
@@ -76,14 +74,16 @@ def resize(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     if too_large or rows < shape.classes or width < 1 or (width, rows) == parent.columns.shape:
         return None
     counts = apportion(parent.class_counts.astype(float), rows)
-    return shuffled(conform(Dataset(parent.columns.T, parent.y), Shape(tuple(counts.tolist()), width), rng), rng)
+    dataset = Dataset(parent.columns.T, parent.y, task=shape.task)
+    return shuffled(conform(dataset, Shape(tuple(counts.tolist()), width, task=shape.task), rng), rng)
 
 
 def shuffled(dataset: Dataset, rng: np.random.Generator) -> Candidate:
     """The table of a dataset that NDSE's operators have made: in random row order, and with few repeats."""
     order = rng.permutation(len(dataset.y))
-    y = dataset.y[order]
-    return Candidate(deduplicated(np.ascontiguousarray(dataset.X[order].T), y, rng), y)
+    return Candidate(
+        deduplicated(np.ascontiguousarray(dataset.X[order].T), dataset.strata[order], rng), dataset.y[order]
+    )
 
 
 def _nearest_first(parent: Parent, row: int) -> Ints:

@@ -38,6 +38,12 @@ def warp(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     return parent.with_columns(columns)
 
 
+def random_curve(rows: int, rng: np.random.Generator) -> Floats:
+    """Factors for `stretched` that widen one end or both ends of a column, or narrow them."""
+    position = np.linspace(-1, 1, rows - 1)
+    return np.exp(rng.normal(0, 10 ** rng.uniform(-1.3, 0.3), 3) @ [position, position**2, np.abs(position) ** 8])[None]
+
+
 def stretched(values: Floats, factors: Floats, rng: np.random.Generator) -> Floats:
     """Sorted columns with each gap times its factor, rounded tidily. No gap closes, and none opens."""
     rows = values.shape[1]
