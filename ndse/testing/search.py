@@ -1,13 +1,5 @@
-"""Checks that a method or an optimizer keeps the contracts on which ndse relies.
+"""The contracts of methods and optimizers."""
 
-They need no test framework. Each raises AssertionError, naming the contract that is broken.
-
->>> from ndse.testing import check_optimizer
->>> check_optimizer("random")
-"""
-
-import pickle
-import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -22,8 +14,7 @@ from ndse.core.protocols import Genome, Method, Score, VectorMethod
 from ndse.core.registry import parameters
 from ndse.core.shape import Shape
 from ndse.execution.job import Job, Plugin, prepare
-
-__all__ = ["check_method", "check_optimizer"]
+from ndse.testing.common import example, global_states, require
 
 # A prime, so that it ends inside a generation, and large enough for a population of 100 to breed.
 _BUDGET = 113
@@ -48,9 +39,8 @@ def check_method(method: _Factory, *, optimizer: _Factory | None = None, **optio
     **options
         Passed to the plugins that take them.
     """
-    maker = _plugin("method", method)
-    picker = _plugin("optimizer", optimizer or maker.trait("default_optimizer", "local"))
-    _check_pair(maker, picker, options)
+    plugin = _plugin("method", method)
+    _check_pair(plugin, _plugin("optimizer", optimizer or plugin.trait("default_optimizer", "local")), options)
 
 
 def check_optimizer(optimizer: _Factory, *, method: _Factory = "vect", **options: Any) -> None:
@@ -78,22 +68,22 @@ def _check_pair(method: Plugin, optimizer: Plugin, options: dict[str, Any]) -> N
     for name in options:
         if not (method.takes(name) or optimizer.takes(name)):
             raise InputError(f"Neither {method.name} nor {optimizer.name} has the option {name!r}.")
-    others = [_example(9, 1, 2), _example(150, 11, 5), _example(40, 4, 3)]
+    others = [example(9, 1, 2), example(150, 11, 5), example(40, 4, 3)]
     cases: list[tuple[int, dict[str, Any], Sequence[Dataset]]] = [
         (2, {}, ()),
         (3, {"rows": 31, "columns": 4}, others),
         (3, {"class_weights": (0.1, 0.7, 0.2)}, others * 12),
     ]
     for classes, constraints, offered in cases:
-        job = prepare(_example(48, 4, classes), method="ndse", budget=_BUDGET, **constraints)
+        job = prepare(example(48, 4, classes), method="ndse", budget=_BUDGET, **constraints)
         job = replace(job, method=method, optimizer=optimizer, options=options)
-        states = _global_states()
+        states = global_states()
         initial = _accepted(job, offered)
         first = _search(job, initial)
-        _require(states == _global_states(), "The state of `random` or `numpy.random` changed. Draw from `rng`.")
-        _require(first == _search(job, initial), "The same seed gave different datasets.")
+        require(states == global_states(), "The state of `random` or `numpy.random` changed. Draw from `rng`.")
+        require(first == _search(job, initial), "The same seed gave different datasets.")
         if not initial:
-            _require(first != _search(replace(job, seed=1), initial), "Another seed gave the same datasets.")
+            require(first != _search(replace(job, seed=1), initial), "Another seed gave the same datasets.")
         _search(replace(job, budget=_BRIEF_BUDGET), initial)
         _check_operators(job)
 
@@ -121,15 +111,15 @@ def _search(job: Job, initial: Sequence[Dataset]) -> list[bytes]:
         return Score(np.nan) if len(scored) % 13 == 2 else distance(dataset)
 
     search = run(method, job.create(job.optimizer), fitness, budget=job.budget, seed=job.seed, initial=initial)
-    _require(
+    require(
         len(scored) == search.evaluations == job.budget,
         f"{len(scored)} datasets were scored on a budget of {job.budget}.",
     )
-    _require(
+    require(
         all(_content(dataset) == content for dataset, content in watched),
         "A dataset changed after it was scored or given as a start. Leave parents unchanged.",
     )
-    _require(
+    require(
         search.best is not None and _content(method.decode(search.best.genome)) == _content(search.best.dataset),
         "The best genome no longer decodes to the dataset that was scored.",
     )
@@ -140,7 +130,7 @@ def _check_operators(job: Job) -> None:
     """Call the operators directly, since an optimizer may never use some of them."""
     method: Method = job.create(job.method)
     rng = np.random.default_rng(0)
-    starts = _accepted(job, [_example(20, 6, 2)])
+    starts = _accepted(job, [example(20, 6, 2)])
     parents: Sequence[Genome] = [
         method.sample(rng),
         method.encode(starts[0], rng) if starts else method.sample(rng),
@@ -149,10 +139,10 @@ def _check_operators(job: Job) -> None:
     for _ in range(_CROSSINGS):
         before = [_content(method.decode(parent)) for parent in parents]
         children = method.crossover(parents[0], parents[1], rng)
-        _require(len(children) == 2, f"A crossover gave {len(children)} children, and must give 2.")
+        require(len(children) == 2, f"A crossover gave {len(children)} children, and must give 2.")
         mutants = [method.mutate(parent, None, rng) for parent in parents]
         after = [_content(method.decode(parent)) for parent in parents]
-        _require(
+        require(
             before == after,
             "A parent decodes differently after mutate or crossover. Leave parents unchanged.",
         )
@@ -160,47 +150,28 @@ def _check_operators(job: Job) -> None:
         for genome in (*children, *mutants):
             _check_dataset(method.decode(genome), job.shape)
         parents = children[0], mutants[1]
-    _require(mutated, "No mutation changed its dataset.")
+    require(mutated, "No mutation changed its dataset.")
     if isinstance(method, VectorMethod):
         low, high = method.bounds
         repaired = method.repair(low + (high - low) * rng.uniform(-1, 2, len(low)))
-        _require(((low <= repaired) & (repaired <= high)).all(), "`repair` left a gene out of bounds.")
+        require(((low <= repaired) & (repaired <= high)).all(), "`repair` left a gene out of bounds.")
         _check_dataset(method.decode(repaired), job.shape)
 
 
 def _check_dataset(dataset: Dataset, shape: Shape) -> None:
-    _require(isinstance(dataset, Dataset), f"`decode` gave a {type(dataset).__name__}, and must give a Dataset.")
+    require(isinstance(dataset, Dataset), f"`decode` gave a {type(dataset).__name__}, and must give a Dataset.")
     X, y = dataset
-    _require(X.size > 0, "A dataset is empty.")
-    _require((np.abs(X) <= np.finfo(np.float32).max).all(), "A dataset has values that are not finite in float32.")
-    _require(set(y.tolist()) == set(range(shape.classes)), f"A dataset lacks one of its {shape.classes} classes.")
+    require(X.size > 0, "A dataset is empty.")
+    require((np.abs(X) <= np.finfo(np.float32).max).all(), "A dataset has values that are not finite in float32.")
+    require(set(y.tolist()) == set(range(shape.classes)), f"A dataset lacks one of its {shape.classes} classes.")
     counts = tuple(dataset.class_counts.tolist())
     for name, fixed, found, wanted in (
         ("rows", shape.fixed_rows, len(y), shape.rows),
         ("columns", shape.fixed_columns, X.shape[1], shape.columns),
         ("class counts", shape.fixed_class_counts, counts, shape.class_counts),
     ):
-        _require(not fixed or found == wanted, f"The {name} are fixed at {wanted}, and a dataset has {found}.")
-
-
-def _example(rows: int, columns: int, classes: int) -> Dataset:
-    """Skewed columns of very different scales, and a binary one, with the classes in no order."""
-    rng = np.random.default_rng(rows)
-    y = rng.permutation(rows) % classes
-    X = np.exp(rng.standard_normal((rows, columns)) + y[:, None] / 2) * 10.0 ** (np.arange(columns) % 4)
-    X[:, 0] = X[:, 0] > np.median(X[:, 0])
-    return Dataset(X, y)
+        require(not fixed or found == wanted, f"The {name} are fixed at {wanted}, and a dataset has {found}.")
 
 
 def _content(dataset: Dataset) -> bytes:
     return dataset.X.tobytes() + dataset.y.tobytes()
-
-
-def _global_states() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
-
-
-def _require(holds: Any, problem: str) -> None:
-    # Not an assert statement, which `python -O` would skip.
-    if not holds:
-        raise AssertionError(problem)
