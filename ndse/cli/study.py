@@ -7,7 +7,7 @@ import typer
 
 from ndse.cli import batches, options
 from ndse.cli.options import DATA, flag
-from ndse.cli.terminal import show, show_table, tell
+from ndse.cli.terminal import as_flags, show, show_table, tell
 from ndse.core.errors import InputError
 
 _META_MODEL = "Meta-model"
@@ -88,7 +88,7 @@ def study(
         headings, rows = summary_table(found.record, with_changes=False)
         show_table(headings, rows, numeric=headings[2:])
         show()
-    for line in verdicts(found.record) or [found.record["no_meta_model"]]:
+    for line in verdicts(found.record) or [as_flags(found.record["no_meta_model"])]:
         show(line, style="bold")
     show(f"Tables: {found.path / 'study'}")
     show(f"Report: {found.path / 'report.html'}")
