@@ -53,7 +53,7 @@ def quiet() -> threadpool_limits:
 def table_names(folder: Path | None, task: str = "classification") -> list[str]:
     """The tables in a folder, in the order of its ``index.csv`` if it has one. Without a folder, the bundled ones."""
     if folder is None:
-        return [entry.name for entry in bundled.catalogue() if getattr(entry, "task", "classification") == task]
+        return [entry.name for entry in bundled.catalogue(task)]
     return list(_files(folder))
 
 

@@ -113,7 +113,7 @@ class RealData:
             has_twins = self._suite.manifest["command"] == "suite"
             _log.info("The reference vectors have no rows for your learners, so the bundled datasets stand in.")
             with _without_notices():
-                self.add([one.name for one in bundled.catalogue()], label=None, drop=(), only_rows=has_twins)
+                self.add([one.name for one in bundled.catalogue(self.task)], label=None, drop=(), only_rows=has_twins)
         for real in (one for one in vectors if one.data is None):
             known = reference_table().loc[real.key].dropna()
             real.scores.values = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}

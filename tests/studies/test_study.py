@@ -132,7 +132,7 @@ def test_reference_vectors_have_bundled_scores_and_the_rows_that_are_bundled(tmp
     assert found.summary["tested"].tolist() == [298] * 3 and len(found.twins) == 2
 
     small = [one for one in bundled.catalogue() if one.rows < 60]
-    monkeypatch.setattr(bundled, "catalogue", lambda: small)
+    monkeypatch.setattr(bundled, "catalogue", lambda task: small)
     own = ndse.study(tmp_path, classifiers=GaussianNB()).twins
     assert own["target"].tolist() == ["4"] and own["real"][0] == pytest.approx(found.twins["real"][0])
 
