@@ -78,14 +78,15 @@ def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     for column, _ in _columns(first):
         levels = ",".join(map(_arff_word, column.categories))
         kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}"}[column.kind]
-        # SciPy knows only single quotes. It and liac-arff read a name up to the last quote that a space follows.
+        # SciPy knows only single quotes around a name. It and liac-arff read up to the last quote that a space follows.
         quote = '"' if "' " in kind else "'"
         lines.append(f"@attribute {_arff_word(column.name, quote)} {kind}")
     file.write("\n".join([*lines, "", "@data", ""]).encode())
     file.writelines(_rows(chunk, _arff_word, "?") for chunk in chunks)
 
 
-def _arff_word(word: str, quote: str = "'") -> str:
+def _arff_word(word: str, quote: str = '"') -> str:
+    """Double quotes are what SciPy expects around a level when the first row has none."""
     if re.fullmatch(r"[\w.+-]+", word, re.ASCII):
         return word
     return quote + word.translate(_ARFF_ESCAPES).replace(quote, f"\\{quote}") + quote

@@ -116,7 +116,7 @@ def test_other_libraries_read_the_same_values():
     assert pd.read_parquet(io.BytesIO(serialise(AWKWARD, "parquet"))).to_numpy().tolist() == rows
 
 
-@pytest.mark.parametrize("name", ["wdbc", "iris", "credit-g", "labor"])
+@pytest.mark.parametrize("name", ["wdbc", "iris", "credit-g", "labor", "soybean"])
 def test_scipy_reads_our_arff(name):
     dataset = load_bundled(name)
     rows, header = scipy.io.arff.loadarff(io.StringIO(serialise(dataset, "arff").decode()))
