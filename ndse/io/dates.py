@@ -5,7 +5,10 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[^\W\d]*\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?![a-z])\.?"
+)
 _SHAPES = (
     r"\d{4}[-./]\d\d?[-./]\d\d?",
     r"\d\d?[-./\s]\s?\d\d?[-./\s]\s?(?:\d\d){1,2}",

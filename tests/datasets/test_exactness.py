@@ -143,6 +143,12 @@ def test_dates_of_unclear_order_get_a_warning(load, notices, dates):
     assert "holds dates such as" in notices.text
 
 
+@pytest.mark.parametrize("words", [["market 1", "market 2"], ["10-19", "20-29"], ["jan", "feb"], ["1.2.3", "1.2.4"]])
+def test_other_words_are_no_dates(load, notices, words):
+    assert load(frame(words * 2).to_csv(index=False)).schema.columns[0].levels == tuple(sorted(words))
+    assert not warnings_in(notices)
+
+
 def test_an_arff_header_settles_the_order_of_dates(load):
     assert load(arff('date "dd/MM/yyyy"', ["01/02/2024", "02/01/2024"])).X.tolist() == [[1], [0]]
 

@@ -64,8 +64,8 @@ def describe(number: int) -> dict[str, Any]:
     dataset = _client().datasets.get_dataset(number, download_data=False)
     description = {key: getattr(dataset, key) for key in _FACTS + _COLUMN_ROLES}
     # The client drops the status, but keeps the reply.
-    reply = next(Path(_client().config.get_cache_directory()).rglob("description.xml"))
-    description["status"] = ElementTree.parse(reply).findtext("{*}status")
+    for reply in Path(_client().config.get_cache_directory()).rglob("description.xml"):
+        description["status"] = ElementTree.parse(reply).findtext("{*}status")
     if not dataset.md5_checksum:
         try:
             description["rows"] = int(dataset.qualities["NumberOfInstances"])
