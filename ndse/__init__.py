@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ndse.generation.result import Result as Result
     from ndse.methods.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
+    from ndse.models.storage import load_model as load_model
     from ndse.studies.study import study as study
     from ndse.suites.filling import fill as fill
     from ndse.suites.reading import load_suite as load_suite
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from ndse.targets.describe import describe as describe
     from ndse.targets.describe import load as load
     from ndse.targets.features import extractor as extractor
+    from ndse.twins.twin import twin as twin
 
 # Public names are imported on first use, so that `ndse --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -61,6 +63,8 @@ _HOMES = {
     "FeatureSpec": "targets.features",
     "Operator": "methods.guided.operator",
     "conform": "methods.resizing",
+    "load_model": "models.storage",
+    "twin": "twins.twin",
     "describe": "targets.describe",
     "load": "targets.describe",
     "distill": "distillation.distill",
