@@ -1,0 +1,165 @@
+"""The model of a whole table, and how rows are drawn from it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ndse.core.dataset import Dataset, Flags, Floats, Ints, Schema, Task
+from ndse.core.errors import InputError
+from ndse.models.chain import Conditional
+from ndse.models.copula import Copula
+from ndse.models.inputs import Cells
+from ndse.models.label import Label, assign_classes
+from ndse.models.marginals import Marginals, stratified
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Rows are ranked within a block, so a very small one would weaken every dependence.
+_SMALLEST_BLOCK = 256
+_BLOCK_ROWS, _BLOCK_CELLS = 20_000, 2_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A distribution over the rows of a table.
+
+    A row gets a hidden group, then its gaps, then a normal score for each column from the chain and the copula.
+    The marginals turn scores into values, and the label follows from the row. A model that is fitted to real rows
+    starts with only the chain, and one from the prior with only the copula.
+
+    Attributes
+    ----------
+    schema : Schema
+    rows : int
+        The size of the table that it stands for.
+    group_shares : ndarray, (groups,)
+    gap_shares : ndarray, (columns,)
+    marginals : Marginals
+        Of each column and then, for regression, of the label.
+    copula : Copula
+    label : Label
+    class_shares : ndarray, (classes,)
+        Empty for regression.
+    gap_chain, chain : tuple of Conditional
+        In the order of drawing. Gaps without a conditional fall at random.
+    spare : float
+        The share of extra rows to draw. Classes get their exact shares by leaving those out, and beyond that
+        by moving the boundary, which would break a label that follows strict rules.
+    """
+
+    schema: Schema
+    rows: int
+    group_shares: Floats
+    gap_shares: Floats
+    marginals: Marginals
+    copula: Copula
+    label: Label
+    class_shares: Floats
+    gap_chain: tuple[Conditional, ...] = ()
+    chain: tuple[Conditional, ...] = ()
+    spare: float = 0.0
+
+    @property
+    def task(self) -> Task:
+        return "classification" if len(self.class_shares) else "regression"
+
+    def sample(self, rows: int | None = None, *, seed: int = 0) -> "pd.DataFrame":
+        """Fresh rows, with the table's names, kinds, levels and gaps, and the label last.
+
+        Parameters
+        ----------
+        rows : int, optional
+            By default as many as the table has.
+        seed : int
+            The same seed gives the same rows.
+        """
+        return stacked(list(self.blocks(rows, seed=seed))).to_frame()
+
+    def blocks(self, rows: int | None = None, *, seed: int = 0) -> Iterator[Dataset]:
+        """The rows of `sample`, as datasets that each take little memory."""
+        rows = self.rows if rows is None else rows
+        for name, value, least in (("rows", rows, 1), ("seed", seed, 0)):
+            if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+                raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+        count = math.ceil(rows / max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK))
+        rng = np.random.default_rng(seed)
+        return (self._block(rows // count + (index < rows % count), rng) for index in range(count))
+
+    def draw(self, rows: int, rng: np.random.Generator) -> Dataset:
+        """One stratified block: classes, gaps and the copula's columns have their shares as nearly as rows allow."""
+        cells = self.draw_cells(rows + math.ceil(rows * self.spare), rng)
+        outputs = self.label.draw(cells, rng)
+        if self.task == "regression":
+            kept = np.arange(rows)
+            y = self.marginals.at(stratified(outputs[:rows].T, rng), len(self.gap_shares))[0][0]
+        else:
+            quotas = _counts(self.class_shares, rows, rng)
+            y = assign_classes(outputs, quotas)
+            kept = _within_quotas(y, quotas, rng)
+            y = y[kept]
+        return _with_any_gaps(Dataset(cells.values.T[kept], y, self.schema, task=self.task), cells.gaps.T[kept])
+
+    def draw_cells(self, rows: int, rng: np.random.Generator) -> Cells:
+        """Rows without their labels."""
+        shape = len(self.gap_shares), rows
+        groups = rng.permutation(np.repeat(np.arange(len(self.group_shares)), _counts(self.group_shares, rows, rng)))
+        cells = Cells(groups, np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_))
+        self._draw_gaps(cells, rng)
+        scores = np.zeros(shape)
+        for link in self.chain:
+            at = slice(link.column, link.column + 1)
+            scores[at] = link.draw(cells, rng)
+            cells.values[at], cells.scores[at] = self.marginals.at(scores[at], link.column)
+        if len(moved := self.copula.columns):
+            scores[moved] = stratified(scores[moved] + self.copula.draw(groups, rng), rng)
+            cells.values[:], cells.scores[:] = self.marginals.at(scores)
+        return cells
+
+    def _draw_gaps(self, cells: Cells, rng: np.random.Generator) -> None:
+        rows, links = len(cells.groups), {link.column: link for link in self.gap_chain}
+        # One rounding for all columns keeps together the gaps that always come together.
+        counts = np.minimum(self.gap_shares * rows + rng.random(), rows).astype(np.int64)
+        for column in [*links, *(column for column in np.flatnonzero(counts) if column not in links)]:
+            odds = rng.logistic(size=rows) + (links[column].log_odds(cells) if column in links else 0)
+            cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
+
+    def _block(self, rows: int, rng: np.random.Generator) -> Dataset:
+        drawn = max(rows, min(self.rows, _SMALLEST_BLOCK))
+        block = self.draw(drawn, rng)
+        return block if drawn == rows else block.take(np.arange(rows))
+
+    def __repr__(self) -> str:
+        label = f"{len(self.class_shares)} classes" if self.task == "classification" else "regression"
+        return f"Model({self.rows} rows, {len(self.gap_shares)} columns, {label})"
+
+
+def stacked(blocks: list[Dataset]) -> Dataset:
+    """The rows of several blocks of one model."""
+    if len(blocks) == 1:
+        return blocks[0]
+    X, y = np.vstack([block.X for block in blocks]), np.concatenate([block.y for block in blocks])
+    gaps = np.vstack([np.zeros(block.X.shape, np.bool_) if block.gaps is None else block.gaps for block in blocks])
+    return _with_any_gaps(Dataset(X, y, blocks[0].schema, task=blocks[0].task), gaps)
+
+
+def _with_any_gaps(dataset: Dataset, gaps: Flags) -> Dataset:
+    return dataset.with_gaps(gaps) if gaps.any() else dataset
+
+
+def _counts(shares: Floats, rows: int, rng: np.random.Generator) -> Ints:
+    """Counts that sum to `rows`, each rounded up or down so that its mean is exact."""
+    totals = shares.cumsum()
+    ends = np.floor(totals / totals[-1] * rows + rng.uniform(1e-6, 1 - 1e-6)).astype(np.int64)
+    return np.diff(ends, prepend=0)
+
+
+def _within_quotas(y: Ints, quotas: Ints, rng: np.random.Generator) -> Ints:
+    """The first rows of each class, up to its quota, in random order."""
+    if len(y) == quotas.sum():
+        return np.arange(len(y))
+    return rng.permutation(np.concatenate([np.flatnonzero(y == label)[:quota] for label, quota in enumerate(quotas)]))
