@@ -1,0 +1,1 @@
+"""Small, fast versions of the usual learners, for landmarkers and for fitting models."""
