@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Ints
 from ndse.models.inputs import Cells, Inputs
 from ndse.models.trees import Trees
 
@@ -19,8 +19,9 @@ class Conditional:
     ----------
     column : int
     inputs : Inputs
-    weights : ndarray, (inputs,)
-        They give a linear trend, which the tree can test as one more input.
+    lines : ndarray, (groups, terms + 1)
+        Each hidden group's weights on the first few inputs, and its intercept. They give the trend, which the
+        tree can test as one more input.
     tree : Trees
         With `outcomes`, a leaf holds the weight of each. Without, it holds a slope on the trend, then the
         `RESIDUAL_QUANTILES` of what that leaves.
@@ -30,7 +31,7 @@ class Conditional:
 
     column: int
     inputs: Inputs
-    weights: Floats
+    lines: Floats
     tree: Trees
     outcomes: Floats
 
@@ -53,5 +54,11 @@ class Conditional:
 
     def _leaves(self, cells: Cells) -> tuple[Floats, Floats]:
         inputs = self.inputs.read(cells)
-        trend = self.weights @ inputs
+        trend = trend_of(self.lines, inputs, cells.groups)
         return trend, self.tree(np.vstack([inputs, trend]))
+
+
+def trend_of(lines: Floats, inputs: Floats, groups: Ints) -> Floats:
+    """Each row's value on its group's line."""
+    own = lines[groups]
+    return np.einsum("ij,ji->i", own[:, :-1], inputs[: lines.shape[1] - 1]) + own[:, -1]

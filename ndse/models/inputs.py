@@ -1,5 +1,6 @@
 """A table while it is drawn, and the numbers that the model's parts read from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from metafeatures.jit import kernel
 from ndse.core.dataset import Flags, Floats, Ints
 
-SCORE, VALUE, GAP, GROUP = -1, -2, -3, -4
+SCORE, VALUE, GAP, GROUP, GROUP_NUMBER, ONE = -1, -2, -3, -4, -5, -6
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Inputs:
     columns : ndarray, (inputs,)
     readings : ndarray, (inputs,)
         `SCORE`, `VALUE`, `GAP`, or the code of the nominal level to indicate. `GROUP` indicates the hidden group
-        whose number stands in `columns`.
+        whose number stands in `columns`, `GROUP_NUMBER` is that number itself, and `ONE` is a constant.
     centres : ndarray, (inputs,)
     spreads : ndarray, (inputs,)
         A reading is taken less its centre, over its spread. In a gap, a score or value reads as its centre.
@@ -43,6 +44,12 @@ class Inputs:
     @classmethod
     def scores(cls, columns: Ints) -> "Inputs":
         return cls(columns, np.full(len(columns), SCORE), np.zeros(len(columns)), np.ones(len(columns)))
+
+    @classmethod
+    def of(cls, pairs: Sequence[tuple[int, int]]) -> "Inputs":
+        """From each input's column and reading."""
+        columns, readings = np.array(pairs, np.int64).reshape(-1, 2).T.copy()
+        return cls(columns, readings, np.zeros(len(pairs)), np.ones(len(pairs)))
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -71,7 +78,11 @@ def _read(
     for index in range(len(columns)):
         column, reading, centre = columns[index], readings[index], centres[index]
         for row in range(len(groups)):
-            if reading == GROUP:
+            if reading == ONE:
+                number = 1.0
+            elif reading == GROUP_NUMBER:
+                number = 1.0 * groups[row]
+            elif reading == GROUP:
                 number = 1.0 * (groups[row] == column)
             elif reading == GAP:
                 number = 1.0 * gaps[column, row]

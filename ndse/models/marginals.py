@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from metafeatures.jit import kernel, lean_kernel
@@ -51,7 +53,7 @@ class Marginals:
         return _look_up(self.starts[first:], self.scores, self.values, self.decimals[first:], scores)
 
 
-def point_masses(values: Floats, shares: Floats) -> Knots:
+def point_masses(values: NDArray[Any], shares: NDArray[Any]) -> Knots:
     """The knots of a column that takes only these values."""
     edges = normal_scores(np.concatenate([[0], np.cumsum(shares) / shares.sum()]))
     return np.repeat(edges, 2)[1:-1], np.repeat(values, 2).astype(np.float64)

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Flags, Floats, Ints, Schema, Task
 from ndse.core.errors import InputError
+from ndse.io.limits import MAX_CELLS
 from ndse.models.chain import Conditional
 from ndse.models.copula import Copula
+from ndse.models.encoding import document_bytes
 from ndse.models.inputs import Cells
 from ndse.models.label import Label, assign_classes
 from ndse.models.marginals import Marginals, stratified
@@ -78,28 +80,35 @@ class Model:
         seed : int
             The same seed gives the same rows.
         """
+        if isinstance(rows, int | np.integer) and int(rows) * len(self.gap_shares) > MAX_CELLS:
+            raise InputError(
+                f"{rows:,} rows are past the limit of {MAX_CELLS:,} cells in memory. "
+                "`ndse sample` writes any number to a file."
+            )
         return stacked(list(self.blocks(rows, seed=seed))).to_frame()
+
+    def to_bytes(self) -> bytes:
+        """The content of ``model.json``, which `load_model` reads."""
+        return document_bytes(self)
 
     def blocks(self, rows: int | None = None, *, seed: int = 0) -> Iterator[Dataset]:
         """The rows of `sample`, as datasets that each take little memory."""
         rows = self.rows if rows is None else rows
-        for name, value, least in (("rows", rows, 1), ("seed", seed, 0)):
-            if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-                raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-        count = math.ceil(rows / max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK))
-        rng = np.random.default_rng(seed)
-        return (self._block(rows // count + (index < rows % count), rng) for index in range(count))
+        require_whole("rows", rows, minimum=1)
+        require_whole("seed", seed, minimum=0)
+        return self._blocks(int(rows), np.random.default_rng(seed))
 
     def draw(self, rows: int, rng: np.random.Generator) -> Dataset:
         """One stratified block: classes, gaps and the copula's columns have their shares as nearly as rows allow."""
-        cells = self.draw_cells(rows + math.ceil(rows * self.spare), rng)
+        ranked = max(rows, min(self.rows, _SMALLEST_BLOCK))
+        cells = self.draw_cells(ranked + math.ceil(ranked * self.spare), rng)
         outputs = self.label.draw(cells, rng)
         if self.task == "regression":
             kept = np.arange(rows)
-            y = self.marginals.at(stratified(outputs[:rows].T, rng), len(self.gap_shares))[0][0]
+            y = self.marginals.at(stratified(outputs.T, rng), len(self.gap_shares))[0][0, kept]
         else:
             quotas = _counts(self.class_shares, rows, rng)
-            y = assign_classes(outputs, quotas)
+            y = assign_classes(outputs, quotas + _counts(self.class_shares, ranked - rows, rng))
             kept = _within_quotas(y, quotas, rng)
             y = y[kept]
         return _with_any_gaps(Dataset(cells.values.T[kept], y, self.schema, task=self.task), cells.gaps.T[kept])
@@ -124,14 +133,20 @@ class Model:
         rows, links = len(cells.groups), {link.column: link for link in self.gap_chain}
         # One rounding for all columns keeps together the gaps that always come together.
         counts = np.minimum(self.gap_shares * rows + rng.random(), rows).astype(np.int64)
-        for column in [*links, *(column for column in np.flatnonzero(counts) if column not in links)]:
+        for column in [*links, *(column for column in np.flatnonzero(counts).tolist() if column not in links)]:
             odds = rng.logistic(size=rows) + (links[column].log_odds(cells) if column in links else 0)
             cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
 
-    def _block(self, rows: int, rng: np.random.Generator) -> Dataset:
-        drawn = max(rows, min(self.rows, _SMALLEST_BLOCK))
-        block = self.draw(drawn, rng)
-        return block if drawn == rows else block.take(np.arange(rows))
+    def _blocks(self, rows: int, rng: np.random.Generator) -> Iterator[Dataset]:
+        count = math.ceil(rows / max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK))
+        owed = _counts(self.class_shares, rows, rng) if self.task == "classification" else np.zeros(0, np.int64)
+        for index in range(count):
+            block = replace(self, class_shares=owed.astype(np.float64)).draw(
+                rows // count + (index < rows % count), rng
+            )
+            if self.task == "classification":
+                owed = owed - np.bincount(block.y, minlength=len(owed))
+            yield block
 
     def __repr__(self) -> str:
         label = f"{len(self.class_shares)} classes" if self.task == "classification" else "regression"

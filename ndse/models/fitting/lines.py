@@ -1,0 +1,38 @@
+"""A sparse line for each hidden group, drawn towards the one that they all share."""
+
+import numpy as np
+
+from ndse.core.dataset import Floats, Ints
+
+_MOST_TERMS, _ROWS_A_TERM = 12, 10
+# A group's own slopes count as much as the shared ones once it has this many rows.
+_SHRINKAGE = 30
+
+
+def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int) -> tuple[Ints, Floats]:
+    """The inputs that are worth a weight, and the weights and intercept of each of `count` groups."""
+    members = groups == np.arange(count)[:, None]
+    sizes, table = members.sum(axis=1), np.vstack([inputs, target])
+    means = table @ members.T / np.maximum(sizes, 1)
+    centred = table - means[:, groups]
+    products = centred @ centred.T
+    terms = _forward_selection(products, len(target))
+    used = [*terms, -1]
+    shared = products[np.ix_(used, used)] * _SHRINKAGE / len(target)
+    blended = np.array([own @ own.T for own in (centred[used][:, rows] for rows in members)]) + shared
+    weights = np.linalg.solve(blended[:, :-1, :-1], blended[:, :-1, -1:])[..., 0]
+    intercepts = means[-1] - (weights * means[terms].T).sum(axis=1)
+    return np.array(terms, np.int64), np.column_stack([weights, intercepts]).round(3)
+
+
+def _forward_selection(products: Floats, rows: int) -> list[int]:
+    """Add the input that explains most of the last, while that is worth its cost under the BIC."""
+    left, terms = products.copy(), list[int]()
+    while len(terms) < min(_MOST_TERMS, rows // _ROWS_A_TERM):
+        gains = left[-1, :-1] ** 2 / (left.diagonal()[:-1] + 1e-6 * rows)
+        best = int(gains.argmax())
+        if gains[best] <= left[-1, -1] * np.log(rows) / rows + 1e-5 * rows:
+            break
+        terms.append(best)
+        left -= np.outer(left[best], left[best] / left[best, best])
+    return terms

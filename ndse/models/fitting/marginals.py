@@ -1,0 +1,55 @@
+"""A column's smooth quantile function, with a point mass at each value that is common."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from ndse.core.dataset import Column, Floats
+from ndse.models.marginals import Knots, normal_scores, point_masses
+
+FEW_VALUES = 12
+_LEAST_REPEATS, _MOST_MASSES = 3, 100
+_ROWS_A_KNOT, _MOST_KNOTS = 4, 60
+_DIGITS, _ROUND_SHARE = 12, 0.9
+
+
+def is_discrete(column: Column, known: Floats) -> bool:
+    """Whether the column is drawn from a list of its values. Values that do not repeat are never such a list."""
+    distinct = len(np.unique(known))
+    return column.levels is not None or distinct <= min(FEW_VALUES, max(len(known) // _LEAST_REPEATS, 2))
+
+
+def fit_knots(column: Column, known: Floats) -> Knots:
+    values, counts = np.unique(known, return_counts=True)
+    if is_discrete(column, known):
+        return point_masses(values, counts)
+    rows, ends = len(known), counts.cumsum()
+    is_mass = counts > max(_LEAST_REPEATS - 1, np.sort(counts)[::-1][_MOST_MASSES:].max(initial=0))
+    # Knots that are evenly spaced in scores lie close in the tails, where values are far apart.
+    reach = normal_scores(np.array(1 - 0.5 / rows))
+    places = ndtr(np.linspace(-reach, reach, np.clip(rows // _ROWS_A_KNOT, 3, _MOST_KNOTS))) * rows
+    is_knot = np.isin(np.arange(len(values)), ends.searchsorted(places))
+    # Without a knot on each side, a point mass would leak values into the empty stretch beside it.
+    is_knot[1:] |= is_mass[:-1]
+    is_knot[:-1] |= is_mass[1:]
+    is_knot &= ~is_mass
+    shares = np.concatenate([(ends - counts)[is_mass], ends[is_mass], (ends - counts / 2)[is_knot]]) / rows
+    heights = np.concatenate([values[is_mass], values[is_mass], values[is_knot]])
+    order = np.lexsort((shares, heights))
+    return normal_scores(shares[order]), heights[order]
+
+
+def fit_decimals(known: Floats) -> int:
+    """The fewest decimal places that nearly all different values keep to."""
+    values = np.unique(known)
+    most = int(np.clip(_DIGITS + 3 - np.log10(np.abs(values).max() or 1), 0, 300))
+    for places in range(max(most - _DIGITS - 4, 0), most):
+        if np.mean(np.abs(values.round(places) - values) <= 1e-14 * np.abs(values)) >= _ROUND_SHARE:
+            return places
+    return most
+
+
+def ranked_scores(known: Floats, places: Floats | float) -> Floats:
+    """Each value's normal score, at these `places` from 0 to 1 in its run of equal values."""
+    _, runs, counts = np.unique(known, return_inverse=True, return_counts=True)
+    within = np.where(counts[runs] > 1, places, 0.5)
+    return normal_scores((counts.cumsum()[runs] - counts[runs] * (1 - within)) / len(known))
