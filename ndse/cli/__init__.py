@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import ndse
-from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, study, suite, verify
+from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, sample, study, suite, twin, verify
 from ndse.cli.parsing import Command, Group
 from ndse.cli.terminal import INTERRUPTED, fail, notices
 from ndse.core.errors import InputError, NdseError
@@ -18,6 +18,8 @@ from ndse.core.shadowing import refuse_hidden_package
 
 _COMMANDS: list[Callable[..., None]] = [
     generate.generate,
+    twin.twin,
+    sample.sample,
     describe.describe,
     distill.distill,
     suite.suite,

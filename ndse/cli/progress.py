@@ -66,8 +66,8 @@ class SearchProgress:
 class Tally:
     """The datasets that are done. The pace is that of this run, without what an earlier one finished."""
 
-    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
-        self._clock = clock
+    def __init__(self, clock: Callable[[], float] = monotonic, unit: str = "dataset") -> None:
+        self._clock, self._unit = clock, unit
         self._first: tuple[int, float] | None = None
         self._done, self._total, self._end = 0, 0, math.inf
 
@@ -82,7 +82,7 @@ class Tally:
         if self._first is None:
             return "preparing"
         left = f", {duration(max(self._end - self._clock(), 0))} left" if math.isfinite(self._end) else ""
-        return f"{self._done:,} of {counted(self._total, 'dataset')}{left}"
+        return f"{self._done:,} of {counted(self._total, self._unit)}{left}"
 
     def __rich__(self) -> Table:
         return _bar(self._done / self._total if self._total else None, str(self))
@@ -115,9 +115,9 @@ def search_progress(*, count: int = 1, time: float | None = None, quiet: bool) -
 
 
 @contextmanager
-def overall_progress(*, quiet: bool) -> Iterator[Callable[[int, int], None] | None]:
+def overall_progress(*, quiet: bool, unit: str = "dataset") -> Iterator[Callable[[int, int], None] | None]:
     """A bar on a terminal, and otherwise a line now and then, as suits the log of a long job."""
-    tally, due = Tally(), monotonic() + _SECONDS_A_LINE
+    tally, due = Tally(unit=unit), monotonic() + _SECONDS_A_LINE
 
     def log(done: int, total: int) -> None:
         nonlocal due

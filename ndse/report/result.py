@@ -15,6 +15,7 @@ from ndse.report.figures import HALF, WIDE
 from ndse.report.page import render
 from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
 from ndse.report.text import summary
+from ndse.report.twin import view_twin
 
 _MOST_BARS = 40
 _MOST_DRAWN = 20
@@ -47,7 +48,8 @@ def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset], real: 
         residuals=residual_chart(drawn, barred) if barred else None,
         convergence=convergence_chart(drawn, nearest and nearest["error"], HALF if place else WIDE),
         place=place,
-        data=view_data(datasets[0]),
+        data=view_data(datasets[0]) if real is None else None,
+        twin=None if real is None else view_twin(real, datasets[0], first.get("measured_rows", first["rows"])),
     )
 
 

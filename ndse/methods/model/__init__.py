@@ -1,0 +1,5 @@
+"""The method whose genome is a samplable model."""
+
+from ndse.methods.model.method import ModelMethod
+
+__all__ = ["ModelMethod"]

@@ -1,0 +1,210 @@
+"""The model method as a plugin."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+
+from metafeatures.feature_set import specs_of
+from metafeatures.groups import learners
+from ndse.core.dataset import Dataset, Floats
+from ndse.core.errors import InputError
+from ndse.core.protocols import Extractor, Score, Trial
+from ndse.core.shape import Shape, apportion
+from ndse.core.target import Target
+from ndse.methods.model.adjustments import OF_CLASS_SHARES, Adjustments, with_class_shares
+from ndse.methods.model.blueprint import Blueprint
+from ndse.methods.model.redrawing import with_rows_of
+from ndse.methods.model.steering import Pace, Steering
+from ndse.methods.resizing import conform
+from ndse.models.fitting import fit_model, stratified_sample
+from ndse.models.model import Model, stacked
+
+_MEASURED_ROWS = 2000
+_VECTOR_BUDGET = 2000
+# A twin's default budget is about this many cells in all. Small tables are noisy, and quick to measure.
+_TWIN_CELLS, _LEAST_TWIN_BUDGET, _MOST_TWIN_BUDGET = 2_500_000, 60, 120
+# The budget's last part chooses among draws of the final model. Past this many, that gains little.
+_CHOOSING_SHARE, _LONGEST_CHOOSING = 0.55, 200
+
+
+class Knobs(Protocol):
+    """A family of models, in which a setting of 0 is the most plausible."""
+
+    stiffness: Floats
+    pace: Pace
+    explored_share: float
+
+    def __call__(self, setting: Floats) -> Model: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """A model, the setting of the knobs that gave it, and a table of its rows."""
+
+    knobs: Knobs
+    setting: Floats
+    model: Model
+    table: Dataset
+    seed: int
+
+
+class ModelMethod:
+    """Steers a samplable model to the target, then chooses among its draws. ``docs/twins.md`` explains it.
+
+    Parameters
+    ----------
+    shape : Shape
+    target : Target, optional
+    data : Dataset, optional
+        Real rows, to which the model is first fitted. Without them it starts from random settings.
+    extractor : Extractor, optional
+        Its features' groups decide which knobs are turned.
+    budget : int
+    """
+
+    default_optimizer = "local"
+    verbatim_data = True
+    limits = (1_000_000, 5_000, 200_000_000)
+
+    @staticmethod
+    def defaults(data: Dataset | None) -> dict[str, Any]:
+        """The options that suit real rows, or a vector, where the user gives none."""
+        if data is None:
+            return {"budget": _VECTOR_BUDGET}
+        cells = min(len(data.y), _MEASURED_ROWS) * data.X.shape[1]
+        return {
+            "features": "regressors" if data.task == "regression" else "classifiers",
+            "budget": min(max(_TWIN_CELLS // cells, _LEAST_TWIN_BUDGET), _MOST_TWIN_BUDGET),
+        }
+
+    @staticmethod
+    def measured(data: Dataset, rows: int | None) -> Dataset:
+        """The real rows on which the target is measured. Candidates have as many, however long the result is."""
+        return stratified_sample(data, min(rows or _MEASURED_ROWS, _MEASURED_ROWS))
+
+    def __init__(
+        self,
+        shape: Shape,
+        target: Target | None = None,
+        data: Dataset | None = None,
+        extractor: Extractor | None = None,
+        budget: int = _VECTOR_BUDGET,
+    ) -> None:
+        if data is not None and shape.columns != data.X.shape[1]:
+            raise InputError(
+                f"A model of real rows has their {data.X.shape[1]} columns, not {shape.columns}. "
+                "Leave out `columns=`, and leave out columns with `drop=`."
+            )
+        self._shape, self._target, self._data = shape, target, data
+        self._aspects = _aspects(extractor)
+        rows = shape.rows if data is None else min(len(data.y), shape.rows, _MEASURED_ROWS)
+        self._counts = apportion(np.array(shape.class_counts, np.float64), max(rows, shape.classes))
+        self._probes = budget - min(int(budget * _CHOOSING_SHARE), _LONGEST_CHOOSING)
+        self._knobs: Knobs | None = None
+        self._steering: Steering | None = None
+        self._final: Model | None = None
+        self._leader: Trial | None = None
+        self._seen, self._lowest = 0, math.inf
+
+    def sample(self, rng: np.random.Generator) -> Draw:
+        if self._knobs is None:
+            self._knobs = (
+                Blueprint(self._shape, self._target, rng) if self._data is None else self._fit(self._data, rng)
+            )
+        knobs, steering = self._knobs, self._steering
+        if steering is None:
+            return self._draw(knobs, rng.standard_normal(len(knobs.stiffness)) * (knobs.explored_share > 0), rng)
+        if not steering.is_over:
+            return self._draw(knobs, steering.propose(rng), rng)
+        self._final = self._final or knobs(steering.centre)
+        return self._draw(knobs, steering.centre, rng, self._final)
+
+    def encode(self, dataset: Dataset, rng: np.random.Generator) -> Draw:
+        """A model that is fitted to the dataset."""
+        if self._data is not None:
+            raise InputError("A model of real rows starts fitted to them. Leave out `init=`.")
+        shape = self._shape
+        if dataset.X.shape[1] != shape.columns or np.count_nonzero(dataset.class_counts) != shape.classes:
+            dataset = conform(dataset, shape, rng)
+        knobs = self._fit(dataset, rng)
+        return self._draw(knobs, np.zeros(len(knobs.stiffness)), rng)
+
+    def decode(self, genome: Draw) -> Dataset:
+        return genome.table
+
+    def mutate(self, genome: Draw, score: Score | None, rng: np.random.Generator) -> Draw:
+        """A probe of the steering and, once the model is final, a draw of it with some rows drawn again."""
+        fresh = self.sample(rng)
+        if self._leader is None or not fresh.model is self._leader.genome.model is self._final:
+            return fresh
+        return replace(fresh, table=with_rows_of(self._leader.genome.table, fresh.table, rng))
+
+    def crossover(self, first: Draw, second: Draw, rng: np.random.Generator) -> tuple[Draw, Draw]:
+        """Two draws of one model exchange rows."""
+        if first.model is not second.model:
+            return first, second
+        tables = with_rows_of(first.table, second.table, rng), with_rows_of(second.table, first.table, rng)
+        return replace(first, table=tables[0]), replace(second, table=tables[1])
+
+    def observe(self, trial: Trial) -> None:
+        draw, leader = trial.genome, self._leader
+        self._seen, self._lowest = self._seen + 1, min(self._lowest, trial.score.cost)
+        if leader is None or self._standing(trial) < self._standing(leader):
+            self._leader = leader = trial
+        if self._steering is not None:
+            if draw.knobs is self._knobs and not self._steering.is_over:
+                self._steering.observe(draw.setting, self._residuals(trial.score))
+        elif self._knobs is None or self._seen >= self._knobs.explored_share * self._probes:
+            self._knobs = knobs = leader.genome.knobs
+            self._steering = Steering(leader.genome.setting, knobs.stiffness, self._probes - self._seen, knobs.pace)
+
+    def model(self, genome: Draw) -> Model:
+        """What fresh rows are drawn from."""
+        return genome.model
+
+    def finish(self, genome: Draw) -> Dataset:
+        """The table that was scored, and after it fresh rows up to the shape's."""
+        missing = self._shape.rows - len(genome.table.y)
+        if missing <= 0:
+            return genome.table
+        owed = np.maximum(self._shape.class_counts - self._counts, 0)
+        return stacked([genome.table, *_with_quotas(genome.model, owed).blocks(missing, seed=genome.seed)])
+
+    def _fit(self, data: Dataset, rng: np.random.Generator) -> Adjustments:
+        model = replace(fit_model(data, rng), rows=self._shape.rows)
+        if model.task == "classification":
+            model = with_class_shares(model, np.array(self._shape.class_counts) / self._shape.rows)
+        return Adjustments(model, self._aspects, rng)
+
+    def _draw(self, knobs: Knobs, setting: Floats, rng: np.random.Generator, model: Model | None = None) -> Draw:
+        model = model or knobs(setting)
+        table = _with_quotas(model, self._counts).draw(int(self._counts.sum()), rng)
+        return Draw(knobs, setting, model, table, int(rng.integers(2**63)))
+
+    def _standing(self, trial: Trial) -> tuple[bool, float]:
+        """Any draw of the final model leads over a probe, which may just have been lucky."""
+        return trial.genome.model is not self._final, trial.score.cost
+
+    def _residuals(self, score: Score) -> Floats | None:
+        """In sigmas, for a feature of the usual weight. A bare cost counts from the lowest so far."""
+        if math.isinf(score.cost):
+            return None
+        if score.residuals is None or self._target is None:
+            return np.array([score.cost - self._lowest])
+        weights = self._target.weights
+        return score.residuals * np.sqrt(weights / np.median(weights[weights > 0]))
+
+
+def _with_quotas(model: Model, counts: Any) -> Model:
+    return replace(model, class_shares=counts / counts.sum()) if model.task == "classification" else model
+
+
+def _aspects(extractor: Extractor | None) -> set[str]:
+    """What must be free to change besides the label. Learners' scores need nothing more."""
+    specs = () if extractor is None else specs_of(extractor)
+    groups = {spec.group for spec in specs if spec.quantity not in OF_CLASS_SHARES} - {learners.GROUP}
+    if not specs or groups & {"statistical", "other"}:
+        return {"classes", "columns"}
+    return {"classes"} if groups else set()

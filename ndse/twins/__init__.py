@@ -1,0 +1,1 @@
+"""Twins of real tables, their what-if variants, and files of fresh rows."""
