@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -218,6 +219,19 @@ def test_a_daemonic_worker_can_fetch(server):
     expected = pulses("openml:7")
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(pulses, ["openml:8"]).get(120) == expected
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an orphan keeps its parent's id")
+def test_the_client_ends_with_a_killed_caller(server):
+    server.faults["/data/7"] = "stall"
+    command = [sys.executable, "-c", "import ndse; ndse.load('openml:7')"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as caller:
+        while not server.requests and caller.poll() is None:
+            time.sleep(0.05)
+        caller.kill()
+        # The pipe closes only once every process that inherited it has ended.
+        caller.communicate(timeout=30)
+    assert server.requests
 
 
 def test_a_refused_connection(server):

@@ -7,6 +7,8 @@ can be stopped at a deadline, and it never sees the user's API key.
 import logging
 import os
 import signal
+import threading
+import time
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
@@ -94,6 +96,7 @@ def download(url: str, path: Path, limit: int) -> None:
 @cache
 def _client() -> Any:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     logging.disable()
     warnings.simplefilter("ignore")
     # Importing the client writes to these folders, and fails on a malformed settings file in them.
@@ -106,6 +109,13 @@ def _client() -> Any:
     openml.config.set_retry_policy("human", 1)
     xmltodict.parse = partial(xmltodict.parse, postprocessor=_skip_qualities)
     return openml
+
+
+def _end_with_parent(parent: int) -> None:
+    """A stalled server would otherwise keep this process alive after ndse is killed."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _skip_qualities(path: list[Any], key: str, value: Any) -> tuple[str, Any] | None:
