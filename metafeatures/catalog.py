@@ -5,6 +5,7 @@ A set's definition never changes. Its groups are imported when it is first asked
 
 from collections.abc import Callable, Collection, Iterator
 
+from metafeatures.pymfe_names import pymfe_names
 from metafeatures.spec import FeatureSpec
 
 Specs = tuple[FeatureSpec, ...]
@@ -54,8 +55,11 @@ def compiled() -> Iterator[FeatureSpec]:
     return (spec for named_set in OPEN_SETS for spec in named_set())
 
 
-def look_up(names: Collection[str]) -> dict[str, FeatureSpec]:
-    """Those of `names` that are known, each by its fastest route: compiled, or else through pymfe."""
+def look_up(names: Collection[str], *, nominal: bool = False) -> dict[str, FeatureSpec]:
+    """Those of `names` that are known, each by its fastest route: compiled, or else through pymfe.
+
+    With `nominal`, pymfe's names get its default treatment of nominal columns.
+    """
     found: dict[str, FeatureSpec] = {}
     candidates = compiled()
     while len(found) < len(names) and (spec := next(candidates, None)):
@@ -64,8 +68,17 @@ def look_up(names: Collection[str]) -> dict[str, FeatureSpec]:
     if any(spec.reference == "regression" for spec in found.values()):
         # Features that serve both tasks then take their sigmas from regression tables too.
         found |= {spec.name: spec for spec in regression() if spec.name in names}
-    if others := [name for name in names if name not in found]:
-        from metafeatures.pymfe_extractor import pymfe_specs
-
-        found |= {spec.name: spec for spec in pymfe_specs(others)}
+    if others := [name for name in names if (nominal or name not in found) and name in pymfe_names()]:
+        found |= _of_pymfe(others, found, nominal)
     return found
+
+
+def _of_pymfe(names: Collection[str], found: dict[str, FeatureSpec], nominal: bool) -> dict[str, FeatureSpec]:
+    from metafeatures.groups.pymfe import MEASURES, on_encoded, own_spec
+    from metafeatures.pymfe_extractor import pymfe_specs
+
+    specs = {name: on_encoded(found[name]) for name in names if name in found}
+    specs |= {name: own_spec(name, nominal=nominal) for name in names if name.partition(".")[0] in MEASURES}
+    return specs | {
+        spec.name: spec for spec in pymfe_specs([one for one in names if one not in specs], nominal=nominal)
+    }

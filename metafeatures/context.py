@@ -25,6 +25,10 @@ class UndefinedError(Exception):
     """An intermediate does not exist for this table, so every feature that reads it is NaN."""
 
 
+class TooLargeError(Exception):
+    """An intermediate is past its limit for this table, which is then refused with this message."""
+
+
 def intermediate(*reads: Aspect) -> Callable[[Intermediate[Value]], Intermediate[Value]]:
     """Declare all that a function of the context depends on. While that stays the same, a search keeps its value."""
 
@@ -46,6 +50,8 @@ class Context:
         `X` in the one layout and type for which kernels are compiled.
     nominal : tuple of int
         The columns that hold codes. Most features read them as numbers all the same.
+    level_order : tuple of tuple of float
+        For each of those, its codes in the order in which their words sort as text. If empty, the codes' own order.
     gaps : ndarray of bool or None, (rows, columns)
         The cells that were missing, and have been filled.
     seed : int
@@ -61,7 +67,14 @@ class Context:
     relabelled: bool
 
     def __init__(
-        self, X: ArrayLike, y: ArrayLike, *, nominal: tuple[int, ...] = (), gaps: Flags | None = None, seed: int = 0
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        nominal: tuple[int, ...] = (),
+        level_order: tuple[tuple[float, ...], ...] = (),
+        gaps: Flags | None = None,
+        seed: int = 0,
     ) -> None:
         self.X, self.y = np.asarray(X, dtype=np.float64), np.asarray(y)
         # Kernels check no bounds.
@@ -70,7 +83,7 @@ class Context:
         self.columns = np.ascontiguousarray(self.X.T)
         self.columns.setflags(write=False)
         self.width, self.rows = self.columns.shape
-        self.nominal, self.gaps, self.seed = nominal, gaps, seed
+        self.nominal, self.level_order, self.gaps, self.seed = nominal, level_order, gaps, seed
         self._found: dict[Intermediate[Any], Any] = {}
         self._earlier: dict[Intermediate[Any], Any] = {}
 
@@ -86,7 +99,8 @@ class Context:
     def is_comparable(self, other: "Context") -> bool:
         """Whether the two tables differ in nothing but values and labels."""
         same_gaps = self.gaps is other.gaps or np.array_equal(np.asarray(self.gaps), np.asarray(other.gaps))
-        return self.columns.shape == other.columns.shape and self.nominal == other.nominal and same_gaps
+        same_kinds = self.nominal == other.nominal and self.level_order == other.level_order
+        return self.columns.shape == other.columns.shape and same_kinds and same_gaps
 
     def follow(self, earlier: "Context", changed: Ints, *, relabelled: bool) -> None:
         """Take what is still valid from a comparable table, which differs in the `changed` columns."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.context import SHARED, Context, UndefinedError
+from metafeatures.context import SHARED, Context, TooLargeError, UndefinedError
 from metafeatures.kernels.changes import changed_columns
 from metafeatures.spec import FeatureSpec, specs_from
 
@@ -28,7 +28,7 @@ class FeatureSet:
     """
 
     refusal: type[ValueError] = ValueError
-    """What is raised for a table that is too long."""
+    """What is raised for a table that is too large."""
 
     def __init__(self, specs: Iterable[FeatureSpec], set_name: str | None = None, *, tree_seed: int = 0) -> None:
         self.specs, self.set_name, self.tree_seed = tuple(specs), set_name, tree_seed
@@ -39,7 +39,7 @@ class FeatureSet:
         self._strictest = min(self.specs, key=lambda spec: spec.max_rows)
 
     def __call__(self, X: ArrayLike, y: ArrayLike, **encoding: Any) -> Floats:
-        """The vector, in the order of `names`. `encoding` is the `Context`'s ``nominal`` and ``gaps``."""
+        """The vector, in the order of `names`. `encoding` tells the `Context` of nominal columns and gaps."""
         return self.measure(X, y, **encoding).values
 
     def measure(self, X: ArrayLike, y: ArrayLike, **encoding: Any) -> Context:
@@ -57,6 +57,8 @@ class FeatureSet:
             for need in self._needs:
                 context[need]
             values = [spec.compute(context) for spec in self.specs]
+        except TooLargeError as error:
+            raise self.refusal(str(error)) from None
         except UndefinedError:
             values = [_value_or_nan(spec, context) for spec in self.specs]
         context.values = np.array(values, dtype=np.float64)

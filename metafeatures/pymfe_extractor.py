@@ -1,57 +1,41 @@
 """Any pymfe feature, computed by pymfe itself."""
 
-import math
 import random
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metafeatures.arrays import Floats
 from metafeatures.catalog import core
 from metafeatures.context import Context
-from metafeatures.spec import ANY, CLASSIFICATION, NON_NEGATIVE, SHARE, FeatureSpec, Range, specs_from
+from metafeatures.pymfe_names import GROUP_OF, OTHER_NAMES, SUMMARISED, pymfe_names
+from metafeatures.spec import CLASSIFICATION, FeatureSpec, specs_from
+from metafeatures.summaries import rank_among, summarise
 
-# Summaries that give several values, and how many.
-_PARTS = {"histogram": 10, "nanhistogram": 10, "quantiles": 5, "nanquantiles": 5}
-_GROUP_NAMES = {"info-theory": "information", "model-based": "tree"}
-_RANGES: dict[str, Range] = {
-    feature: limits
-    for features, limits in {
-        "cor leaves_corrob leaves_per_class var_importance freq_class": SHARE,
-        "best_node elite_nn linear_discr naive_bayes one_nn random_node worst_node": SHARE,
-        "nr_num nr_outliers nodes attr_ent joint_ent mut_inf sd var range mad iq_range": NON_NEGATIVE,
-        "leaves_branch nodes_per_level nodes_repeated tree_depth nodes_per_attr": NON_NEGATIVE,
-        "attr_to_inst inst_to_attr": NON_NEGATIVE,
-        "kurtosis": (-3, math.inf),
-    }.items()
-    for feature in features.split()
-}
+__all__ = ["PymfeExtractor", "pymfe_measures", "pymfe_names", "pymfe_specs"]
+
+_LANDMARKERS = [measure for measure, group in GROUP_OF.items() if group == "landmarking"]
 
 
-def pymfe_specs(names: Sequence[str]) -> tuple[FeatureSpec, ...]:
+def pymfe_specs(names: Sequence[str], *, nominal: bool = False) -> tuple[FeatureSpec, ...]:
     """Those of `names` that pymfe has, as features that one call of it measures."""
-    known = {name: {"group": pymfe_names()[name], "range": _range_of(name)} for name in names if name in pymfe_names()}
-    return specs_from(partial(_through_pymfe, tuple(known)), known, tasks=CLASSIFICATION, seeded=True)
+    groups = pymfe_names()
+    known = {name: {"group": groups[name], "reference": OTHER_NAMES} for name in names if name in groups}
+    return specs_from(partial(_through_pymfe, tuple(known), nominal), known, tasks=CLASSIFICATION, seeded=True)
 
 
-def _through_pymfe(names: Sequence[str], context: Context) -> Floats:
-    return PymfeExtractor(names, tree_seed=context.seed)(context.X, context.y)
-
-
-def _range_of(name: str) -> Range:
-    feature, _, summary = name.partition(".")
-    lowest, highest = _RANGES.get(feature, ANY)
-    if summary.removeprefix("nan") in ("sd", "var", "range", "iq_range"):
-        return 0, highest - lowest
-    return (lowest, highest) if summary.removeprefix("nan") in ("", "mean", "median", "min", "max") else ANY
+def _through_pymfe(names: Sequence[str], nominal: bool, context: Context) -> Floats:
+    extract = PymfeExtractor(names, tree_seed=context.seed, nominal=nominal)
+    return extract(context.X, context.y, nominal=context.nominal, level_order=context.level_order)
 
 
 class PymfeExtractor:
-    """The named features, such as ``sparsity.mean``, straight from pymfe. Every column counts as numeric.
+    """The named features, such as ``sparsity.mean``, from pymfe's own measures.
 
     Parameters
     ----------
@@ -59,43 +43,64 @@ class PymfeExtractor:
         Names from `pymfe_names`.
     tree_seed : int
         pymfe's ``random_state``.
+    nominal : bool
+        Whether nominal columns get pymfe's default treatment. Otherwise every column counts as numeric.
     """
 
-    def __init__(self, names: Sequence[str], *, tree_seed: int = 0) -> None:
-        self.names = tuple(names)
-        self.tree_seed = tree_seed
+    def __init__(self, names: Sequence[str], *, tree_seed: int = 0, nominal: bool = False) -> None:
+        self.names, self.tree_seed, self.nominal = tuple(names), tree_seed, nominal
         self.groups = tuple(pymfe_names()[name] for name in self.names)
 
-    def __call__(self, X: ArrayLike, y: ArrayLike) -> Floats:
-        X = np.array(X, dtype=np.float64)
-        found = self._extract(X, np.array(y))
-        # A measure that fails can be missing from pymfe's output altogether.
-        values = np.array([found.get(name, np.nan) for name in self.names], dtype=np.float64)
+    def __call__(self, X: ArrayLike, y: ArrayLike, **encoding: Any) -> Floats:
+        """The vector. `encoding` is as for a `Context`."""
+        context = Context(X, y, **encoding)
+        measures = {name.partition(".")[0] for name in self.names}
+        measures.update(_LANDMARKERS if "relative" in self.groups else ())
+        table = _with_words(context) if self.nominal and context.nominal else context.X
+        found = pymfe_measures(measures, table, context.y, self.tree_seed)
+        values = np.array([value_of(name, found) for name in self.names], dtype=np.float64)
         for index, name in enumerate(self.names):
-            if np.isnan(values[index]) and _too_few_is_zero(name, X):
+            if np.isnan(values[index]) and not self.nominal and _too_few_is_zero(name, context.X):
                 values[index] = 0.0
         return values
 
-    def _extract(self, X: Floats, y: ArrayLike) -> dict[str, float]:
-        from pymfe.mfe import MFE
 
-        parts = [name.removesuffix(".relative").split(".") for name in self.names]
-        groups = {_pymfe_groups()[part[0]] for part in parts}
-        if "relative" in self.groups:
-            groups.add("relative")
-        with _contained():
-            extractor = MFE(
-                groups=sorted(groups),
-                features=sorted({part[0] for part in parts}),
-                summary=sorted({part[1] for part in parts if len(part) > 1}) or ["mean"],
-                random_state=int(self.tree_seed),
-            )
-            try:
-                extractor.fit(X, y, cat_cols=None, suppress_warnings=True)
-                return dict(zip(*extractor.extract(suppress_warnings=True), strict=True))
-            except IndexError:
-                # pymfe's landmarkers raise this on degenerate tables, where their values are undefined.
-                return {}
+def pymfe_measures(measures: Iterable[str], X: NDArray[Any], y: NDArray[Any], seed: int = 0) -> dict[str, Any]:
+    """Each measure's number or array. One that fails can be missing. Columns of words are nominal."""
+    from pymfe.mfe import MFE
+
+    with _contained():
+        extractor = MFE(groups="all", features=sorted(measures), summary=None, random_state=int(seed))
+        try:
+            extractor.fit(X, y, cat_cols="auto" if X.dtype == object else None, suppress_warnings=True)
+            return dict(zip(*extractor.extract(suppress_warnings=True), strict=True))
+        except IndexError:
+            # pymfe's landmarkers raise this on degenerate tables, where their values are undefined.
+            return {}
+
+
+@np.errstate(all="ignore")
+def value_of(name: str, measures: dict[str, Any]) -> float:
+    """A feature from `pymfe_measures`. The summaries are ours, since pymfe's quantiles fail from NumPy 2.4 on."""
+    measure, _, summary = name.removesuffix(".relative").partition(".")
+    if name.endswith(".relative"):
+        rivals = np.array([value_of(f"{rival}.{summary}", measures) for rival in _LANDMARKERS])
+        return rank_among(rivals[_LANDMARKERS.index(measure)], rivals)
+    if measure not in measures:
+        return np.nan
+    values = np.asarray(measures[measure], dtype=np.float64)
+    return summarise(values.ravel(), summary) if measure in SUMMARISED else float(values)
+
+
+def _with_words(context: Context) -> NDArray[np.object_]:
+    """The table with words for its levels, which sort as the real ones do."""
+    table = context.X.astype(object)
+    for place, column in enumerate(context.nominal):
+        listed = context.level_order[place] if context.level_order else ()
+        levels = dict.fromkeys([*listed, *np.unique(context.columns[column])])
+        words = {level: f"level {number:07}" for number, level in enumerate(levels)}
+        table[:, column] = [words[level] for level in context.columns[column]]
+    return table
 
 
 def _too_few_is_zero(name: str, X: Floats) -> bool:
@@ -118,40 +123,3 @@ def _contained() -> Iterator[None]:
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)  # noqa: NPY002
-
-
-@cache
-def _pymfe_groups() -> dict[str, str]:
-    from pymfe.mfe import MFE
-
-    groups = [group for group in MFE.valid_groups() if group != "relative"]
-    return {feature: group for group in groups for feature in MFE.valid_metafeatures(groups=group)}
-
-
-@cache
-def pymfe_names() -> dict[str, str]:
-    """Every name that pymfe can give a value for, with its group."""
-    from pymfe.mfe import MFE
-
-    summaries = [
-        suffix
-        for summary in MFE.valid_summary()
-        for suffix in ([f"{summary}.{part}" for part in range(_PARTS[summary])] if summary in _PARTS else [summary])
-    ]
-    names = {}
-    for feature, group in _pymfe_groups().items():
-        own = [f"{feature}.{summary}" for summary in summaries] if _is_summarised(feature) else [feature]
-        names.update(dict.fromkeys(own, _GROUP_NAMES.get(group, group)))
-        if group == "landmarking":
-            names.update({f"{name}.relative": "relative" for name in own})
-    return names
-
-
-def _is_summarised(feature: str) -> bool:
-    """Whether a feature has a value for each column, leaf or fold. Only its annotation tells."""
-    from pymfe import _internal
-
-    method = next(
-        getattr(group, f"ft_{feature}") for group in _internal.VALID_MFECLASSES if hasattr(group, f"ft_{feature}")
-    )
-    return "ndarray" in str(method.__annotations__["return"])

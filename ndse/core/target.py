@@ -1,12 +1,12 @@
 """The point, or box, in meta-feature space that a search aims at."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats, Task
+from ndse.core.dataset import Column, Dataset, Floats, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +56,13 @@ class Target:
 
 
 def encoding_of(dataset: Dataset) -> dict[str, Any]:
-    """What a measurement is told beside `X` and `y`: which columns hold codes, and which cells were gaps."""
+    """What a measurement is told beside `X` and `y`: which columns are nominal, and which cells were gaps."""
     columns = () if dataset.schema is None else dataset.schema.columns
-    return {
-        "nominal": tuple(place for place, one in enumerate(columns) if one.levels is not None),
-        "gaps": dataset.gaps,
-    }
+    nominal = {place: one for place, one in enumerate(columns) if one.levels is not None or one.numbered_levels}
+    return {"nominal": tuple(nominal), "level_order": tuple(map(_text_order, nominal.values())), "gaps": dataset.gaps}
+
+
+@lru_cache(maxsize=4096)
+def _text_order(column: Column) -> tuple[float, ...]:
+    values = column.numbered_levels or [(word, code) for code, word in enumerate(column.levels or ())]
+    return tuple(dict.fromkeys(value for _, value in sorted(values)))

@@ -57,16 +57,23 @@ def matches(name: str, task: Task = "classification") -> list[Entry]:
 @cache
 def table(set_name: str | None) -> ReferenceTable | None:
     """The table of a feature set, if one is bundled."""
-    if not (FOLDER / f"{set_name}-sigmas.csv").exists():
+    if not (sigmas := bundled_sigmas(set_name)) or not (FOLDER / f"{set_name}.csv").exists():
         return None
-    scales, rows = _read(f"{set_name}-sigmas.csv"), _read(f"{set_name}.csv")
-    names = tuple(row["feature"] for row in scales)
+    names, rows = tuple(sigmas["std"]), _read(f"{set_name}.csv")
     vectors = np.array([[float(row[name]) for name in names] for row in rows])
     vectors.setflags(write=False)
-    sigmas = {scale: {row["feature"]: float(row[scale]) for row in scales} for scale in SCALES}
     return ReferenceTable(
         entries("regression" if set_name == "regression" else "classification"), names, vectors, sigmas
     )
+
+
+@cache
+def bundled_sigmas(set_name: str | None) -> dict[str, dict[str, float]]:
+    """For each scale, each feature's sigma. Empty if none are bundled under this name."""
+    if not (FOLDER / f"{set_name}-sigmas.csv").exists():
+        return {}
+    rows = _read(f"{set_name}-sigmas.csv")
+    return {scale: {row["feature"]: float(row[scale]) for row in rows} for scale in SCALES}
 
 
 def _standard_deviation(values: Floats) -> float:

@@ -1,0 +1,1 @@
+"""The parts of the `pymfe` set that NumPy cannot do quickly."""
