@@ -18,7 +18,7 @@ def features(
 ) -> None:
     """List the feature sets, with each feature's range and its sigma over real datasets."""
     if everything:
-        from metafeatures.pymfe_extractor import pymfe_names
+        from metafeatures.pymfe_names import pymfe_names
 
         # Thousands of lines, meant for grep.
         print("\n".join(f"{name:<48}{group}" for name, group in sorted(pymfe_names().items())))

@@ -9,7 +9,7 @@ import numpy as np
 
 from metafeatures import catalog
 from metafeatures.feature_set import FeatureSet, specs_of
-from metafeatures.pymfe_extractor import pymfe_names
+from metafeatures.pymfe_names import NOMINAL_TABLE, pymfe_names
 from metafeatures.spec import FeatureSpec
 from ndse.core import registry
 from ndse.core.dataset import Dataset, Floats, Task, require_task
@@ -98,14 +98,17 @@ def select(names: Sequence[str], *sets: Extractor, tree_seed: int = 0) -> Extrac
     if sets and names == tuple(sets[0].names):
         return sets[0]
     found = {spec.name: spec for one in reversed(sets) for spec in specs_of(one)}
-    found |= _look_up([name for name in names if name not in found], list(found))
+    # One measurement has one convention, so the pymfe set's holds for the pymfe names beside it too.
+    if is_nominal := any(getattr(one, "set_name", None) == NOMINAL_TABLE for one in sets):
+        found = {name: spec for name, spec in found.items() if name not in pymfe_names() or spec.reference is None}
+    found |= _look_up([name for name in names if name not in found], list(found), is_nominal)
     specs = [found[name] for name in names]
-    return _FeatureSet(specs, _set_name(specs, sets), tree_seed=tree_seed)
+    return _FeatureSet(specs, NOMINAL_TABLE if is_nominal else _set_name(specs, sets), tree_seed=tree_seed)
 
 
-def _look_up(names: Sequence[str], also_valid: Sequence[str]) -> dict[str, FeatureSpec]:
+def _look_up(names: Sequence[str], also_valid: Sequence[str], is_nominal: bool) -> dict[str, FeatureSpec]:
     """The catalogue's features, and where it has none of a name, a plugin's."""
-    found = catalog.look_up(names)
+    found = catalog.look_up(names, nominal=is_nominal)
     if len(found) < len(names):
         others = {spec.name: spec for _, one in named_sets() for spec in specs_of(one)}
         if unknown := [name for name in names if name not in found and name not in others]:
@@ -119,7 +122,8 @@ def _look_up(names: Sequence[str], also_valid: Sequence[str]) -> dict[str, Featu
 def _set_name(specs: Sequence[FeatureSpec], sets: Sequence[Extractor]) -> str | None:
     """The set from which `select` gives the same features again: the first that was named, or the widest in use."""
     named = (getattr(one, "set_name", None) for one in sets)
-    in_use = sorted((spec.reference for spec in specs if spec.reference), key=lambda name: name == "core")
+    known = registry.plugins("extractor")
+    in_use = sorted((spec.reference for spec in specs if spec.reference in known), key=lambda name: name == "core")
     return next((name for name in (*named, *in_use) if name and name != "core"), "core" if in_use else None)
 
 

@@ -1,7 +1,7 @@
 """From what a user gives as a target to the vector that a search aims at."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from metafeatures.feature_set import specs_of
-from metafeatures.pymfe_extractor import pymfe_names
+from metafeatures.pymfe_names import NOMINAL_TABLE, default_names, pymfe_names
 from ndse.core import registry
 from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError, nearest_names
@@ -19,9 +19,9 @@ from ndse.core.protocols import Extractor
 from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.sources import is_local, load_data
-from ndse.targets import spec
+from ndse.targets import pymfe_output, spec
 from ndse.targets.features import Features, extractor, measure, named_sets, require_defined, select, task_of
-from ndse.targets.scale import real_values, sigmas
+from ndse.targets.scale import real_values, sigmas, sized
 from ndse.targets.spec import TargetRange
 
 _log = logging.getLogger(__name__)
@@ -55,6 +55,10 @@ def find_source(
 
 
 def _find_vector(target: Any, task: Task) -> Source | None:
+    if (output := pymfe_output.as_mapping(target)) is not None:
+        if isinstance(target, str | PathLike):
+            return Source(Path(target).stem, {"kind": "vector", "file": Path(target).name}, written=output)
+        return Source("vector", {"kind": "vector"}, written=output)
     if isinstance(target, Mapping | pd.Series):
         return Source("vector", {"kind": "vector"}, written=dict(target))
     if isinstance(target, str | PathLike) and Path(target).suffix.lower() == ".json":
@@ -81,14 +85,16 @@ def resolve_target(
     if source.data is not None:
         task, classes = source.data.task, len(source.data.class_counts)
         extract = extractor(features, task=task)
-        wanted = _measured(source.name, source.data, extract)
+        values = dict(zip(extract.names, measure(extract, source.data).tolist(), strict=True))
+        wanted, extract = _matchable(values, extract)
     elif source.entry is not None:
         task = source.entry.task
         extract, classes = extractor(features, task=task), _class_count(task, None)
-        wanted = _looked_up(source.entry, extract)
+        wanted, extract = _matchable(_looked_up(source.entry, extract), extract)
     else:
         wanted, stated = spec.parse(source.written or {})
-        extract = _extractor_of_written(list(wanted), features, task)
+        wanted = _without_rounding_errors(wanted)
+        extract = _extractor_of_written(wanted, source.written or {}, features, task)
         task = task_of(extract, task)
         require_defined(extract, task)
         classes = _class_count(task, stated or classes)
@@ -103,7 +109,8 @@ def resolve_target(
     low, high, factors = np.array([(wanted[n].low, wanted[n].high, wanted[n].weight) for n in extract.names]).T.copy()
     if not factors.any():
         raise InputError("Every weight is 0, so any dataset would do. Give at least one feature a weight.")
-    return Target(tuple(extract.names), low, high, sigmas(extract, scale, task), factors, classes, task), extract
+    spreads = sized(sigmas(extract, scale, task), extract, (low + high) / 2)
+    return Target(tuple(extract.names), low, high, spreads, factors, classes, task), extract
 
 
 def _class_count(task: Task, stated: int | None) -> int:
@@ -115,18 +122,25 @@ def _class_count(task: Task, stated: int | None) -> int:
     return stated or (1 if task == "regression" else 2)
 
 
-def _measured(name: str, data: Dataset, extract: Extractor) -> dict[str, TargetRange]:
-    values = dict(zip(extract.names, measure(extract, data).tolist(), strict=True))
-    undefined = [feature for feature, value in values.items() if not np.isfinite(value)]
-    if undefined:
-        raise InputError(
-            f"{name} has no finite value for {', '.join(undefined)}, so nothing can match it there. "
-            "Name the other features with `features=`."
-        )
-    return {feature: TargetRange(value, value) for feature, value in values.items()}
+def _matchable(values: Mapping[str, float], extract: Extractor) -> tuple[dict[str, TargetRange], Extractor]:
+    """Those of a dataset's values that another dataset can have, and their extractor."""
+    wanted = _without_rounding_errors({name: TargetRange(value, value) for name, value in spec.defined(values).items()})
+    return wanted, select(list(wanted), extract)
 
 
-def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRange]:
+def _without_rounding_errors(wanted: dict[str, TargetRange]) -> dict[str, TargetRange]:
+    spoilt = list(pymfe_output.rounding_errors(_middles(wanted)))
+    if not 0 < len(spoilt) < len(wanted):
+        return wanted
+    _log.warning("Only rounding errors define %s for such a table, so it is left out of the target.", ", ".join(spoilt))
+    return {name: one for name, one in wanted.items() if name not in spoilt}
+
+
+def _middles(wanted: Mapping[str, TargetRange]) -> dict[str, float]:
+    return {name: (one.low + one.high) / 2 for name, one in wanted.items()}
+
+
+def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, float]:
     columns, row = real_values(extract), reference.entries(entry.task).index(entry)
     missing = [name for name in extract.names if len(columns.get(name, ())) != len(reference.entries(entry.task))]
     if missing:
@@ -134,31 +148,36 @@ def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, TargetRa
             f"The reference vector of {entry.name} has no {', '.join(missing)}. "
             "Give the dataset itself, as a file or as openml:ID."
         )
-    return {name: TargetRange(float(values[row]), float(values[row])) for name, values in columns.items()}
+    return {name: float(values[row]) for name, values in columns.items()}
 
 
-def _extractor_of_written(names: list[str], features: Features | None, task: Task | None) -> Extractor:
+def _extractor_of_written(
+    wanted: Mapping[str, TargetRange], written: Collection[str], features: Features | None, task: Task | None
+) -> Extractor:
     """A written target names its own features, unless a list of features picks among them."""
-    extract = extractor(features) if features is not None else extractor(task=task)
+    names, extract = list(wanted), extractor(features) if features is not None else extractor(task=task)
     if features is None or (isinstance(features, str) and features in registry.plugins("extractor")):
         if features in (None, "core") and not set(names) <= set(extract.names):
-            extract = _set_of(names) or extract
+            extract = _set_of(wanted, written) or extract
         order = {name: position for position, name in enumerate(extract.names)}
         return select(sorted(names, key=lambda name: order.get(name, len(order))), extract)
-    missing = [name for name in extract.names if name not in names]
-    if missing:
-        raise InputError(f"The target has no value for {', '.join(missing)}. Add it, or leave out `features=`.")
+    missing = [name for name in extract.names if name not in written]
+    if missing or not any(name in wanted for name in extract.names):
+        listed = ", ".join(missing or extract.names)
+        raise InputError(f"The target has no value for {listed}. Add it, or leave out `features=`.")
     if unused := [name for name in names if name not in extract.names]:
         _log.info("Left out of the target by `features=`: %s.", ", ".join(unused))
-    return extract
+    return select([name for name in extract.names if name in wanted], extract)
 
 
-def _set_of(names: list[str]) -> Extractor | None:
-    """The named set that has all of `names`, so that `describe --json` is a target whichever set it used."""
+def _set_of(wanted: Mapping[str, TargetRange], written: Collection[str]) -> Extractor | None:
+    """The named set that the features are of, so that `describe --json` is a target whichever set it used."""
+    names = set(wanted)
+    if pymfe_output.asks_for_nominal(_middles(wanted)) or 2 * len(names & {*default_names()}) > len(default_names()):
+        _log.info("The target is measured as a default pymfe does: nominal columns are dummy-coded.")
+        return extractor(NOMINAL_TABLE)
     for set_name, candidate in named_sets():
-        if set(names) <= set(candidate.names) and (
-            len(names) == len(candidate.names) or set(names) - pymfe_names().keys()
-        ):
+        if names <= set(candidate.names) and (set(candidate.names) <= set(written) or names - pymfe_names().keys()):
             _log.info("The target's features are those of the %s set.", set_name)
             return candidate
     return None

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from metafeatures.feature_set import FeatureSet, specs_of
+from metafeatures.pymfe_names import TABLES
 from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Floats, Task
 from ndse.core.errors import InputError
@@ -13,6 +14,8 @@ from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
 
 _log = logging.getLogger(__name__)
+
+_LEAST_SIZE = 0.1
 
 
 def real_values(extract: Extractor) -> dict[str, Floats]:
@@ -25,8 +28,8 @@ def declared_sigma(spec: FeatureSpec, scale: str) -> float | None:
     """The sigma that a feature comes with: its own, or the one that is frozen with its set."""
     if isinstance(spec.sigmas, Mapping):
         return spec.sigmas.get(scale)
-    table = reference.table(spec.reference)
-    return spec.sigmas if spec.sigmas is not None or table is None else table.sigmas[scale][spec.name]
+    frozen = reference.bundled_sigmas(spec.reference)
+    return spec.sigmas if spec.sigmas is not None or not frozen else frozen[scale][spec.name]
 
 
 def sigmas(extract: Extractor, scale: str, task: Task = "classification") -> Floats:
@@ -41,6 +44,17 @@ def sigmas(extract: Extractor, scale: str, task: Task = "classification") -> Flo
         if not 0 < (sigma or 0) < np.inf:
             raise InputError(f"The sigma of {name} is {sigma!r}. Declare a positive number.")
     return np.array(list(found.values()), dtype=float)
+
+
+def sized(sigmas: Floats, extract: Extractor, values: Floats) -> Floats:
+    """The sigmas for a target with these `values`.
+
+    pymfe's unbounded features span many orders of magnitude over real tables, so no one sigma suits every target.
+    Theirs is kept between half and all of the value's size.
+    """
+    specs, sizes = specs_of(extract), np.abs(values) + _LEAST_SIZE
+    is_sized = [spec.reference in TABLES and spec.range[1] == np.inf for spec in specs]
+    return np.where(is_sized, sigmas.clip(sizes / 2, sizes), sigmas)
 
 
 def _measured_sigmas(specs: Sequence[FeatureSpec], scale: str, task: Task) -> dict[str, float]:

@@ -1,6 +1,7 @@
 """Targets that users write themselves, as a JSON file or a mapping: reading and checking them."""
 
 import json
+import logging
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from metafeatures.spec import FeatureSpec
 from ndse.core.errors import InputError
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def _is_result(content: Mapping[str, Any]) -> bool:
 
 def parse(written: Mapping[Any, Any]) -> tuple[dict[str, TargetRange], int | None]:
     """Each feature's range, and the number of classes if it is given."""
-    wanted = {str(name).strip(): _parse_one(str(name), value) for name, value in written.items()}
+    wanted = {str(name).strip(): _parse_one(str(name), value) for name, value in defined(written).items()}
     classes = wanted.pop("nr_class", None)
     if not wanted:
         raise InputError('The target names no features. Give at least one, such as {"nr_inst": 200}.')
@@ -67,6 +71,20 @@ def parse(written: Mapping[Any, Any]) -> tuple[dict[str, TargetRange], int | Non
     if classes.low != classes.high or classes.low < 1 or not classes.low.is_integer():
         raise InputError(f"nr_class must be one whole number, 2 or more, not {written.get('nr_class')}.")
     return wanted, int(classes.low)
+
+
+def defined(values: Mapping[Any, Any]) -> dict[Any, Any]:
+    """The entries that are not NaN, infinite or null. The others are named in a notice."""
+    kept = {name: value for name, value in values.items() if not _is_undefined(value)}
+    if undefined := ", ".join(str(name) for name in values if name not in kept):
+        if not kept.keys() - {"nr_class"}:
+            raise InputError(f"The target has no finite value for {undefined}. One of its values must be finite.")
+        _log.warning("Undefined, and so left out of the target: %s.", undefined)
+    return kept
+
+
+def _is_undefined(value: Any) -> bool:
+    return value is None or value is pd.NA or (isinstance(value, float | np.floating) and not math.isfinite(value))
 
 
 def _parse_one(name: str, written: Any) -> TargetRange:

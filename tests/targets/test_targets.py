@@ -116,7 +116,7 @@ def test_class_counts_meet_the_entropy_with_five_rows_each(classes):
         ("vote", {"weights": {"leafs": 2}}, "Did you mean 'leaves'"),
         ("vote", {"budgte": 5}, "Did you mean 'budget'"),
         ("vote", {"features": "can_cor.sd"}, "no finite value"),
-        ("56", {"features": "sd.mean"}, "Give the dataset itself"),
+        ("56", {"features": "sil"}, "Give the dataset itself"),
         (None, {}, "needs a target"),
     ],
 )
