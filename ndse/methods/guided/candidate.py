@@ -1,5 +1,7 @@
 """The guided method's genome, and what its operators may know about one."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -36,6 +38,8 @@ class Parent:
         The measurement, or a blank one where the fitness made none.
     found : dict
         The intermediates of the measurement, by name.
+    numeric : int
+        How many columns come before the nominal ones.
     """
 
     def __init__(self, candidate: Candidate, score: Score | None, goals: Goals, shape: Shape) -> None:
@@ -46,12 +50,41 @@ class Parent:
         is_measured = isinstance(details, Context) and details.columns.shape == self.columns.shape
         self.context: Context = details if details and is_measured else Context(self.columns.T, self.y)
         self.found = self.context.found()
+        self.numeric = self.width - goals.nominal_columns(shape.columns)
         self.is_pruned = "pruned_tree" in self.found
         self.tree: Any = _as_core_tree(self.found["pruned_tree"]) if self.is_pruned else self.found.get("tree")
-        self.offers = frozenset([*self.found, "tree"] if self.is_pruned else self.found)
-        bins = self.found.get("supervised_bins") or self.found.get("bins")
+        self._view: Context | None = self.found.get("dummy_coded") or self.found.get("codes_as_numbers")
+        offers = [*self.found, *(self._view.found() if self._view else ()), "units" if goals.has_units else "no_units"]
+        self.offers = frozenset([*offers, "tree"] if self.is_pruned else offers)
+        bins = self.found.get("supervised_bins") or self.found.get("bins") or self.found.get("dependence")
         self.information: Floats | None = None if bins is None else bins.information
         self.needs = goals.needs(score, self.information)
+
+    @property
+    def encoded(self) -> "Parent":
+        """The table as the numeric measures saw it, with dummy columns if they had any."""
+        return self if self._view is None else self._encoded
+
+    @cached_property
+    def _encoded(self) -> "Parent":
+        assert self.score is not None and self._view is not None
+        candidate = Candidate(self._view.columns.copy(), self.y)
+        table = Parent(candidate, replace(self.score, details=self._view), self.goals, self.shape)
+        table.needs, table.information = (
+            self.needs,
+            None if self.information is None else self.information[self.sources],
+        )
+        return table
+
+    @property
+    def sources(self) -> Ints:
+        """For each of the `encoded` columns, the column that it comes from."""
+        return self.found["dummies"].source if "dummy_coded" in self.found else np.arange(self.width)
+
+    def steps_and_stiffness(self, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """What is `wanted` of the target's features, and what a miss of 1 in each costs."""
+        places = [self.goals.places[name] for name in names]
+        return self.needs.steps[places], self.goals.emphasis.weights[places] / self.goals.sigmas[places] ** 2
 
     def wanted(self, name: str) -> float:
         """By how much a feature should rise to meet the target. 0 if the target does not have it."""

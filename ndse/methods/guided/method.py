@@ -1,7 +1,7 @@
 """The guided method as a plugin."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.shape import Shape
-from ndse.core.target import Target
+from ndse.core.target import Target, encoding_of
 from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.initialization import Initialization
 from ndse.methods.guided.marginals import library_for
+from ndse.methods.guided.nominal import schema_for, with_codes
 from ndse.methods.guided.operators import general
 from ndse.methods.guided.portfolio import Portfolio, operators_for
 from ndse.methods.guided.quantities import Goals
@@ -72,8 +73,9 @@ class Guided:
         left_out = set(without.split(",") if isinstance(without, str) else without)
         specs = () if target is None else _specs(target, extractor)
         self._shape, self._goals = shape, Goals(target, specs, shape.rows)
+        self._nominal = self._goals.nominal_columns(shape.columns)
         length = min(int(budget * _FITTING_SHARE), _LONGEST_FITTING)
-        self._initialization = Initialization(shape, self._goals, library_for(shape.rows), length)
+        self._initialization = Initialization(shape, self._goals, _library(shape, self._goals), length)
         self._fitting = "race" not in left_out
         self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
@@ -82,25 +84,29 @@ class Guided:
         self._latest: tuple[Floats, Violations] | None = None
 
     def sample(self, rng: np.random.Generator) -> Candidate:
-        return self._initialization.newcomer(rng)
+        return self._coded(self._initialization.newcomer(rng))
 
     def encode(self, dataset: Dataset, rng: np.random.Generator) -> Candidate:
         """A dataset that suits the shape stays as it is, so that a search continues from it."""
         self._fitting = False
-        table = Candidate(np.array(dataset.X.T, order="C"), dataset.y.copy())
-        if self._suits(table):
-            return table
-        return general.shuffled(conform(dataset, self._shape, rng), rng)
+        nominal = np.isin(np.arange(dataset.X.shape[1]), encoding_of(dataset)["nominal"] if self._nominal else ())
+        table = Candidate(np.array(dataset.X.T[nominal.argsort(kind="stable")], order="C"), dataset.y.copy())
+        if not self._suits(table):
+            ordered = Dataset(table.columns.T, table.y, task=dataset.task)
+            table = general.shuffled(conform(ordered, self._shape, rng), rng)
+        return self._coded(table)
 
     def decode(self, genome: Candidate) -> Dataset:
-        return Dataset(genome.columns.T, genome.y, task=self._shape.task)
+        schema = schema_for(genome.columns, self._nominal, self._shape.classes, self._shape.task)
+        return Dataset(genome.columns.T, genome.y, schema, task=self._shape.task)
 
     def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
         if self._fitting and not self._initialization.is_over:
-            return self._initialization.propose(rng)
+            return self._coded(self._initialization.propose(rng))
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
             operator, mutant = self._portfolio.attempt(study.parent, study.relevance, rng)
+            mutant = mutant and self._coded(mutant, genome.columns)
             usable = mutant is not None and self._is_usable(mutant, study, rng)
             self._portfolio.note(operator, usable=usable)
             if mutant is not None and usable:
@@ -124,6 +130,9 @@ class Guided:
         self._goals.emphasis.shift(score)
         self._study = None
         return self._goals.emphasis.cost
+
+    def _coded(self, table: Candidate, before: Floats | None = None) -> Candidate:
+        return table._replace(columns=with_codes(table.columns, self._nominal, before)) if self._nominal else table
 
     def _studied(self, table: Candidate, score: Score | None) -> _Study:
         if self._study is None or self._study.parent.candidate is not table or self._study.parent.score is not score:
@@ -173,6 +182,14 @@ class Guided:
             and np.isfinite(table.columns).all()
             and violations(table.columns).constant_columns == 0
         )
+
+
+def _library(shape: Shape, goals: Goals) -> Any:
+    if not goals.has_units:
+        return library_for(shape.rows)
+    from ndse.methods.guided.units.library import FittedLibrary
+
+    return FittedLibrary(shape, goals)
 
 
 def _specs(target: Target, extractor: Extractor | None) -> Sequence[FeatureSpec]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafeatures.jit import kernel
+from metafeatures.pymfe_names import TABLES
 from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Floats, Task
 from ndse.core.errors import InputError
@@ -15,8 +16,8 @@ from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick_weighted
 from ndse.methods.guided.emphasis import Emphasis
 from ndse.methods.guided.operator import Operator
-from ndse.methods.guided.operators import OPERATORS
-from ndse.methods.guided.quantities import OTHER, Goals
+from ndse.methods.guided.operators import OPERATORS, pymfe_operators
+from ndse.methods.guided.quantities import OTHER, Goals, is_of_columns
 
 # The weight of the latest attempt in an operator's gain and in its readiness.
 _MEMORY = 0.05
@@ -31,7 +32,8 @@ _RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade", "coarsen"}
 
 def operators_for(specs: Sequence[FeatureSpec], task: Task, without: Collection[str]) -> list[Operator]:
     """ndse's own operators and those that come with the features, less the ones named in `without`."""
-    found = {operator.apply: operator for operator in OPERATORS}
+    has_pymfe = any(spec.reference in TABLES or is_of_columns(spec.quantity) for spec in specs)
+    found = {operator.apply: operator for operator in (*OPERATORS, *(pymfe_operators() if has_pymfe else ()))}
     for spec in specs:
         for given in spec.operators:
             operator = given if isinstance(given, Operator) else Operator(given)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.pymfe_names import KINDS
 from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Flags, Floats, Ints
 from ndse.core.protocols import Score
@@ -72,10 +73,20 @@ _QUANTITY_OF = {
 _INVERSE, _INVERSE_PLUS_ONE, _BINS_OVER_INFORMATION = -1, -2, -3
 _RATIOS = {"eq_num_attr": _INVERSE, "ns_ratio": _INVERSE_PLUS_ONE, "binned_ns_ratio": _BINS_OVER_INFORMATION}
 _OVER_LOG_ROWS = ("normalised_class_ent", "normalised_bin_ent.mean")
+_OF_COLUMNS = (
+    *("min", "max", "mean", "median", "t_mean", "g_mean", "h_mean", "range", "sd", "var", "iq_range", "mad"),
+    *("eigenvalues", "cov", "skewness", "kurtosis", "attr_ent", "sparsity", "nr_outliers", "nr_norm", *KINDS),
+)
 _NO_INFORMATION = np.empty(0)
 # Inside its range a feature may drift, but an operator should still prefer not to push it far.
 _INSIDE_RANGE = 0.1
 _LEAST_INFORMATION = 1e-4
+
+
+def is_of_columns(name: str) -> bool:
+    """Whether a feature needs columns in their own units or kinds, which the plain marginal library lacks."""
+    measure, _, summary = name.partition(".")
+    return name not in _QUANTITY_OF and measure in _OF_COLUMNS and summary in ("", "mean", "sd")
 
 
 class Needs(NamedTuple):
@@ -99,6 +110,7 @@ class Goals:
         self.specs, self._target = specs, target
         self.places = {name: place for place, spec in enumerate(specs) for name in (spec.quantity, spec.name)}
         self.has_supervised_bins = any(spec.reads("supervised_bins") for spec in specs)
+        self.has_units = any(is_of_columns(spec.quantity) for spec in specs)
         self.goal, self.weight = np.full(COUNT, np.nan), np.zeros(COUNT)
         self._roles = np.array([(_QUANTITY_OF | _RATIOS).get(spec.quantity, OTHER) for spec in specs], np.int64)
         self._unknown = Needs(np.zeros(COUNT), np.zeros(COUNT), np.eye(OTHER + 1)[OTHER], np.zeros(len(specs)), 0.0)
@@ -108,6 +120,7 @@ class Goals:
 
     def _take(self, target: Target, units: Floats) -> None:
         self._scales = np.array([target.sigmas * units, target.low < target.high])
+        self.bounds, self.sigmas = np.array([target.low, target.high]), target.sigmas
         direct = (self._roles >= 0) & (self._roles < OTHER)
         self.goal[self._roles[direct]] = ((target.low + target.high) / 2 * units)[direct]
         self.weight[self._roles[direct]] = (target.weights / (target.sigmas * units) ** 2)[direct]
@@ -124,6 +137,17 @@ class Goals:
         if self._target is None or name not in self.places:
             return default
         return self._target.values[self._target.names[self.places[name]]]
+
+    def nominal_columns(self, width: int) -> int:
+        """How many of a table's columns should be nominal."""
+        counts = (
+            self.value("nr_cat", np.nan),
+            width - self.value("nr_num", np.nan),
+            width - width / (1 + self.value("cat_to_num", np.nan)),
+            width / (1 + self.value("num_to_cat", np.nan)),
+        )
+        count = next((count for count in counts if not np.isnan(count)), 0)
+        return min(max(int(count + 0.5), "num_to_cat" in self.places), width)
 
     def reach(self, moves: Collection[str | int]) -> Flags:
         """The parts of `Needs.costs` that lie in these quantities, groups and features."""

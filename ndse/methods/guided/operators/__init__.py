@@ -1,5 +1,6 @@
 """ndse's own operators. Each module declares what its operators move and read."""
 
+from ndse.methods.guided.operator import Operator
 from ndse.methods.guided.operators import (
     cells,
     complexity,
@@ -23,3 +24,10 @@ OPERATORS = (
     *regression.OPERATORS,
     *general.OPERATORS,
 )
+
+
+def pymfe_operators() -> tuple[Operator, ...]:
+    """Those for pymfe's other default measures. They take a while to import, which a search on `core` is spared."""
+    from ndse.methods.guided.operators import accuracies, dependence, units
+
+    return (*units.OPERATORS, *dependence.OPERATORS, *accuracies.OPERATORS)

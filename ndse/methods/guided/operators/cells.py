@@ -5,6 +5,7 @@ import numpy as np
 from metafeatures.kernels.information import bin_count
 from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.draws import pick, picks, some
+from ndse.methods.guided.nominal import on_encoded
 from ndse.methods.guided.operator import Operator
 from ndse.methods.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
 from ndse.methods.guided.operators.slopes import slopes
@@ -45,4 +46,4 @@ def _lead(parent: Parent, column: int) -> float:
     return float(rivals.pop(column) - max(rivals, default=-1))
 
 
-OPERATORS = (Operator(relevel, moves=range(MOVED)),)
+OPERATORS = (Operator(on_encoded(relevel), moves=range(MOVED)),)

@@ -68,7 +68,7 @@ def resize(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     rows, width = shape.rows, shape.columns
     if not shape.fixed_rows and "nr_inst" not in stated:
         rows = parent.rows + (rng.random() < 0.6) * sign(rng) * some(rng, parent.rows / 4)
-    if not shape.fixed_columns and "nr_attr" not in stated:
+    if not shape.fixed_columns and "nr_attr" not in stated and parent.numeric == parent.width:
         width = parent.width + (rng.random() < 0.6) * sign(rng) * some(rng, parent.width / 4)
     too_large = rows > 10 * shape.rows or width > min(10 * shape.columns, MAX_COLUMNS) or rows * width > MAX_CELLS
     if too_large or rows < shape.classes or width < 1 or (width, rows) == parent.columns.shape:
@@ -92,7 +92,7 @@ def _nearest_first(parent: Parent, row: int) -> Ints:
 
 OPERATORS = (
     Operator(reorder, moves=(*q.LANDMARKS, q.OTHER)),
-    Operator(bend, moves=(q.LINEAR, q.RADIAL, q.OTHER)),
+    Operator(bend, moves=(q.LINEAR, q.RADIAL, q.OTHER), reads=["no_units"]),
     Operator(rescale, moves=[q.OTHER]),
     Operator(swap_labels, moves=[q.OTHER]),
     Operator(resize, moves=[q.OTHER]),

@@ -46,4 +46,4 @@ def _most_needed(
     return best, least
 
 
-OPERATORS = (Operator(reshape, moves=(*TRAITS.tolist(), q.OTHER)),)
+OPERATORS = (Operator(reshape, moves=(*TRAITS.tolist(), q.OTHER), reads=["no_units"]),)

@@ -6,6 +6,7 @@ from ndse.core.dataset import Ints
 from ndse.methods.guided import quantities as q
 from ndse.methods.guided.candidate import Candidate, Parent, arrange_by, decimals
 from ndse.methods.guided.draws import pick, pick_weighted, picks, sign
+from ndse.methods.guided.nominal import on_encoded
 from ndse.methods.guided.operator import Operator
 from ndse.methods.guided.operators import tree_plans
 from ndse.methods.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
@@ -138,4 +139,4 @@ class Editor:
             node = above
 
 
-OPERATORS = (Operator(edit_tree, moves=range(q.LEAVES, q.COUNT), reads=["tree"]),)
+OPERATORS = (Operator(on_encoded(edit_tree), moves=(*range(q.LEAVES, q.COUNT), "tree"), reads=["tree"]),)

@@ -68,4 +68,4 @@ def _running(gaps: Floats) -> Floats:
     return values
 
 
-OPERATORS = (Operator(warp, moves=range(SMOOTH)),)
+OPERATORS = (Operator(warp, moves=range(SMOOTH), reads=["no_units"]),)
