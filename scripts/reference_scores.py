@@ -1,9 +1,9 @@
-"""Rebuild what studies know of the reference datasets: their families, and the scores of ndse's classifiers.
+"""Rebuild what studies know of a task's reference datasets: their families, and the scores of the presets.
 
-    python scripts/reference_scores.py CORPUS CACHE
+    python scripts/reference_scores.py FOLDER CACHE [--task regression]
 
-CORPUS is a folder of KEY.arff files with an index.csv (key, openml_id, name, label). CACHE is a folder for the scores
-so far. Run it when a classifier's preset, the folds or the tests of similarity change.
+FOLDER has a file KEY.* for each that is not bundled, and may have an index.csv (key, label). CACHE is a folder for the
+scores so far. Run it when a preset, the folds or the tests of similarity change.
 """
 
 import argparse
@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task
 from ndse.datasets import reference
 from ndse.datasets.sources import load_data
 from ndse.execution.executor import start_workers
-from ndse.learners.classifiers import PRESETS
+from ndse.learners.tasks import LEARNING
 from ndse.studies.families import find_families, profile_of_table
-from ndse.studies.reference import FILE
+from ndse.studies.reference import reference_file
 from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.
@@ -32,21 +32,26 @@ def families(tables: dict[reference.Entry, Dataset]) -> list[str]:
     return [_RELATED.get(first, first) for first in firsts]
 
 
-def main(corpus: Path, cache: Path) -> None:
-    labels = pd.read_csv(corpus / "index.csv", dtype=str, index_col="key")["label"]
-    tables = {one: load_data(corpus / f"{one.key}.arff", label=labels[one.key]).dataset for one in reference.entries()}
+def load(folder: Path, entry: reference.Entry) -> Dataset:
+    index = folder / "index.csv"
+    label = pd.read_csv(index, dtype=str, index_col="key")["label"][entry.key] if index.exists() else None
+    return load_data(next(folder.glob(f"{entry.key}.*"), entry.key), label=label, task=entry.task).dataset
+
+
+def main(folder: Path, cache: Path, task: Task) -> None:
+    tables, names = {entry: load(folder, entry) for entry in reference.entries(task)}, list(LEARNING[task].presets)
     scored = [(data, real_folds(data), Scores()) for data in tables.values()]
     with start_workers(1, None) as workers:
-        Scorer(portfolio_of(list(PRESETS)), cache, workers).score(scored)
-    table = pd.DataFrame(
-        [scores.values for *_, scores in scored], [one.key for one in tables], list(PRESETS)
-    ).add_prefix("algo_")
+        Scorer(portfolio_of(names, task), cache, workers).score(scored)
+    table = pd.DataFrame([scores.values for *_, scores in scored], [entry.key for entry in tables], names)
+    table = table.add_prefix("algo_")
     table.insert(0, "family", families(tables))
-    table.to_csv(FILE, index_label="key", float_format="%.9g")
+    table.to_csv(reference_file(task), index_label="key", float_format="%.9g")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("folder", type=Path)
     parser.add_argument("cache", type=Path)
+    parser.add_argument("--task", choices=LEARNING, default="classification")
     main(**vars(parser.parse_args()))

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task
 from ndse.datasets import reference
 from ndse.learners.tasks import LEARNING
 from ndse.studies.reference import reference_table
@@ -24,6 +24,8 @@ _EMPTY_WORDS = frozenset(
 # How far each feature may differ between two tables of one size, such as a table and a noisy copy.
 _CLOSE = {"class_ent": 1e-6, "cor.mean": 0.004, "cor.sd": 0.004, "skewness.mean": 0.02, "kurtosis.mean": 0.05}
 _LEAST_FEATURES = 5
+# Tables are profiled on `core`, and these have at least its features that need no label.
+_REFERENCE_SETS = {"classification": "core", "regression": "regression"}
 
 Link = tuple[int, int, str]
 """Two datasets' positions, and what relates them."""
@@ -51,28 +53,27 @@ def profile_of_table(name: str, data: Dataset) -> Profile:
     headings = frozenset(name for name, count in Counter(names).items() if count == 1 and len(name) >= 3)
     # Sorting makes it the same for any order of rows and columns.
     content = hashlib.sha256(np.sort(np.sort(data.X + 0.0, axis=0), axis=1).tobytes()).hexdigest()
-    return replace(profile_of_vector(name, values), sketch=sketch_of(data.X), content=content, headings=headings)
+    return replace(
+        profile_of_vector(name, values, data.task), sketch=sketch_of(data.X), content=content, headings=headings
+    )
 
 
-def profile_of_vector(name: str, values: Mapping[str, float]) -> Profile:
+def profile_of_vector(name: str, values: Mapping[str, float], task: Task) -> Profile:
     unknown = Profile(words_of(name), values)
-    same = (one for one in _reference_profiles() if _same_vector(unknown, one))
-    namesakes = (one for one in _reference_profiles() if unknown.words and one.words == unknown.words)
+    same = (one for one in _reference_profiles(task) if _same_vector(unknown, one))
+    namesakes = (one for one in _reference_profiles(task) if unknown.words and one.words == unknown.words)
     return replace(unknown, reference_family=next(itertools.chain(same, namesakes), unknown).reference_family)
 
 
 def profile_of_entry(entry: reference.Entry) -> Profile:
-    return _reference_profiles()[reference.entries().index(entry)]
+    return _reference_profiles(entry.task)[reference.entries(entry.task).index(entry)]
 
 
 @cache
-def _reference_profiles() -> list[Profile]:
-    table = reference.table("core")
+def _reference_profiles(task: Task) -> list[Profile]:
+    table, families = reference.table(_REFERENCE_SETS[task]), reference_table(task)["family"]
     assert table is not None
-    return [
-        Profile(words_of(one.name), table.vector(one), reference_table()["family"][one.key])
-        for one in reference.entries()
-    ]
+    return [Profile(words_of(one.name), table.vector(one), families.get(one.key)) for one in table.entries]
 
 
 def words_of(name: str) -> tuple[str, ...]:

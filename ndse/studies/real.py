@@ -56,7 +56,7 @@ class Real:
         """Its `effective_rows`, which are known for every dataset that has scores."""
         if self.data is not None:
             return effective_rows(self.data.class_counts)
-        return self.profile.values["nr_inst"] * self.profile.values["class_ent"]
+        return self.profile.values["nr_inst"] * self.profile.values.get("class_ent", 1)
 
     @property
     def key(self) -> str | None:
@@ -95,7 +95,10 @@ class RealData:
         for member in members:
             try:
                 loaded = self._load(member, label, drop)
-                self._take(_real(member.name, loaded, *measure(loaded, self.extract, allow_undefined=True)), only_rows)
+                self._take(
+                    _real(member.name, loaded, self.task, *measure(loaded, self.extract, allow_undefined=True)),
+                    only_rows,
+                )
             except (NdseError, OSError) as error:
                 failures.append({"name": member.name, "reason": str(error)})
         if len(failures) == len(members):
@@ -115,7 +118,7 @@ class RealData:
             with _without_notices():
                 self.add([one.name for one in bundled.catalogue(self.task)], label=None, drop=(), only_rows=has_twins)
         for real in (one for one in vectors if one.data is None):
-            known = reference_table().loc[real.key].dropna()
+            known = reference_table(self.task).loc[real.key].dropna()
             real.scores.values = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}
         self._note_missing_rows()
 
@@ -153,9 +156,9 @@ class RealData:
     def _reloaded(self, record: Record) -> Real:
         name, origin, values, classes = (record[key] for key in ("name", "source", "values", "classes"))
         if origin["kind"] == "reference":
-            entry = reference.matches(origin["key"])[0]
+            entry = reference.matches(origin["key"], self.task)[0]
             return Real(name, origin, values, classes, profile_of_entry(entry))
-        vector = Real(name, origin, values, classes, profile_of_vector(origin["name"], values))
+        vector = Real(name, origin, values, classes, profile_of_vector(origin["name"], values, self.task))
         if origin["kind"] == "vector":
             return vector
         try:
@@ -167,7 +170,7 @@ class RealData:
         except (NdseError, OSError) as error:
             self._lost[vector] = str(error)
             return vector
-        return _real(name, source, measured | values, classes)
+        return _real(name, source, self.task, measured | values, classes)
 
     def _located(self, record: Record) -> str:
         """A relative path was written in a folder that is not recorded, and is often one above the suite."""
@@ -212,11 +215,11 @@ def _own_records(manifest: Record) -> list[Record]:
     ]
 
 
-def _real(name: str, source: Source, values: dict[str, float], classes: int) -> Real:
+def _real(name: str, source: Source, task: Task, values: dict[str, float], classes: int) -> Real:
     if source.data is not None:
         profile = profile_of_table(source.name, source.data)
     else:
-        profile = profile_of_vector(source.name, values) if source.entry is None else profile_of_entry(source.entry)
+        profile = profile_of_entry(source.entry) if source.entry else profile_of_vector(source.name, values, task)
     return Real(name, {**source.origin, "name": source.name}, values, classes, profile, source.data)
 
 

@@ -1,14 +1,18 @@
-"""What is bundled about the 298 reference datasets for studies: their families, and ndse's classifiers' scores."""
+"""What is bundled about the reference datasets for studies: their families, and the presets' scores."""
 
 from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
-FILE = Path(__file__).with_name("reference.csv")
+from ndse.core.dataset import Task
+
+
+def reference_file(task: Task) -> Path:
+    return Path(__file__).with_name("reference_data") / f"{task}.csv"
 
 
 @cache
-def reference_table() -> pd.DataFrame:
-    """By key, each one's ``family``, and as ``algo_NAME`` each preset's AUROC as a study would measure it."""
-    return pd.read_csv(FILE, dtype={"key": str}, index_col="key")
+def reference_table(task: Task = "classification") -> pd.DataFrame:
+    """By key, each one's ``family``, and as ``algo_NAME`` each preset's score as a study would measure it."""
+    return pd.read_csv(reference_file(task), dtype={"key": str}, index_col="key")
