@@ -99,5 +99,5 @@ def _before_any_command(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Synthesise classification datasets with given meta-features. Try: ndse generate --target vote"""
+    """Synthesise tabular datasets with given meta-features. Try: ndse generate --target vote"""
     refuse_hidden_package()

@@ -29,6 +29,7 @@ def distill(
     data: options.Data,
     label: options.Label = None,
     drop: options.Drop = None,
+    task: options.Task = None,
     holdout: Holdout = 0.25,
     classifier: Classifier = "nb",
     optimizer: Optimizer = "de",

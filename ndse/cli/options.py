@@ -25,10 +25,12 @@ Target = Annotated[
     str | None,
     flag("--target", "T", DATA, "A data file or name, a reference vector, openml:ID or a JSON file."),
 ]
-Label = Annotated[str | None, flag("--label", "COLUMN", DATA, "The class column.")]
+Label = Annotated[str | None, flag("--label", "COLUMN", DATA, "The label column.")]
+Task = Annotated[
+    str | None, flag("--task", "TASK", DATA, "classification, or regression for a label that is a number.")
+]
 Drop = Annotated[list[str] | None, flag("--drop", "COLUMN...", DATA, "Columns to leave out.")]
-Features = Annotated[str, flag("--features", "SET", DATA, "A feature set, or pymfe names joined by commas.")]
-SearchFeatures = Annotated[
+Features = Annotated[
     str | None, flag("--features", "SET", DATA, "A feature set, or names joined by commas. Usually core.")
 ]
 Scale = Annotated[str, flag("--scale", "std|robust", DATA, "How each feature's sigma is taken.")]
@@ -66,7 +68,8 @@ Quiet = Annotated[bool, flag("--quiet", None, OUTPUT, "No progress or notices, o
 
 def _search_keywords(
     *,
-    features: SearchFeatures = None,
+    features: Features = None,
+    task: Task = None,
     scale: Scale = "std",
     weight: Weight = None,
     method: Method = None,

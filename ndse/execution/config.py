@@ -6,12 +6,13 @@ from typing import Any
 
 from ndse.core import registry
 from ndse.core.checks import require_seconds, require_whole
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task, require_task
 from ndse.core.errors import InputError, nearest_names
+from ndse.core.shape import Shape
 from ndse.datasets.reference import SCALES
 from ndse.execution.plugin import Plugin
-from ndse.targets.features import Features, written
-from ndse.targets.shape_inference import Constraints
+from ndse.targets.features import DEFAULT_SETS, Features, task_of, written
+from ndse.targets.shape_inference import Constraints, plan_shape
 
 DEFAULT_BUDGET = 10_000
 CONTEXT = ("shape", "target", "data", "extractor", "budget", "seed")
@@ -28,7 +29,8 @@ class SearchConfig:
     optimizer: Plugin
     fitness: Plugin
     budget: int
-    features: Features = "core"
+    features: Features | None = None
+    task: Task | None = None
     time: float | None = None
     seed: int = 0
     init: Any = None
@@ -55,6 +57,10 @@ class SearchConfig:
         given = {name: value for name, value in given.items() if value is not None or name == "seed"}
         usual = {"budget": fitness.trait("default_budget", DEFAULT_BUDGET), "rows": fitness.trait("default_rows")}
         given = {**usual, **given, "unset": OPTIONS - given.keys()}
+        if "task" in given:
+            require_task(given["task"])
+        elif "features" in given and task_of(given["features"]) == "regression":
+            given["task"] = "regression"
         drop = given.get("drop") or ()
         given |= {"drop": [drop] if isinstance(drop, str) else list(drop), "class_weights": _shares(given)}
         return SearchConfig(method=method, optimizer=optimizer, fitness=fitness, options=options, **given)
@@ -71,6 +77,20 @@ class SearchConfig:
         require_seconds(self.time)
         if self.scale not in SCALES:
             raise InputError(f"There is no scale {self.scale!r}. The choices are: {', '.join(SCALES)}.")
+        if self.task is not None:
+            self._require_plugins_for(self.task)
+
+    def _require_plugins_for(self, task: Task) -> None:
+        """Unless it says otherwise, a method makes class codes, and a fitness scores whatever it is given."""
+        for plugin, usual in ((self.fitness, (task,)), (self.method, ("classification",))):
+            if task not in (tasks := plugin.trait("tasks", usual)):
+                needed = "classes" if "classification" in tasks else "a label that is a number"
+                raise InputError(
+                    f"The {plugin.kind} {plugin.name!r} needs {needed}, and the task is {task}. "
+                    f"Choose another `{plugin.kind}=`, or another `task=`."
+                )
+        if task == "regression" and self.class_weights is not None:
+            raise InputError("Regression has no classes. Leave out `class_weights=`.")
 
     def suited_to(self, data: Dataset | None) -> "SearchConfig":
         """With the defaults that the method has for these real rows, or for none."""
@@ -79,14 +99,29 @@ class SearchConfig:
         return replace(self, **{name: wanted[name] for name in self.unset & wanted.keys()})
 
     @property
-    def reads_verbatim(self) -> bool:
-        """Whether real rows keep their own columns, units and levels."""
-        return any(plugin.trait("verbatim_data", False) for plugin in (self.fitness, self.method))
+    def reading(self) -> dict[str, Any]:
+        """The keywords with which a target is read. Some plugins want its own columns, units and levels."""
+        verbatim = any(plugin.trait("verbatim_data", False) for plugin in (self.fitness, self.method))
+        return {"label": self.label, "drop": self.drop, "verbatim": verbatim, "task": self.task}
 
     @property
     def has_model(self) -> bool:
         """Whether results come with a model to draw fresh rows from."""
         return callable(self.method.trait("model")) and callable(self.method.trait("finish"))
+
+    @property
+    def usual_shape(self) -> Shape:
+        """The shape where no target says more than these options."""
+        return plan_shape({}, 1 if self.task == "regression" else self.constraints.classes or 2, self.constraints)
+
+    def measured_rows(self, data: Dataset) -> Dataset:
+        """The real rows on which a target is measured: all, unless the method is steered by a sample of its own."""
+        return self.method.trait("measured")(data, self.rows) if self.samples_rows else data
+
+    @property
+    def samples_rows(self) -> bool:
+        """Whether the method makes a table like the real one, and says on which of its rows to measure it."""
+        return callable(self.method.trait("measured"))
 
     @property
     def constraints(self) -> Constraints:
@@ -95,9 +130,11 @@ class SearchConfig:
     @property
     def settings(self) -> dict[str, Any]:
         """The options as a result stores them. It states the seed, the weights and the starts beside these."""
+        task = self.task or "classification"
         return {
             **{plugin.kind: plugin.name for plugin in (self.method, self.optimizer, self.fitness)},
-            "features": written(self.features),
+            "features": DEFAULT_SETS[task] if self.features is None else written(self.features),
+            "task": task,
             **{name: getattr(self, name) for name in _STORED_AS_GIVEN},
         }
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from metafeatures import catalog
-from ndse.core.dataset import Dataset, Floats
+from ndse.core.dataset import Dataset, Floats, Task
 from ndse.core.errors import InputError
 from ndse.core.target import Target
 from ndse.datasets import bundled, reference
@@ -23,8 +23,10 @@ _log = logging.getLogger(__name__)
 
 def starting_datasets(config: SearchConfig, source: Source | None = None, target: Target | None = None) -> list[Loaded]:
     """Those of `init`, or else the bundled ones for a method that is `seeded`."""
-    starts = [] if config.init is None else given_starts(config.init, source, target)
-    return starts or (bundled_starts(source, target) if config.method.trait("seeded") else [])
+    starts = [] if config.init is None else given_starts(config, source, target)
+    return starts or (
+        bundled_starts(source, target, config.task or "classification") if config.method.trait("seeded") else []
+    )
 
 
 def listed(init: Any) -> Sequence[Any]:
@@ -33,22 +35,22 @@ def listed(init: Any) -> Sequence[Any]:
     return init if isinstance(init, Sequence) and not isinstance(init, str | PathLike) and not is_pair else [init]
 
 
-def given_starts(init: Any, source: Source | None, target: Target | None) -> list[Loaded]:
+def given_starts(config: SearchConfig, source: Source | None, target: Target | None) -> list[Loaded]:
     """The datasets of `init`, less the copies of the target."""
     # An earlier `Result` stands for its dataset.
-    sources = [one.dataset if hasattr(one, "evaluations") else one for one in listed(init)]
-    starts = [load_data(one) for one in expand(sources)]
+    sources = [one.dataset if hasattr(one, "evaluations") else one for one in listed(config.init)]
+    starts = [load_data(one, task=config.task) for one in expand(sources)]
     kept = _leave_out(starts, [_is_copy(start.dataset, source, target) for start in starts])
     if starts and not kept:
         raise InputError("Every dataset of `init=` is the target itself. Start from other data, or from none.")
     return kept
 
 
-def bundled_starts(source: Source | None, target: Target | None) -> list[Loaded]:
+def bundled_starts(source: Source | None, target: Target | None, task: Task = "classification") -> list[Loaded]:
     """The bundled datasets, less any that may be another version of the target."""
     starts = [
         Loaded(bundled.load_bundled(record.name), record.name, {"kind": "bundled", "name": record.name})
-        for record in bundled.catalogue()
+        for record in bundled.catalogue(task)
     ]
     return _leave_out(
         starts,
@@ -86,7 +88,7 @@ def _mostly_shared(X: Floats, real: Floats) -> bool:
 
 def _core_values(source: Source | None, target: Target | None) -> dict[str, float]:
     table = reference.table("core")
-    if source is not None and source.entry is not None and table is not None:
+    if source is not None and table is not None and source.entry in table.entries:
         return table.vector(source.entry)
     return {} if target is None else target.values
 

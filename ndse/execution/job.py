@@ -22,7 +22,7 @@ from ndse.targets.features import extractor
 from ndse.targets.resolution import Source, find_source, resolve_target
 from ndse.targets.shape_inference import LIMITS, plan_shape, shape_like
 
-__all__ = ["Job", "Plugin", "prepare"]
+__all__ = ["Job", "Plugin", "prepare", "shape_of", "target_of"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,45 +39,27 @@ class Job(SearchConfig):
     @staticmethod
     def resolve(config: SearchConfig, given: Any) -> "Job":
         """The job for a `Source`, for any target of `ndse.generate`, or for None."""
-        fitness, method, constraints, source = config.fitness, config.method, config.constraints, given
+        source = given
         if given is not None and not isinstance(given, Source):
-            source = find_source(given, label=config.label, drop=config.drop, verbatim=config.reads_verbatim)
-        _refuse_missing_target(fitness, source)
+            source = find_source(given, **config.reading)
+        _refuse_missing_target(config.fitness, source)
         data = None if source is None else source.data
-        config = config.suited_to(data)
-        # A method that is steered by a sample of the real rows makes a table like all of them.
-        is_sampled = data is not None and callable(method.trait("measured"))
+        config = replace(config.suited_to(data), task=config.task if data is None else data.task)
         target, extract = None, None
         if source is None:
-            extract = extractor(config.features) if fitness.takes("extractor") else None
-        elif data is None or any(one.takes("target", "extractor") for one in (fitness, method)):
-            measured = replace(source, data=method.trait("measured")(data, config.rows)) if is_sampled else source
-            target, extract = resolve_target(
-                measured, config.features, scale=config.scale, weights=config.weights or {}, classes=constraints.classes
-            )
-        if data is not None and is_sampled:
-            shape = shape_like(data, constraints, method.trait("limits", LIMITS))
-        elif target is not None:
-            shape = replace(plan_shape(target.values, target.classes, constraints), task=target.task)
-        elif data is not None:
-            shape = plan_shape(
-                {"nr_inst": len(data.y), "nr_attr": data.X.shape[1]}, len(data.class_counts), constraints
-            )
-        else:
-            shape = plan_shape({}, constraints.classes or 2, constraints)
+            extract = extractor(config.features, task=config.task) if config.fitness.takes("extractor") else None
+        elif data is None or any(one.takes("target", "extractor") for one in (config.fitness, config.method)):
+            target, extract = target_of(replace(source, data=data and config.measured_rows(data)), config)
+            config = replace(config, task=target.task)
         names = [one for one in (given, *listed(config.init)) if isinstance(one, str | PathLike)]
         files = [Path(name) if str(name).startswith("~") else Path(name).absolute() for name in names]
+        starts = starting_datasets(config, source, target)
         found: dict[str, Any] = {"source": source, "target": target, "extractor": extract, "inputs": tuple(files)}
-        return Job(**vars(config), **found, shape=shape, starts=starting_datasets(config, source, target))
+        return Job(**vars(config), **found, shape=shape_of(config, target, data), starts=starts)
 
     @property
     def data(self) -> Dataset | None:
         return None if self.source is None else self.source.data
-
-    @property
-    def is_sampled(self) -> bool:
-        """Whether the target is measured on the method's own sample of the real rows."""
-        return self.data is not None and callable(self.method.trait("measured"))
 
     def create(self, plugin: Plugin, **instead: Any) -> Any:
         """A new instance of one of the job's plugins."""
@@ -86,7 +68,7 @@ class Job(SearchConfig):
     def check_options(self) -> None:
         """Let the plugins refuse their options. The shape is the usual one, so that the target is not to blame."""
         for plugin in (self.fitness, self.optimizer):
-            self.create(plugin, shape=plan_shape({}, self.shape.classes, self.constraints))
+            self.create(plugin, shape=self.usual_shape)
 
     def create_method(self, fitness: Any) -> Any:
         """Where the fitness holds rows out, the method must not see them either."""
@@ -108,6 +90,26 @@ class Job(SearchConfig):
 def prepare(target: Any = None, **keywords: Any) -> Job:
     """The job that `ndse.generate` runs for these arguments."""
     return Job.resolve(SearchConfig.of(**keywords), target)
+
+
+def target_of(source: Source, config: SearchConfig) -> tuple[Target, Extractor]:
+    """A source's vector under the options, and the extractor of its features."""
+    weights, classes = config.weights or {}, config.constraints.classes
+    return resolve_target(
+        source, config.features, scale=config.scale, weights=weights, classes=classes, task=config.task
+    )
+
+
+def shape_of(config: SearchConfig, target: Target | None, data: Dataset | None) -> Shape:
+    """The shape to start from, for a vector, real rows, both or neither."""
+    if data is not None and config.samples_rows:
+        return shape_like(data, config.constraints, config.method.trait("limits", LIMITS))
+    if target is not None:
+        return plan_shape(target.values, target.classes, config.constraints)
+    if data is not None:
+        size = {"nr_inst": float(len(data.y)), "nr_attr": data.X.shape[1]}
+        return plan_shape(size, len(data.class_counts), config.constraints)
+    return config.usual_shape
 
 
 def _refuse_missing_target(fitness: Plugin, source: Source | None) -> None:

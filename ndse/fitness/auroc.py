@@ -52,6 +52,7 @@ class Auroc:
     default_method = "table"
     default_budget = 4_000
     default_rows = 10
+    tasks = ("classification",)
     verbatim_data = True
     report_layout = "distilled"
 

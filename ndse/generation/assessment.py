@@ -69,7 +69,7 @@ def _other_seed_errors(job: Job, target: Target, dataset: Dataset) -> dict[str, 
         return {}
     errors = {}
     for seed in OTHER_TREE_SEEDS:
-        extract = select(target.names, extractor(job.features, tree_seed=seed), tree_seed=seed)
+        extract = select(target.names, extractor(job.features, task=job.task, tree_seed=seed), tree_seed=seed)
         errors[str(seed)] = float(target.error(measure(extract, dataset)))
     return errors
 
@@ -83,7 +83,7 @@ def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
     errors = np.nan_to_num(target.error(vectors), nan=np.inf, posinf=np.inf)
     middle = (target.low + target.high) / 2
     errors[replace(target, low=middle, high=middle, weights=np.ones_like(middle)).error(vectors) < 1e-9] = np.inf
-    entry = reference.entries()[np.argmin(errors)]
+    entry = reference.entries(target.task)[np.argmin(errors)]
     return {"key": entry.key, "name": entry.name, "error": float(errors.min())} if np.isfinite(errors.min()) else None
 
 

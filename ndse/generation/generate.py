@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, Literal, overload
 
 from ndse.core.checks import require_whole
+from ndse.core.dataset import Task
 from ndse.core.loop import Callback
 from ndse.execution.callbacks import clock
 from ndse.execution.config import SearchConfig
@@ -22,8 +23,8 @@ from ndse.targets.features import Features
 @overload
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
-    count: Literal[1] = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
+    features: Features | None = None, task: Task | None = None, budget: int | None = None, time: float | None = None,
+    seed: int = 0, count: Literal[1] = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
     class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
     label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
     format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
@@ -31,16 +32,16 @@ def generate(
 @overload
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0, count: int,
-    init: Any = None, rows: int | None = None, columns: int | None = None, class_weights: Sequence[float] | None = None,
-    scale: str = "std", weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
-    jobs: int = 1, out: str | PathLike[str] | None = None, format: str = "csv", force: bool = False,
-    callbacks: Sequence[Callback] = (), **options: Any,
+    features: Features | None = None, task: Task | None = None, budget: int | None = None, time: float | None = None,
+    seed: int = 0, count: int, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
+    format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
 ) -> list[Result]: ...
 def generate(
     target: Any = None, y: Any = None, *, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
-    count: int = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
+    features: Features | None = None, task: Task | None = None, budget: int | None = None, time: float | None = None,
+    seed: int = 0, count: int = 1, init: Any = None, rows: int | None = None, columns: int | None = None,
     class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
     label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, out: str | PathLike[str] | None = None,
     format: str = "csv", force: bool = False, callbacks: Sequence[Callback] = (), **options: Any,
@@ -57,6 +58,8 @@ def generate(
         Plugins. The fitness chooses the default method, ``guided``, and the method its default optimizer.
     features : str, sequence of str or Extractor
         What to match, as for `extractor`. By default ``core``, unless the task or the method has its own.
+    task : {"classification", "regression"}, optional
+        Regression features imply the second.
     budget : int
         Candidates to score for each dataset, by default 10,000.
     time : float, optional

@@ -27,7 +27,7 @@ def warn_of_target(job: Job) -> None:
 
 def warn_if_resized(job: Job) -> bool:
     """Whether it warned that counts which grow with the rows are kept at those of a table of another length."""
-    if job.target is None or job.rows is None or job.is_sampled:
+    if job.target is None or job.rows is None or (job.data is not None and job.samples_rows):
         return False
     specs = specs_of(job.extractor)
     stated = next((job.target.values[spec.name] for spec in specs if spec.quantity == "nr_inst"), None)

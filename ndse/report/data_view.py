@@ -1,8 +1,10 @@
 """A look at a dataset's own rows, whose size on the page does not grow with the dataset's."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.patches import StepPatch
@@ -13,7 +15,7 @@ from ndse.report.figures import FAINT, HALF, MUTED, PALETTE, chart, set_frame, s
 from ndse.report.projection import principal_plane
 
 _MOST_POINTS = 600
-_MOST_HISTOGRAMS = 6
+_MOST_PANELS = 6
 _BINS = 20
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 8
 _HEIGHT = 3.7
@@ -27,34 +29,36 @@ class DataView:
     columns: int
     points: int
     scatter: Markup
-    histograms: Markup
-    histogram_count: int
+    panels: Markup
+    panels_caption: str
     legend: list[tuple[str, str, int]]
     headings: list[str]
     preview: list[list[str]]
 
 
 def view_data(dataset: Dataset) -> DataView:
-    """Figures of a dataset coloured by class, their legend, and a few of its rows."""
+    """Figures of a dataset coloured by its label, their legend, and a few of its rows."""
     rows, columns = dataset.X.shape
     picked = np.unique(np.linspace(0, rows - 1, _PREVIEW_ROWS).astype(int))
     frame = dataset.take(picked).to_frame()
     names = [str(name) for name in frame.columns[:-1]]
     frame = frame.iloc[:, [*range(min(columns, _PREVIEW_COLUMNS)), -1]]
-    # The classes that have no colour of their own share a grey.
-    groups = np.minimum(dataset.y, len(PALETTE))
+    groups, titles = _GROUPS[dataset.task](dataset)
     sample = _sample(groups)
+    panels, caption = _PANELS[dataset.task](dataset, groups, sample, names)
     return DataView(
         rows=rows,
         columns=columns,
         points=len(sample),
         scatter=_scatter(dataset.X[sample], groups[sample], names),
-        histograms=_histograms(dataset.X[:, :_MOST_HISTOGRAMS], groups, names),
-        histogram_count=min(columns, _MOST_HISTOGRAMS),
-        legend=_legend(dataset, groups),
+        panels=panels,
+        panels_caption=caption,
+        legend=[
+            (_colour(group), titles[group], int(count)) for group, count in enumerate(np.bincount(groups)) if count
+        ],
         headings=[short(name) for name in frame.columns],
         preview=[
-            [text.number(cell) if isinstance(cell, float) else short(cell) for cell in row]
+            ["" if pd.isna(cell) else text.number(cell) if isinstance(cell, float) else short(cell) for cell in row]
             for row in frame.itertuples(index=False)
         ],
     )
@@ -64,10 +68,35 @@ def _colour(group: int) -> str:
     return (*PALETTE, FAINT)[group]
 
 
-def _legend(dataset: Dataset, groups: Ints) -> list[tuple[str, str, int]]:
-    labels = range(len(dataset.class_counts)) if dataset.schema is None else dataset.schema.classes
-    names = [*(short(label) for label in labels[: len(PALETTE)]), "other classes"]
-    return [(_colour(group), names[group], int(count)) for group, count in enumerate(np.bincount(groups))]
+def _classes(dataset: Dataset) -> tuple[Ints, list[str]]:
+    """Each row's colour, and their names. The classes that have no colour of their own share a grey."""
+    labels = dataset.full_schema.classes[: len(PALETTE)]
+    return np.minimum(dataset.y, len(PALETTE)), [*map(short, labels), "other classes"]
+
+
+def _thirds(dataset: Dataset) -> tuple[Ints, list[str]]:
+    edges = np.quantile(dataset.y, np.linspace(0, 1, 4))
+    titles = [f"{short(dataset.full_schema.label)} {text.wanted([*ends])}" for ends in pairwise(edges)]
+    return np.searchsorted(edges[1:-1], dataset.y), titles
+
+
+def _by_class(dataset: Dataset, groups: Ints, sample: Ints, names: list[str]) -> tuple[Markup, str]:
+    which = "Every column" if len(names) <= _MOST_PANELS else f"The first {_MOST_PANELS} of {len(names)} columns"
+    return _histograms(dataset.X[:, :_MOST_PANELS], groups, names), f"{which}, with the classes stacked."
+
+
+def _against_label(dataset: Dataset, groups: Ints, sample: Ints, names: list[str]) -> tuple[Markup, str]:
+    ranks = pd.DataFrame(dataset.X[sample]).rank()
+    label = pd.Series(dataset.y[sample]).rank()
+    strengths = abs((label - label.mean()).to_numpy() @ ranks.to_numpy()) / np.maximum(ranks.std().to_numpy(), 1e-9)
+    shown = np.argsort(-strengths, kind="stable")[:_MOST_PANELS]
+    which = "every column" if len(names) <= _MOST_PANELS else f"the {_MOST_PANELS} columns most correlated with it"
+    drawn = _label_plots(dataset.take(sample), groups[sample], {int(at): names[at] for at in shown})
+    return drawn, f"The label against {which}."
+
+
+_GROUPS = {"classification": _classes, "regression": _thirds}
+_PANELS = {"classification": _by_class, "regression": _against_label}
 
 
 def _sample(groups: Ints) -> Ints:
@@ -82,7 +111,7 @@ def _sample(groups: Ints) -> Ints:
 def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
     if X.shape[1] == 1:
         spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(X))
-        points, labels = np.column_stack([X, groups + spread]), [short(names[0]), "class, spread out"]
+        points, labels = np.column_stack([X, groups + spread]), [short(names[0]), "label, spread out"]
     elif X.shape[1] == 2:
         points, labels = X, [short(name) for name in names]
     else:
@@ -100,7 +129,7 @@ def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
     axes.locator_params(nbins=5)
     if X.shape[1] == 1:
         axes.set_yticks([])
-    return "The dataset's rows, coloured by class"
+    return "The dataset's rows, coloured by their label"
 
 
 @chart
@@ -128,3 +157,21 @@ def _histograms(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> st
         for edge, value, side in ((edges[0], low, "left"), (edges[-1], high, "right")):
             axes.text(edge, base - line, f"{value:.3g}", ha=side, color=MUTED)
     return "Histograms of the first columns, stacked by class"
+
+
+@chart
+def _label_plots(figure: Figure, dataset: Dataset, groups: Ints, names: dict[int, str]) -> str:
+    across = 1 if len(names) < 3 else 2
+    set_frame(figure, HALF, _HEIGHT, left=0.7, bottom=0.5)
+    figure.subplots_adjust(hspace=0.75, wspace=0.1)
+    grid = figure.subplots(-(-len(names) // across), across, sharey=True, squeeze=False)
+    for axes, (position, name) in zip(grid.flat, names.items(), strict=False):
+        for group in np.unique(groups):
+            points = dataset.X[groups == group, position], dataset.y[groups == group]
+            axes.plot(*points, "o", color=_colour(group), markersize=2.5, mew=0, alpha=0.6)
+        axes.set_xlabel(short(name, 22), labelpad=1)
+        axes.locator_params(nbins=3)
+    for axes in grid.flat[len(names) :]:
+        axes.set_axis_off()
+    grid[len(grid) // 2, 0].set_ylabel(short(dataset.full_schema.label))
+    return "The label against each of some columns"

@@ -64,6 +64,7 @@ def _page_values(manifest: Record, study: Record | None) -> dict[str, Any]:
         )
     else:
         headings, extra = ["target", "error", "other tree seeds"], list(map(_match, entries))
+    sizes = ["rows", "columns", *(["classes"] if any(entry["classes"] > 1 for entry in entries) else [])]
     return {
         "manifest": manifest,
         "is_fill": is_fill,
@@ -75,16 +76,9 @@ def _page_values(manifest: Record, study: Record | None) -> dict[str, Any]:
         "features": len(names),
         "maps": maps,
         "unreached": [_unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]],
-        "headings": ["dataset", *headings, "rows", "columns", "classes", *axes],
+        "headings": ["dataset", *headings, *sizes, *axes],
         "rows": [
-            [
-                entry["name"],
-                *cells,
-                entry["rows"],
-                entry["columns"],
-                entry["classes"],
-                *map(entry["achieved"].get, axes),
-            ]
+            [entry["name"], *cells, *map(entry.get, sizes), *map(entry["achieved"].get, axes)]
             for entry, cells in zip(entries, extra, strict=True)
         ],
         "settings": {

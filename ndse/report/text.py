@@ -52,7 +52,8 @@ def wanted(value: float | list[float]) -> str:
 def size(record: Mapping[str, Any]) -> str:
     """The rows, columns and classes of a result's record."""
     rows, columns = counted(record["rows"], "row"), counted(record["columns"], "column")
-    return f"{rows}, {columns}, {counted(record['classes'], 'class')}"
+    label = "a numeric label" if record.get("task") == "regression" else counted(record["classes"], "class")
+    return f"{rows}, {columns}, {label}"
 
 
 def effort(record: Mapping[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """The real datasets among which `fill` looks for gaps, as points in meta-feature space."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,21 +9,20 @@ import numpy as np
 
 from metafeatures.feature_set import specs_of
 from metafeatures.spec import FeatureSpec
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.execution.config import SearchConfig
 from ndse.execution.initialization import starting_datasets
-from ndse.execution.job import Job
+from ndse.execution.job import Job, target_of
 from ndse.suites.manifest import Record
 from ndse.suites.members import Member, digest
 from ndse.suites.request import Request
 from ndse.targets import features, spec
-from ndse.targets.features import extractor, real_values
-from ndse.targets.resolution import Source, resolve_target
-from ndse.targets.shape_inference import plan_shape
+from ndse.targets.features import extractor, real_values, task_of
+from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
 
@@ -44,6 +43,8 @@ class Collection:
     units: Floats
     records: list[Record]
     skipped: list[Record]
+    tables: Mapping[str, Dataset]
+    """By name, the rows of those datasets of which the method can make variants."""
 
     @property
     def target(self) -> Target:
@@ -91,13 +92,15 @@ def rounded(values: Floats) -> list[str]:
 
 def measure_collection(members: Sequence[Member], request: Request) -> Collection:
     """Load and measure each member. One that cannot be is skipped, with a warning."""
-    extract = extractor(request.config.features)
+    config, tables = request.config, {}
+    extract = extractor(config.features, task=config.task)
     records: list[Record] = []
     skipped: list[Record] = []
     for member in members:
         known = {"name": member.name, "given": member.written}
         try:
             source = request.load(member)
+            source = replace(source, data=source.data and config.measured_rows(source.data))
             values, classes = measure(source, extract)
         except (NdseError, OSError) as error:
             if not isinstance(member.given, reference.Entry):
@@ -108,48 +111,56 @@ def measure_collection(members: Sequence[Member], request: Request) -> Collectio
             continue
         origin = {**source.origin, "name": source.name}
         records.append({**known, "source": origin, "classes": classes, "values": values})
+        if source.data is not None and config.samples_rows:
+            tables[member.name] = source.data
     if skipped:
         _log.info("The manifest says why %d of the %d datasets are left out.", len(skipped), len(members))
     if len(records) < 2:
         raise InputError(
             f"Gaps lie between datasets, and `source=` has {len(records)} that can be used. Give two or more."
         )
-    return collection_of(records, request.config, skipped)
+    return collection_of(records, config, skipped, tables=tables)
 
 
 def collection_of(
-    records: list[Record], config: SearchConfig, skipped: Sequence[Record] = (), *, own_sigmas: bool = False
+    records: list[Record],
+    config: SearchConfig,
+    skipped: Sequence[Record] = (),
+    *,
+    own_sigmas: bool = False,
+    tables: Mapping[str, Dataset] | None = None,
 ) -> Collection:
     """The collection of datasets that are measured already. With `own_sigmas`, it owes nothing to the reference."""
-    names = extractor(config.features).names
+    names = extractor(config.features, task=config.task).names
     vectors = np.array([[record["values"][name] for name in names] for record in records])
     counts = np.array([record["classes"] for record in records])
     box = {name: [column.min(), column.max()] for name, column in zip(names, vectors.T, strict=True)}
-    source = Source("fill", {"kind": "fill"}, written={**box, "nr_class": counts.max()})
-    weights = config.weights or {}
-    target, extract = resolve_target(source, config.features, scale=config.scale, weights=weights, classes=None)
+    source = Source(
+        "fill", {"kind": "fill"}, written={**box, "nr_class": 1 if config.task == "regression" else counts.max()}
+    )
+    target, extract = target_of(source, config)
     if own_sigmas:
         target = replace(target, sigmas=np.where(vectors.std(axis=0) > _ROUNDING, vectors.std(axis=0), 1.0))
     spread = np.array([reference.SCALES[config.scale](column) for column in vectors.T])
     units = np.where(spread > _ROUNDING * target.sigmas, spread, target.sigmas)
-    shape = plan_shape({}, config.constraints.classes or 2, config.constraints)
-    starts = starting_datasets(config)
+    shape, starts = config.usual_shape, starting_datasets(config)
     job = Job(**vars(config), shape=shape, source=source, target=target, extractor=extract, starts=starts)
     job.check_options()
-    return Collection(job, vectors, counts, units, records, list(skipped))
+    return Collection(job, vectors, counts, units, records, list(skipped), tables or {})
 
 
 def measure(source: Source, extract: Extractor, *, allow_undefined: bool = False) -> tuple[dict[str, float], int]:
     """A dataset's or a vector's value for each feature, and its number of classes."""
+    usual = 1 if (source.entry.task if source.entry else task_of(extract)) == "regression" else 2
     if source.data is not None:
         found = dict(zip(extract.names, features.measure(extract, source.data), strict=True))
         classes = len(source.data.class_counts)
     elif source.entry is not None:
-        row = reference.entries().index(source.entry)
-        found, classes = {name: values[row] for name, values in real_values(extract).items()}, 2
+        row = reference.entries(source.entry.task).index(source.entry)
+        found, classes = {name: values[row] for name, values in real_values(extract).items()}, usual
     else:
         wanted, stated = spec.parse(source.written or {})
-        found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or 2
+        found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or usual
     usable = {name for name, value in found.items() if allow_undefined or np.isfinite(value)}
     if missing := [name for name in extract.names if name not in usable]:
         raise InputError(

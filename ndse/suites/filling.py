@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from ndse.core.checks import require_whole
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Dataset, Floats, require_task
+from ndse.core.dataset import Task as TaskName
 from ndse.core.errors import InputError
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Failed, Progress, Task, Workers, start_workers
+from ndse.execution.job import shape_of
 from ndse.suites.collection import Collection, measure_collection, rounded
 from ndse.suites.folder import SuiteFolder, open_folder
 from ndse.suites.frontier import Frontier
@@ -26,8 +28,8 @@ from ndse.suites.members import Member, derived_seed, digest, list_members
 from ndse.suites.reading import Suite, load_suite
 from ndse.suites.request import Request
 from ndse.suites.tasks import Made, Outcome, make_dataset
-from ndse.targets.features import Features, extractor, real_values
-from ndse.targets.shape_inference import plan_shape
+from ndse.targets.features import DEFAULT_SETS, Features, extractor, real_values, task_of
+from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
 
@@ -41,11 +43,11 @@ _LEAST_AHEAD, _AHEAD_SHARE = 8, 0.05
 def fill(
     source: Any = "corpus", *, out: str | PathLike[str], count: int = 100, axes: str | Sequence[str] | None = None,
     bins: int = 10, max_rows: int | None = None, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features | None = None, budget: int | None = None, time: float | None = None, seed: int = 0,
-    init: Any = None, rows: int | None = None, columns: int | None = None, class_weights: Sequence[float] | None = None,
-    scale: str = "std", weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (),
-    jobs: int = 1, scheduler: str | None = None, format: str = "csv", force: bool = False,
-    progress: Progress | None = None, **options: Any,
+    features: Features | None = None, task: TaskName | None = None, budget: int | None = None,
+    time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None, columns: int | None = None,
+    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
+    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, scheduler: str | None = None,
+    format: str = "csv", force: bool = False, progress: Progress | None = None, **options: Any,
 ) -> Suite:  # fmt: skip
     """Add datasets where a collection has none. The same call again resumes an unfinished one.
 
@@ -76,13 +78,14 @@ def fill(
     """
     require_whole("count", count, minimum=1)
     axes = _checked_axes(axes, bins)
-    features = _with_axes("core" if features is None else features, axes)
+    task = task or ("regression" if axes and task_of(axes) == "regression" else None)
+    features = _with_axes(DEFAULT_SETS[require_task(task or "classification")] if features is None else features, axes)
     budget = _BUDGET if budget is None else budget
     request = Request(SearchConfig.among(locals()), format, max_rows)
-    members = list_members(source)
+    members = list_members(source, request.config.task)
     with start_workers(jobs, scheduler) as workers:
         collection = measure_collection(members, request)
-        plan = Plan(count, axes, bins, real_values(extractor(features)))
+        plan = Plan(count, axes, bins, real_values(extractor(features, task=request.config.task)))
         return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
 
 
@@ -223,13 +226,23 @@ class _Filling:
         weights = box.weights * gap.weights * (box.sigmas / gap.zone.units) ** 2
         classes = job.constraints.classes or gap.classes
         target = replace(box, low=gap.low, high=gap.high, weights=weights, classes=classes)
+        table = self._table_near(gap)
         try:
-            shape = plan_shape(target.values, classes, job.constraints)
+            shape = shape_of(job, target, table)
         except InputError as error:
             self._arrived[name] = Failed(error)
             return
-        job = replace(job, target=target, shape=shape, seed=derived_seed(job.seed, name))
+        source = Source("fill", {"kind": "fill"}, data=table)
+        job = replace(job, source=source, target=target, shape=shape, seed=derived_seed(job.seed, name))
         self._workers.submit(Task(name, partial(make_dataset, job, self._request.format, gap.zone)))
+
+    def _table_near(self, gap: Gap) -> Dataset | None:
+        """The real rows of which to make a variant, unless the options ask for other columns, classes or starts."""
+        job = self._collection.job
+        table = self._collection.tables.get(self._collection.records[gap.nearby]["name"])
+        if table is None or job.starts or job.columns not in (None, table.X.shape[1]):
+            return None
+        return table if job.constraints.classes in (None, len(table.class_counts)) else None
 
     def _settle(self, search: _Search) -> None:
         name, saved = search.name, search.saved
@@ -249,7 +262,9 @@ class _Filling:
             facts = {"fingerprint": search.fingerprint, "reason": reason, "achieved": achieved}
             self._discarded.append(self._folder.discard(name, **facts))
         elif isinstance(outcome, Made):
-            self._entries.append(self._folder.store(name, outcome, fingerprint=search.fingerprint))
+            real = self._collection.records[search.gap.nearby]["source"]
+            parents = outcome.record["parents"] if self._table_near(search.gap) is None else [real]
+            self._entries.append(self._folder.store(name, outcome, fingerprint=search.fingerprint, parents=parents))
         else:
             self._entries.append(outcome)
 

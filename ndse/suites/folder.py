@@ -161,8 +161,8 @@ class SuiteFolder:
         return has_report and not layout.lacks_rows(path / METADATA, manifest)
 
     def _changes(self, earlier: Record) -> str:
-        before = {"command": earlier["command"], **earlier["settings"]}
-        now = {"command": self._head["command"], **self._head["settings"]}
+        before = {"command": earlier["command"], "task": "classification", **earlier["settings"]}
+        now = {"command": self._head["command"], "task": "classification", **self._head["settings"]}
         changed = [key for key in now | before if before.get(key) != now.get(key)]
         shown = ["command"] if "command" in changed else changed
         return ", ".join(_change(key, before.get(key), now.get(key)) for key in shown)

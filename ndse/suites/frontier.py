@@ -52,7 +52,10 @@ class Frontier:
         neighbours = np.array([*self._points, *(gap.low for gap in self._pending)])
         zone = Zone(*collection.ranges, units, neighbours, float(rooms[best]))
         vector = candidates[best].copy()
-        gap = Gap(vector, vector, np.ones(len(units)), self._classes[bases[best]], zone)
+        classes = self._classes[bases[best]]
+        distances = np.linalg.norm((collection.vectors - vector) / units, axis=1)
+        nearby = int(np.lexsort((distances, collection.classes != classes))[0])
+        gap = Gap(vector, vector, np.ones(len(units)), classes, zone, nearby)
         self._aimed.append(vector)
         self._pending.append(gap)
         return gap

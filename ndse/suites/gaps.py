@@ -12,13 +12,17 @@ from ndse.suites.placement import Zone
 
 @dataclass(frozen=True, eq=False)
 class Gap:
-    """A target's ranges, weights and classes, and the zone in which its dataset has to land."""
+    """A target's ranges, weights and classes, and the zone in which its dataset has to land.
+
+    `nearby` is the position in the collection of a real dataset that is near it, and has its classes.
+    """
 
     low: Floats
     high: Floats
     weights: Floats
     classes: int
     zone: Zone
+    nearby: int
 
 
 class GapFinder(Protocol):

@@ -147,7 +147,7 @@ class Grid:
         weights[axes] = _AXIS_WEIGHT
         zone = Zone(self._low.copy(), self._high.copy(), collection.units)
         zone.low[axes], zone.high[axes] = self._edges(cell, 1e-6)
-        return Gap(low, high, weights, int(collection.classes[model]), zone)
+        return Gap(low, high, weights, int(collection.classes[model]), zone, model)
 
     def _model_for(self, centre: Floats, tries: int, rng: np.random.Generator) -> int:
         """A real dataset near a cell, and likelier a small, fast one whose size has not missed.

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError
 from ndse.core.shape import apportion
 from ndse.datasets import reference
@@ -48,24 +48,31 @@ class Member:
             return None
         return Path(self.given).expanduser() if _exists(self.given, os.path.isfile) else None
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, task: Task | None = None) -> str:
         """What tells a later run whether this is still the same target, without parsing or downloading it."""
         if self.file is not None:
             with self.file.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         if self.written is not None:
             return self.written
-        source = find_source(self.given)
+        source = find_source(self.given, task=task)
         return digest(source.written if source.data is None else source.data)
 
     def load(
-        self, *, label: str | None, drop: Sequence[str], max_rows: int | None, seed: int, verbatim: bool = False
+        self,
+        *,
+        label: str | None,
+        drop: Sequence[str],
+        max_rows: int | None,
+        seed: int,
+        verbatim: bool = False,
+        task: Task | None = None,
     ) -> Source:
         """The target, cut down to a stratified sample if it has more than `max_rows` rows."""
         if isinstance(entry := self.given, reference.Entry):
             origin = {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}
             return Source(entry.name, origin, entry=entry)
-        source = find_source(self.given, label=label, drop=drop, verbatim=verbatim)
+        source = find_source(self.given, label=label, drop=drop, verbatim=verbatim, task=task)
         if self.written is None:
             source = replace(source, name=self.name)
         if max_rows is None or source.data is None or len(source.data.y) <= max_rows:
@@ -78,12 +85,12 @@ class Member:
         return replace(source, data=data, origin={**source.origin, "sample": sample})
 
 
-def list_members(source: Any) -> list[Member]:
+def list_members(source: Any, task: Task | None = None) -> list[Member]:
     """The members of `corpus`, a folder, an OpenML suite, one target, or a list of any of these."""
     given: list[Any] = []
     for part in _parts(source):
         if isinstance(part, str) and part == "corpus":
-            given += reference.entries()
+            given += reference.entries(task or "classification")
         else:
             given += expand([str(part) if isinstance(part, int | np.integer) else part])
     if not given:
@@ -156,7 +163,7 @@ def _stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
         raise InputError(f"`max_rows={rows}` is too few for {len(counts)} classes. Allow two rows a class.")
     rng = np.random.default_rng(seed)
     chosen = [
-        rng.choice(np.flatnonzero(data.y == code), share, replace=False)
+        rng.choice(np.flatnonzero(data.strata == code), share, replace=False)
         for code, share in enumerate(apportion(counts.astype(float), rows))
     ]
     kept = np.sort(np.concatenate(chosen))

@@ -12,7 +12,6 @@ from ndse.io.writers import require_format
 from ndse.suites.members import Member, digest
 from ndse.targets.features import extractor
 from ndse.targets.resolution import Source
-from ndse.targets.shape_inference import plan_shape
 from ndse.targets.spec import checked_weight
 
 
@@ -35,20 +34,20 @@ class Request:
                 "meta-features. Use `generate` or `distill` for each dataset."
             )
         # What no target can put right is refused here, and not once for each of them.
-        plan_shape({}, config.constraints.classes or 2, config.constraints)
-        names = extractor(config.features).names
+        if not config.samples_rows:
+            _ = config.usual_shape
+        names = extractor(config.features, task=config.task).names
         for name, weight in (config.weights or {}).items():
             checked_weight(name, weight)
-            if name not in names:
+            if name not in names and not self._leaves_open("features"):
                 raise InputError(f"No feature {name!r} is matched. Did you mean {nearest_names(name, names)[0]!r}?")
 
+    def _leaves_open(self, option: str) -> bool:
+        """Whether the method chooses an option for each target."""
+        return option in self.config.unset and callable(self.config.method.trait("defaults"))
+
     def load(self, member: Member) -> Source:
-        reading: dict[str, Any] = {
-            "label": self.config.label,
-            "drop": self.config.drop,
-            "verbatim": self.config.reads_verbatim,
-        }
-        return member.load(max_rows=self.max_rows, seed=self.config.seed, **reading)
+        return member.load(max_rows=self.max_rows, seed=self.config.seed, **self.config.reading)
 
     def settings(self, starts: Sequence[Loaded], **own: Any) -> dict[str, Any]:
         """All that decides a suite's bytes, with a command's `own` settings. The workers are not among it."""
@@ -56,6 +55,7 @@ class Request:
         return {
             **own,
             **config.settings,
+            **{option: None for option in ("features", "budget") if self._leaves_open(option)},
             "seed": config.seed,
             "weights": config.weights or {},
             "init": [] if config.init is None else [digest(start.dataset) for start in starts],

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.checks import require_whole
+from ndse.core.dataset import Task as TaskName
 from ndse.core.errors import InputError, NdseError
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Failed, Progress, Task, Workers, outcomes, start_workers
@@ -28,11 +29,12 @@ _log = logging.getLogger(__name__)
 
 def suite(
     source: Any, *, out: str | PathLike[str], per_target: int = 1, max_rows: int | None = None, method: Any = None,
-    optimizer: Any = None, fitness: Any = "distance", features: Features | None = None, budget: int | None = None,
-    time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None, columns: int | None = None,
-    class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
-    label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, scheduler: str | None = None,
-    format: str = "csv", force: bool = False, progress: Progress | None = None, **options: Any,
+    optimizer: Any = None, fitness: Any = "distance", features: Features | None = None, task: TaskName | None = None,
+    budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
+    columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
+    weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (), jobs: int = 1,
+    scheduler: str | None = None, format: str = "csv", force: bool = False, progress: Progress | None = None,
+    **options: Any,
 ) -> Suite:  # fmt: skip
     """Make synthetic twins of many datasets. The same call again resumes an unfinished one.
 
@@ -52,8 +54,9 @@ def suite(
         The address of a Dask scheduler, whose workers then do the searching.
     progress : callable, optional
         Is given the number of datasets that are settled and their total, at the start and after each one.
-    method, optimizer, fitness, features, budget, time, seed, init, rows, columns, class_weights, scale, weights
-        As for `generate`, as are `label`, `drop` and the plugins' `options`. `time` is for each dataset.
+    method, optimizer, fitness, features, task, budget, time, seed, init, rows, columns, class_weights, scale
+        As for `generate`, as are `weights`, `label`, `drop` and the plugins' `options`.
+        `time` is for each dataset.
 
     Returns
     -------
@@ -69,7 +72,7 @@ def suite(
     """
     config = SearchConfig.among(locals())
     require_whole("per_target", per_target, minimum=1)
-    request, members = Request(config, format, max_rows), list_members(source)
+    request, members = Request(config, format, max_rows), list_members(source, config.task)
     starts = [] if init is None else starting_datasets(config)
     settings = request.settings(starts, targets=[member.name for member in members], per_target=per_target)
     with (
@@ -86,7 +89,7 @@ class _Twins:
         suffixes = [""] if count == 1 else [f"_{number}" for number in range(1, count + 1)]
         self._families = [(member, [member.name + suffix for suffix in suffixes]) for member in members]
         self._members = {name: member for member, names in self._families for name in names}
-        self._fingerprints = {member.name: _fingerprint(member) for member in members}
+        self._fingerprints = {member.name: _fingerprint(member, request.config.task) for member in members}
         self._entries: dict[str, Record] = {}
         self._failures: dict[str, Record] = {}
         for name, member in self._members.items():
@@ -147,9 +150,9 @@ class _Twins:
         progress(len(self._entries) + len(self._failures), len(self._members))
 
 
-def _fingerprint(member: Member) -> str | None:
+def _fingerprint(member: Member, task: TaskName | None) -> str | None:
     """A target that cannot be read has none, and fails with its reason when its turn comes."""
     try:
-        return member.fingerprint()
+        return member.fingerprint(task)
     except (NdseError, OSError):
         return None

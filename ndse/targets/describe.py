@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from ndse.core.dataset import Dataset
+from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError
 from ndse.datasets.sources import load_data
-from ndse.targets.features import Features, extractor, measure
+from ndse.targets.features import Features, extractor, measure, task_of
 
 
 def paired(data: Any, y: Any) -> Any:
@@ -18,7 +18,9 @@ def paired(data: Any, y: Any) -> Any:
     return data if y is None else (data, y)
 
 
-def load(data: Any, y: Any = None, *, label: str | None = None, drop: Sequence[str] = ()) -> Dataset:
+def load(
+    data: Any, y: Any = None, *, label: str | None = None, drop: Sequence[str] = (), task: Task | None = None
+) -> Dataset:
     """A dataset as ndse measures it: numeric, without gaps, and without constant columns.
 
     Parameters
@@ -28,9 +30,11 @@ def load(data: Any, y: Any = None, *, label: str | None = None, drop: Sequence[s
     y : array, optional
         The labels, where `data` is ``X``.
     label : str, optional
-        The class column, where ndse's own choice is wrong.
+        The label column, where ndse's own choice is wrong.
     drop : sequence of str
         Columns to leave out.
+    task : {"classification", "regression"}, optional
+        With regression, the label is a number.
 
     Examples
     --------
@@ -39,15 +43,22 @@ def load(data: Any, y: Any = None, *, label: str | None = None, drop: Sequence[s
     >>> X.shape
     (435, 16)
     """
-    return load_data(paired(data, y), label=label, drop=drop).dataset
+    return load_data(paired(data, y), label=label, drop=drop, task=task).dataset
 
 
 def describe(
-    data: Any, y: Any = None, *, label: str | None = None, drop: Sequence[str] = (), features: Features = "core"
+    data: Any,
+    y: Any = None,
+    *,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    features: Features | None = None,
+    task: Task | None = None,
 ) -> pd.Series:
-    """A dataset's meta-features by name, plus ``nr_class``. An undefined one is NaN.
+    """A dataset's meta-features by name, plus ``nr_class`` if it has classes. An undefined one is NaN.
 
-    `data`, `y`, `label` and `drop` are as for `load`, and `features` is as for `extractor`.
+    `data`, `y`, `label`, `drop` and `task` are as for `load`, and `features`, which can imply the task, as for
+    `extractor`.
 
     Examples
     --------
@@ -55,7 +66,11 @@ def describe(
     >>> int(ndse.describe("vote")["nr_bin"])
     16
     """
-    extract = extractor(features)
-    loaded = load_data(paired(data, y), label=label, drop=drop)
-    values = dict(zip(extract.names, measure(extract, loaded.dataset), strict=True))
-    return pd.Series({**values, "nr_class": len(loaded.dataset.class_counts)}, dtype=float, name=loaded.name)
+    if task_of(features, task) == "regression":
+        task = "regression"
+    loaded = load_data(paired(data, y), label=label, drop=drop, task=task)
+    dataset, extract = loaded.dataset, extractor(features, task=loaded.dataset.task)
+    values = dict(zip(extract.names, measure(extract, dataset), strict=True))
+    if dataset.task == "classification":
+        values["nr_class"] = len(dataset.class_counts)
+    return pd.Series(values, dtype=float, name=loaded.name)

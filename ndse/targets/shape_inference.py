@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -40,7 +40,10 @@ class Constraints:
 
 
 def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints) -> Shape:
-    """The shape to start from. `wanted` maps feature names to values, and may be empty."""
+    """The shape to start from. `wanted` maps feature names to values, and may be empty.
+
+    Regression has one class.
+    """
     _refuse_classes(classes, constraints)
     rows = int(constraints.rows or _implied_rows(wanted, classes))
     columns = int(constraints.columns or _implied_columns(wanted, rows))
@@ -54,8 +57,7 @@ def shape_like(data: Dataset, constraints: Constraints, limits: tuple[int, int, 
     rows, columns = int(constraints.rows or len(data.y)), int(constraints.columns or data.X.shape[1])
     _refuse_classes(len(counts), constraints)
     _refuse_size(rows, columns, len(counts), limits)
-    shape = _constrained(lambda: apportion(counts.astype(float), rows), rows, columns, constraints)
-    return replace(shape, task=data.task)
+    return _constrained(lambda: apportion(counts.astype(float), rows), rows, columns, constraints)
 
 
 def _refuse_classes(classes: int, constraints: Constraints) -> None:
@@ -88,6 +90,7 @@ def _constrained(usual_counts: Callable[[], Ints], rows: int, columns: int, cons
         fixed_rows=constraints.rows is not None or constraints.class_weights is not None,
         fixed_columns=constraints.columns is not None,
         fixed_class_counts=constraints.class_weights is not None,
+        task="regression" if len(counts) == 1 else "classification",
     )
 
 
@@ -109,7 +112,11 @@ def _implied_columns(wanted: dict[str, float], rows: int) -> int:
 
 def _implied_counts(wanted: dict[str, float], rows: int, classes: int) -> Ints:
     """Class counts, largest first, with the target's entropy, and five rows a class if that costs none of it."""
+    if classes == 1:
+        return np.array([rows])
     entropy = wanted.get("class_ent", wanted.get("class_entropy", math.inf) * math.log2(rows))
+    if math.isinf(entropy):
+        entropy = wanted.get("c1", math.inf) * math.log2(classes)
     if math.isinf(entropy):
         entropy = _least_entropy_needed(wanted, classes)
     floors = range(min(_ROWS_A_CLASS, rows // classes), 0, -1)
