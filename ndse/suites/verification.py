@@ -1,5 +1,6 @@
 """`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ import numpy as np
 from metafeatures import catalog
 from metafeatures.feature_set import specs_of
 from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
+from metafeatures.spec import FeatureSpec
 from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
@@ -22,6 +24,8 @@ from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
 from ndse.targets.features import extractor, measure, select
 
 _MOST_NAMED = 3
+_PYMFE_TABLES = ("core", "complexity", "regression")
+_MOST_ROWS_IN_PAIRS = 2000
 
 Problem = tuple[str, str]
 
@@ -160,13 +164,19 @@ def _first_rows(dataset: Dataset, count: int | None) -> Dataset:
 def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
     """pymfe measures the features that have its definition, and ndse the others that it still knows."""
     own_set = [extractor(set_name)] if set_name in registry.plugins("extractor") else []
-    own = {spec.name for one in own_set for spec in specs_of(one) if spec.reference != "core"}
+    own = {spec.name for one in own_set for spec in specs_of(one) if not _is_for_pymfe(spec, dataset)}
     plain = [name for name in names if name not in own and name in pymfe_names()]
-    values = dict(zip(plain, PymfeExtractor(plain)(*dataset), strict=True)) if plain else {}
+    values = dict(zip(plain, PymfeExtractor(plain)(dataset.X, dataset.strata), strict=True)) if plain else {}
     known = own | {spec.name for spec in catalog.compiled()}
     if ours := [name for name in names if name in known and name not in plain]:
         values |= dict(zip(ours, measure(select(ours, *own_set), dataset), strict=True))
     return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
+
+
+def _is_for_pymfe(spec: FeatureSpec, dataset: Dataset) -> bool:
+    """A set can use a pymfe name in a sense of its own. Features with a limit on rows outgrow pymfe long before it."""
+    is_too_long = spec.max_rows < math.inf and len(dataset.y) > _MOST_ROWS_IN_PAIRS
+    return spec.reference in _PYMFE_TABLES and not is_too_long
 
 
 def _errors_follow(entry: Mapping[str, Any]) -> bool:

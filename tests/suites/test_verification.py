@@ -102,3 +102,9 @@ def test_a_folder_that_is_not_ours_is_bad_input(tmp_path, name, content):
 def test_landmarkers_are_measured_again_however_they_were_named(tmp_path, features):
     found = ndse.verify(ndse.generate("labor", features=features, budget=3, out=tmp_path) and tmp_path)
     assert found.ok and found.measured_by["auroc_tree"] == "ndse"
+
+
+def test_complexity_is_measured_again_by_pymfe(tmp_path):
+    ndse.suite("labor,iris", features="complexity", budget=30, out=tmp_path)
+    found = ndse.verify(tmp_path)
+    assert found.problems == [] and set(found.measured_by.values()) == {"pymfe"}
