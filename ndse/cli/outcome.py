@@ -94,7 +94,8 @@ def _saved_on_interrupt(folder: Path) -> Iterator[None]:
             record = json.loads((folder / "result.json").read_bytes())
             error = text.number(min(one["error"] for one in [record, *record["others"]]))
             tell(f"Interrupted. The best so far, with error {error}, is saved in {folder}.")
-            tell(f"To go on from it, run again with --init {shlex.quote(str(folder))} and a new --out.")
+            if "model" not in record:
+                tell(f"To go on from it, run again with --init {shlex.quote(str(folder))} and a new --out.")
         raise
 
 

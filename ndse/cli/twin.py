@@ -16,7 +16,6 @@ Change = Annotated[
 Features = Annotated[
     str | None, options.flag("--features", "SET", options.DATA, "What to match. By default five learners' scores.")
 ]
-Task = Annotated[str | None, options.flag("--task", "TASK", options.DATA, "classification or regression.")]
 Method = Annotated[str, options.flag("--method", "NAME", options.SEARCH, "A method that is fitted to real rows.")]
 Budget = Annotated[
     int | None, options.flag("--budget", "N", options.SEARCH, "Draws to score. By default it follows the table's size.")
@@ -29,7 +28,7 @@ def twin(
     *,
     label: options.Label = None,
     drop: options.Drop = None,
-    task: Task = None,
+    task: options.Task = None,
     change: Change = None,
     features: Features = None,
     method: Method = "model",

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from metafeatures.feature_set import specs_of
+from ndse.core import registry
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.loop import Search
 from ndse.core.protocols import Extractor, Fitness, Score
@@ -50,7 +51,7 @@ def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -
     missed = [
         name
         for name, weight in zip(target.names, target.weights, strict=True)
-        if weight and not abs(residuals[name]) < MISS
+        if weight and not abs(residuals[name]) * min(weight, 1) ** 0.5 < MISS
     ]
     is_slow = job.time is not None and search.evaluations < min(_QUICK_ENOUGH, search.budget)
     return {
@@ -67,16 +68,21 @@ def _other_seed_errors(job: Job, target: Target, dataset: Dataset) -> dict[str, 
     """A search can fit the way one seed breaks the tree's ties. These errors show what remains without that."""
     if callable(job.features) or not any(spec.seeded for spec in specs_of(job.extractor)):
         return {}
+    # A written target can imply its set, and with that its convention.
+    set_name = getattr(job.extractor, "set_name", None)
+    features = (
+        set_name if job.features in (None, "core") and set_name in registry.plugins("extractor") else job.features
+    )
     errors = {}
     for seed in OTHER_TREE_SEEDS:
-        extract = select(target.names, extractor(job.features, task=job.task, tree_seed=seed), tree_seed=seed)
+        extract = select(target.names, extractor(features, tree_seed=seed), tree_seed=seed)
         errors[str(seed)] = float(target.error(measure(extract, dataset)))
     return errors
 
 
 def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
     """The closest reference dataset other than the target itself and its duplicates."""
-    columns = real_values(extract)
+    columns = real_values(extract, target.task)
     if len(columns) < len(target.names):
         return None
     vectors = np.column_stack([columns[name] for name in target.names])
@@ -90,7 +96,9 @@ def _nearest_real(target: Target, extract: Extractor) -> dict[str, Any] | None:
 def outside_real(target: Target, extract: Extractor) -> dict[str, float]:
     """The features wanted far beyond all reference datasets, and by how many sigmas."""
     outside = {}
-    for name, values in real_values(extract).items():
+    for name, values in real_values(extract, target.task).items():
+        if np.isnan(values).all():
+            continue
         index = target.names.index(name)
         beyond = max(target.low[index] - np.nanmax(values), 0) + min(target.high[index] - np.nanmin(values), 0)
         if abs(beyond) > FAR_OUTSIDE * target.sigmas[index]:

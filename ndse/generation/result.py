@@ -16,6 +16,7 @@ from ndse.core.loop import Search
 from ndse.execution.job import Job
 from ndse.generation.assessment import assess_match, assess_model, assess_rows
 from ndse.generation.output import result_folder, schema_record
+from ndse.targets.conventions import convention_of
 from ndse.targets.features import measure
 
 
@@ -150,6 +151,7 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
         ):
             record[key] = dict(zip(target.names, values.tolist(), strict=True))
         record["feature_set"] = getattr(job.extractor, "set_name", None)
+        record["convention"] = convention_of(job.extractor)
         if status != "running":
             record.update(assess_match(job, measured, features, search))
     if status != "running":

@@ -8,7 +8,6 @@ import numpy as np
 
 from ndse.core import registry
 from ndse.core.dataset import Dataset
-from ndse.datasets import reference
 from ndse.report.data_view import view_data
 from ndse.report.distilled import render_distilled
 from ndse.report.figures import HALF, WIDE
@@ -16,9 +15,11 @@ from ndse.report.page import render
 from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
 from ndse.report.text import summary
 from ndse.report.twin import view_twin
+from ndse.targets.scale import reference_table
 
 _MOST_BARS = 40
 _MOST_DRAWN = 20
+_MOSTLY = 0.9
 _LAYOUTS = {"distilled": render_distilled}
 
 
@@ -63,11 +64,13 @@ def _barred_features(record: Record) -> list[str]:
 def _place_among_real(records: Sequence[Record]) -> dict[str, Any] | None:
     """The map of the target's features that the reference vectors have, if they have any."""
     first = records[0]
-    table = reference.table(first.get("feature_set"))
-    names = [name for name in first["target"] if table is not None and name in table.names]
-    if table is None or not names:
+    table = reference_table(first.get("feature_set"), first.get("task", "classification"))
+    known = {} if table is None else {name: table.column(name) for name in first["target"] if name in table.names}
+    # A dataset needs every feature for its place, so those that many lack are left out.
+    names = [name for name, values in known.items() if np.isfinite(values).mean() >= _MOSTLY]
+    if not names:
         return None
-    real = np.column_stack([table.column(name) for name in names])
+    real = np.column_stack([known[name] for name in names])
     real = real[np.isfinite(real).all(axis=1)]
     results = np.array([[record["achieved"][name] for name in names] for record in records], dtype=float)
     low, high = np.array([np.broadcast_to(first["target"][name], 2) for name in names], dtype=float).T

@@ -1,6 +1,7 @@
 """The real datasets among which `fill` looks for gaps, as points in meta-feature space."""
 
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.core.target import Target
+from ndse.core.words import counted
 from ndse.datasets import reference
 from ndse.execution.config import SearchConfig
 from ndse.execution.initialization import starting_datasets
@@ -21,13 +23,14 @@ from ndse.suites.manifest import Record
 from ndse.suites.members import Member, digest
 from ndse.suites.request import Request
 from ndse.targets import features, spec
-from ndse.targets.features import extractor, real_values, task_of
+from ndse.targets.features import extractor, real_values, select, task_of
 from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
 
 # Two ways of computing a feature differ by rounding, so a range is wider by this many units.
 _ROUNDING = 1e-9
+_SELDOM = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +59,13 @@ class Collection:
         return self.target.names
 
     @property
+    def extractor(self) -> Extractor:
+        assert self.job.extractor is not None
+        return self.job.extractor
+
+    @property
     def specs(self) -> tuple[FeatureSpec, ...]:
-        return specs_of(self.job.extractor)
+        return specs_of(self.extractor)
 
     @cached_property
     def ranges(self) -> tuple[Floats, Floats]:
@@ -90,7 +98,7 @@ def rounded(values: Floats) -> list[str]:
     return [f"{value:.6g}" for value in np.round(values, 9).ravel() + 0.0]
 
 
-def measure_collection(members: Sequence[Member], request: Request) -> Collection:
+def measure_collection(members: Sequence[Member], request: Request, axes: Sequence[str] = ()) -> Collection:
     """Load and measure each member. One that cannot be is skipped, with a warning."""
     config, tables = request.config, {}
     extract = extractor(config.features, task=config.task)
@@ -101,25 +109,44 @@ def measure_collection(members: Sequence[Member], request: Request) -> Collectio
         try:
             source = request.load(member)
             source = replace(source, data=source.data and config.measured_rows(source.data))
-            values, classes = measure(source, extract)
+            values, classes = measure(source, extract, allow_undefined=True)
         except (NdseError, OSError) as error:
-            if not isinstance(member.given, reference.Entry):
-                _log.warning("%s is left out of the collection. %s", member.name, error)
-            elif real_values(extract).keys() < set(extract.names):
+            if isinstance(member.given, reference.Entry):
                 raise
+            _log.warning("%s is left out of the collection. %s", member.name, error)
             skipped.append({**known, "reason": str(error)})
             continue
         origin = {**source.origin, "name": source.name}
         records.append({**known, "source": origin, "classes": classes, "values": values})
         if source.data is not None and config.samples_rows:
             tables[member.name] = source.data
-    if skipped:
-        _log.info("The manifest says why %d of the %d datasets are left out.", len(skipped), len(members))
+    records = _with_every_value(records, skipped, axes)
     if len(records) < 2:
         raise InputError(
             f"Gaps lie between datasets, and `source=` has {len(records)} that can be used. Give two or more."
         )
     return collection_of(records, config, skipped, tables=tables)
+
+
+def _with_every_value(records: list[Record], skipped: list[Record], axes: Sequence[str]) -> list[Record]:
+    """Datasets with an undefined feature move to `skipped`. If that is most of them, features are left out first."""
+    lacking = [[name for name, value in record["values"].items() if not np.isfinite(value)] for record in records]
+    unused: list[str] = []
+    if sum(map(bool, lacking)) > len(records) / 2:
+        counts = Counter(name for names in lacking for name in names if name not in axes)
+        if unused := [name for name, count in counts.items() if count > _SELDOM * len(records)]:
+            _log.info("Left out, as undefined for much of the collection: %s.", ", ".join(unused))
+    kept = []
+    for record, names in zip(records, lacking, strict=True):
+        values = {name: value for name, value in record["values"].items() if name not in unused}
+        if missing := [name for name in names if name in values] or ([] if values else names):
+            reason = f"{record['name']} has no value for {', '.join(missing)}."
+            skipped.append({"name": record["name"], "given": record["given"], "reason": reason})
+        else:
+            kept.append({**record, "values": values})
+    if left_out := [one["reason"] for one in skipped[len(skipped) - len(records) + len(kept) :]]:
+        _log.warning("The collection is without %s. %s", counted(len(left_out), "dataset"), " ".join(left_out[:3]))
+    return kept
 
 
 def collection_of(
@@ -131,7 +158,11 @@ def collection_of(
     tables: Mapping[str, Dataset] | None = None,
 ) -> Collection:
     """The collection of datasets that are measured already. With `own_sigmas`, it owes nothing to the reference."""
-    names = extractor(config.features, task=config.task).names
+    extract = extractor(config.features, task=config.task)
+    # A target keeps its number of classes apart from its features.
+    names = tuple(name for name in extract.names if name in records[0]["values"] and name != "nr_class")
+    if names != tuple(extract.names):
+        config = replace(config, features=select(names, extract))
     vectors = np.array([[record["values"][name] for name in names] for record in records])
     counts = np.array([record["classes"] for record in records])
     box = {name: [column.min(), column.max()] for name, column in zip(names, vectors.T, strict=True)}
@@ -157,7 +188,7 @@ def measure(source: Source, extract: Extractor, *, allow_undefined: bool = False
         classes = len(source.data.class_counts)
     elif source.entry is not None:
         row = reference.entries(source.entry.task).index(source.entry)
-        found, classes = {name: values[row] for name, values in real_values(extract).items()}, usual
+        found, classes = {name: values[row] for name, values in real_values(extract, source.entry.task).items()}, usual
     else:
         wanted, stated = spec.parse(source.written or {})
         found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or usual

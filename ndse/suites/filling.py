@@ -84,8 +84,8 @@ def fill(
     request = Request(SearchConfig.among(locals()), format, max_rows)
     members = list_members(source, request.config.task)
     with start_workers(jobs, scheduler) as workers:
-        collection = measure_collection(members, request)
-        plan = Plan(count, axes, bins, real_values(extractor(features, task=request.config.task)))
+        collection = measure_collection(members, request, axes)
+        plan = Plan(count, axes, bins, real_values(collection.extractor, collection.target.task))
         return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
 
 

@@ -1,6 +1,5 @@
 """`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,10 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from metafeatures import catalog
-from metafeatures.feature_set import specs_of
-from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
-from metafeatures.spec import FeatureSpec
 from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
@@ -21,11 +16,9 @@ from ndse.execution.executor import Failed, Progress, Task, outcomes, start_work
 from ndse.generation.output import read_dataset
 from ndse.suites import manifest as layout
 from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
-from ndse.targets.features import extractor, measure, select
+from ndse.targets.conventions import measure_again
 
 _MOST_NAMED = 3
-_PYMFE_TABLES = ("core", "complexity", "regression")
-_MOST_ROWS_IN_PAIRS = 2000
 
 Problem = tuple[str, str]
 
@@ -137,7 +130,7 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
         scored = _first_rows(dataset, entry.get("measured_rows"))
     except (ValueError, LookupError, TypeError):
         return [*problems, (file, "cannot be read as a dataset")], {}
-    measured, tools = _measure(scored, list(entry["achieved"]), entry.get("feature_set"))
+    measured, tools = measure_again(scored, list(entry["achieved"]), entry.get("feature_set"))
     facts = {"rows": len(dataset.y), "columns": dataset.X.shape[1]}
     stated = {**{name: entry.get(name) for name in facts}, **entry["achieved"]}
     differences = [
@@ -159,24 +152,6 @@ def _first_rows(dataset: Dataset, count: int | None) -> Dataset:
         return dataset
     first = dataset.take(np.arange(count))
     return first if first.gaps is None else first.with_gaps(first.gaps)
-
-
-def _measure(dataset: Dataset, names: Sequence[str], set_name: Any) -> tuple[dict[str, float], dict[str, str | None]]:
-    """pymfe measures the features that have its definition, and ndse the others that it still knows."""
-    own_set = [extractor(set_name)] if set_name in registry.plugins("extractor") else []
-    own = {spec.name for one in own_set for spec in specs_of(one) if not _is_for_pymfe(spec, dataset)}
-    plain = [name for name in names if name not in own and name in pymfe_names()]
-    values = dict(zip(plain, PymfeExtractor(plain)(dataset.X, dataset.strata), strict=True)) if plain else {}
-    known = own | {spec.name for spec in catalog.compiled()}
-    if ours := [name for name in names if name in known and name not in plain]:
-        values |= dict(zip(ours, measure(select(ours, *own_set), dataset), strict=True))
-    return values, {name: "pymfe" if name in plain else "ndse" if name in values else None for name in names}
-
-
-def _is_for_pymfe(spec: FeatureSpec, dataset: Dataset) -> bool:
-    """A set can use a pymfe name in a sense of its own. Features with a limit on rows outgrow pymfe long before it."""
-    is_too_long = spec.max_rows < math.inf and len(dataset.y) > _MOST_ROWS_IN_PAIRS
-    return spec.reference in _PYMFE_TABLES and not is_too_long
 
 
 def _errors_follow(entry: Mapping[str, Any]) -> bool:

@@ -16,7 +16,9 @@ from ndse.targets.features import extractor, measure, select
 from ndse.targets.pymfe_output import ROOTS
 
 # The sets whose features have pymfe's definitions.
-_AS_PYMFE = ("core", "complexity", NOMINAL_TABLE)
+_AS_PYMFE = ("core", "complexity", "regression", NOMINAL_TABLE)
+# Features that limit their rows outgrow pymfe's distance matrices long before that limit.
+_MOST_ROWS_IN_PAIRS = 2000
 # A larger root depends on the step at which an iteration happens to stop.
 _STABLE_ROOT = 1e4
 
@@ -38,7 +40,9 @@ def measure_again(
     specs = catalog.look_up(names) | {spec.name: spec for one in own_set for spec in specs_of(one)}
     redefined = {spec.name for one in own_set for spec in specs_of(one) if spec.reference not in _AS_PYMFE}
     plain = [name for name in names if name in pymfe_names() and name not in redefined and _suits(name, is_nominal)]
-    values = _by_pymfe(dataset, plain, is_nominal) if plain and dataset.task == "classification" else {}
+    if len(dataset.y) > _MOST_ROWS_IN_PAIRS:
+        plain = [name for name in plain if specs[name].max_rows == np.inf]
+    values = _by_pymfe(dataset, plain, is_nominal) if plain else {}
     tools: dict[str, str | None] = dict.fromkeys(names) | dict.fromkeys(values, "pymfe")
     if ours := [name for name in names if name in specs and name not in values]:
         values |= dict(zip(ours, measure(select(ours, *own_set), dataset).tolist(), strict=True))
@@ -51,6 +55,6 @@ def _suits(name: str, is_nominal: bool) -> bool:
 
 
 def _by_pymfe(dataset: Dataset, names: Sequence[str], is_nominal: bool) -> dict[str, float]:
-    values = PymfeExtractor(names, nominal=is_nominal)(dataset.X, dataset.y, **encoding_of(dataset))
+    values = PymfeExtractor(names, nominal=is_nominal)(dataset.X, dataset.strata, **encoding_of(dataset))
     unstable = np.isin(names, ROOTS) & ~(np.abs(values) < _STABLE_ROOT)
     return {name: value for name, value, skip in zip(names, values.tolist(), unstable, strict=True) if not skip}

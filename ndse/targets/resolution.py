@@ -141,7 +141,7 @@ def _middles(wanted: Mapping[str, TargetRange]) -> dict[str, float]:
 
 
 def _looked_up(entry: reference.Entry, extract: Extractor) -> dict[str, float]:
-    columns, row = real_values(extract), reference.entries(entry.task).index(entry)
+    columns, row = real_values(extract, entry.task), reference.entries(entry.task).index(entry)
     missing = [name for name in extract.names if len(columns.get(name, ())) != len(reference.entries(entry.task))]
     if missing:
         raise InputError(

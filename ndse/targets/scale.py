@@ -18,10 +18,16 @@ _log = logging.getLogger(__name__)
 _LEAST_SIZE = 0.1
 
 
-def real_values(extract: Extractor) -> dict[str, Floats]:
-    """Each feature's values over the reference datasets, for the features that a bundled table has."""
-    tables = {spec.name: reference.table(spec.reference) for spec in specs_of(extract)}
-    return {name: table.column(name) for name, table in tables.items() if table is not None}
+def real_values(extract: Extractor, task: Task = "classification") -> dict[str, Floats]:
+    """Each feature's values over a task's reference datasets, for the features that a bundled table has."""
+    tables = {spec.name: reference_table(spec.reference, task) for spec in specs_of(extract) if spec.reference}
+    return {name: table.column(name) for name, table in tables.items() if table is not None and name in table.names}
+
+
+def reference_table(name: str | None, task: Task) -> reference.ReferenceTable | None:
+    """A set's table or, where that is of another task's datasets, the one that is named after this task."""
+    table = reference.table(name)
+    return table if table is None or table.entries[0].task == task else reference.table(task)
 
 
 def declared_sigma(spec: FeatureSpec, scale: str) -> float | None:

@@ -13,7 +13,7 @@ from ndse.core.shape import apportion
 from ndse.execution.job import Job
 from ndse.methods.model.adjustments import OF_CLASS_SHARES
 from ndse.targets import spec
-from ndse.targets.features import FeatureSpec, extractor, measure, select, sigmas, written
+from ndse.targets.features import FeatureSpec, extractor, measure, select, sigmas
 
 # The other features yield to a change, and still decide between ways of making it.
 _HELD_WEIGHT = 0.003
@@ -53,7 +53,7 @@ def changed(job: Job, change: Mapping[str, Any]) -> Job:
         job,
         target=target,
         extractor=extract,
-        features=extract if callable(job.features) else [*written(job.features).split(","), *wanted],
+        features=extract if callable(job.features) else [*job.settings["features"].split(","), *wanted],
         source=replace(job.source, origin=job.source.origin | {"change": stated}),
         budget=job.budget * (_LONGER_SEARCH if "budget" in job.unset else 1),
     )

@@ -37,7 +37,7 @@ def test_the_report_of_two_columns_has_a_boundary_and_keeps_text_as_text(tmp_pat
         ("distill iris --option data=wine", "cannot set 'data'"),
         ("generate --fitness auroc --target fertility", "only a vector"),
         ("generate --fitness auroc", "needs a target"),
-        ("generate --fitness ranking", "--order nb,knn"),
+        ("generate --fitness ranking", "--order "),
         ("generate --fitness ranking --order nb,nb", "twice"),
         ("generate --fitness ranking --order nb,knn --rows 8", "Too few rows"),
     ],

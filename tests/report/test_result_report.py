@@ -143,7 +143,7 @@ def test_without_a_target_it_shows_the_fitness_facts():
 
 def test_a_large_table_with_many_classes_stays_small():
     view = view_data(table(rows=100_000, columns=8, classes=25))
-    assert len(view.scatter) + len(view.histograms) < 300_000
+    assert len(view.scatter) + len(view.panels) < 300_000
     assert len({colour for colour, _, _ in view.legend}) == 21
     assert view.legend[-1][1:] == ("other classes", 20_000)
 
