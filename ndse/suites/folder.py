@@ -20,13 +20,14 @@ from ndse.generation.output import RESULT, is_cut_short, json_bytes, versions
 from ndse.io.atomic import remove_leftovers
 from ndse.io.folder import Folder, claim, sha256
 from ndse.suites import manifest as layout
+from ndse.suites import shards
 from ndse.suites.manifest import DATASETS, FOLDS, MANIFEST, METADATA, MODELS, REPORT, Record
 from ndse.suites.members import Member
 from ndse.suites.tasks import Made
 
 _log = logging.getLogger(__name__)
 
-_NOTES, _SUCCESSOR = ".progress", ".ndse-next"
+_NOTES, SUCCESSOR = ".progress", ".ndse-next"
 _DESCRIPTIONS = (METADATA, REPORT, MANIFEST)
 
 
@@ -43,14 +44,14 @@ def open_folder(
         yield SuiteFolder(folder, command, json.loads(json_bytes(settings)), force)
 
 
-class SuiteFolder:
-    """A claimed folder. Nothing in it changes until there is a new dataset, or an outcome, to write."""
+class RunFolder:
+    """A claimed folder, whose earlier run is taken up if it has the same settings, or replaced by `force`."""
 
     def __init__(self, home: Folder, command: str, settings: Record, force: bool) -> None:
         self._head: Record = {"format": layout.FORMAT, "command": command, "status": "running", "settings": settings}
         self._home = self._folder = home
         self._begun = False
-        successor = Folder(home.path / _SUCCESSOR)
+        successor = Folder(home.path / SUCCESSOR)
         if not force and (successor.path / MANIFEST).exists():
             self._earlier, self._saved = _survey(successor, force=True)
             resumes = self._earlier is not None and not self._changes(self._earlier)
@@ -59,7 +60,7 @@ class SuiteFolder:
         earlier, saved = _survey(home, force=force or resumes)
         # A run that ended without a single dataset has nothing to lose.
         force = force or (earlier is not None and earlier["status"] == "done" and not earlier["datasets"])
-        self._replaces_work = bool(saved)
+        self._replaces_work = bool(saved or (earlier and earlier["datasets"]))
         if resumes or (force and home.owned):
             home.require_replaceable(home.owned)
             self._folder = successor
@@ -72,6 +73,22 @@ class SuiteFolder:
                 f"{home.path} holds a run with other settings: {changes}. "
                 "Repeat its settings to resume it, choose another `out=`, or replace it with `force=True`."
             )
+
+    def _is_described(self, manifest: Record) -> bool:
+        path = self._folder.path
+        has_report = (path / REPORT).is_file() and (path / REPORT).read_bytes().rstrip().endswith(b"</html>")
+        return has_report and not layout.lacks_rows(path / METADATA, manifest)
+
+    def _changes(self, earlier: Record) -> str:
+        before = {"command": earlier["command"], "task": "classification", **earlier["settings"]}
+        now = {"command": self._head["command"], "task": "classification", **self._head["settings"]}
+        changed = [key for key in now | before if before.get(key) != now.get(key)]
+        shown = ["command"] if "command" in changed else changed
+        return ", ".join(_change(key, before.get(key), now.get(key)) for key in shown)
+
+
+class SuiteFolder(RunFolder):
+    """Nothing in it changes until there is a new dataset, or an outcome, to write."""
 
     def recall(self, name: str) -> Record | None:
         """What an earlier run noted under a name, unless its files have been damaged since."""
@@ -132,7 +149,7 @@ class SuiteFolder:
         kept = {*wanted, *(layout.study_files(home.path) if is_same_suite else ())}
         home.commit({**({} if self._folder is home else wanted), **descriptions}, remove=home.owned - kept)
         (home.path / DATASETS).mkdir(exist_ok=True)
-        for hidden in (_NOTES, _SUCCESSOR):
+        for hidden in (_NOTES, SUCCESSOR):
             shutil.rmtree(home.path / hidden, ignore_errors=True)
 
     def _note(self, record: Record, files: dict[str, bytes]) -> Record:
@@ -148,24 +165,12 @@ class SuiteFolder:
         """Mark the folder as unfinished, and clear what a kill left behind."""
         path = self._folder.path
         if self._earlier is None:
-            shutil.rmtree(self._home.path / _SUCCESSOR, ignore_errors=True)
+            shutil.rmtree(self._home.path / SUCCESSOR, ignore_errors=True)
             path.mkdir(exist_ok=True)
         remove_leftovers(path / DATASETS, path / FOLDS)
         kept = self._earlier or {"versions": versions(), "datasets": [], "failures": []}
         self._folder.commit({MANIFEST: json_bytes({**self._head, **kept, "status": "running"})})
         self._begun = True
-
-    def _is_described(self, manifest: Record) -> bool:
-        path = self._folder.path
-        has_report = (path / REPORT).is_file() and (path / REPORT).read_bytes().rstrip().endswith(b"</html>")
-        return has_report and not layout.lacks_rows(path / METADATA, manifest)
-
-    def _changes(self, earlier: Record) -> str:
-        before = {"command": earlier["command"], "task": "classification", **earlier["settings"]}
-        now = {"command": self._head["command"], "task": "classification", **self._head["settings"]}
-        changed = [key for key in now | before if before.get(key) != now.get(key)]
-        shown = ["command"] if "command" in changed else changed
-        return ", ".join(_change(key, before.get(key), now.get(key)) for key in shown)
 
 
 def _survey(folder: Folder, *, force: bool) -> tuple[Record | None, dict[str, Record]]:
@@ -184,12 +189,16 @@ def _survey(folder: Folder, *, force: bool) -> tuple[Record | None, dict[str, Re
         # The datasets that it listed are those with a file of folds, which no one else would write.
         folds = [one.stem for one in (path / FOLDS).glob("*.csv") if one.read_bytes().startswith(b"fold\n")]
         made = "|".join(map(re.escape, folds))
+        folder.owned.update(filter(layout.is_inside, shards.indexed_files(path)))
     else:
         try:
             manifest = layout.read_manifest(path)
         except InputError as error:
             raise InputError(f"{error} Or choose another `out=`.") from error
-        records = [*manifest["datasets"], *manifest.get("discarded", [])]
+        if shards.SHARDS in manifest:
+            folder.owned.update(filter(layout.is_inside, shards.planned_files(path, manifest)))
+        else:
+            records = [*manifest["datasets"], *manifest.get("discarded", [])]
         made = "" if manifest["status"] == "done" else _planned(manifest["settings"])
     notes = sorted((path / _NOTES).glob("*.json"))
     for note in notes:

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import itertools
 import json
 import math
 import re
@@ -12,6 +13,7 @@ from typing import Any
 
 from ndse.core.errors import InputError
 from ndse.io.cells import spreadsheet_text
+from ndse.suites.shards import SHARDS, Shards
 
 FORMAT = 1
 MANIFEST, METADATA, REPORT = "manifest.json", "metadata.csv", "report.html"
@@ -26,12 +28,14 @@ Columns = Mapping[str, Mapping[str, Any]]
 """By heading, each dataset's cell."""
 
 _TOLERANCE = 1e-6
-_OUTLINE = {"command": str, "status": str, "settings": dict, "datasets": list, "failures": list}
+_HEAD = {"command": str, "status": str, "settings": dict, "failures": list}
+_OUTLINE = {**_HEAD, "datasets": list}
+_STREAM_OUTLINE = {**_HEAD, "count": int, SHARDS: list, "collection": list}
 _ENTRY: dict[str, type] = {
     **dict.fromkeys(("name", "file", "sha256", "folds", "folds_sha256"), str),
     **dict.fromkeys(("source", "target", "achieved"), dict),
 }
-_OWN_FILE = re.compile(rf"(({DATASETS}|{FOLDS}|{MODELS})/)?\w[\w-]*\.\w+", re.ASCII)
+_OWN_FILE = re.compile(rf"(({DATASETS}|{FOLDS}|{MODELS}|{SHARDS})/(\d+/)?)?\w[\w-]*\.\w+", re.ASCII)
 
 
 def read_document(path: Path) -> Record:
@@ -50,8 +54,11 @@ def read_document(path: Path) -> Record:
 
 
 def read_manifest(folder: Path) -> Record:
-    """A suite's manifest, with its outline checked."""
+    """A suite's manifest, with its outline checked. A stream's ``datasets`` are read as they are asked for."""
     manifest = read_document(folder / MANIFEST)
+    if has_keys(manifest, _STREAM_OUTLINE) and has_keys(manifest["settings"], {"file_format": str}):
+        count = manifest["count"] if manifest["status"] == "done" else 0
+        return {**manifest, "datasets": Shards(folder, manifest[SHARDS], count)}
     if not has_keys(manifest, _OUTLINE) or not all(has_keys(entry, _ENTRY) for entry in manifest["datasets"]):
         raise InputError(f"{folder / MANIFEST} lacks part of a suite's manifest. Restore it from a copy.")
     return manifest
@@ -108,7 +115,7 @@ def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
     """One row a dataset, with the columns that Instance Space Analysis tools expect, and then the `added` ones."""
     entries = manifest["datasets"]
     features = list(dict.fromkeys(name for entry in entries for name in entry["achieved"]))
-    rows = [
+    rows = (
         [
             entry["name"],
             spreadsheet_text(entry["source"]["name"]),
@@ -116,8 +123,9 @@ def metadata_file(manifest: Mapping[str, Any], added: Columns) -> bytes:
             *(cells.get(entry["name"]) for cells in added.values()),
         ]
         for entry in entries
-    ]
-    return csv_bytes([["instances", "source", *(f"feature_{name}" for name in features), *added], *rows])
+    )
+    headings = ["instances", "source", *(f"feature_{name}" for name in features), *added]
+    return csv_bytes(itertools.chain([headings], rows))
 
 
 def read_metadata(metadata: Path) -> dict[str, dict[str, str]]:

@@ -13,6 +13,7 @@ from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.generation.output import read_dataset
 from ndse.generation.result import DatasetView
 from ndse.suites.manifest import Record, damage, read_manifest
+from ndse.suites.shards import Shards
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +69,8 @@ class Suite:
         entries = self.manifest["datasets"]
         if not isinstance(key, str):
             return self._read(entries[key])
+        if isinstance(entries, Shards) and (entry := entries.named(key)):
+            return self._read(entry)
         by_name = {entry["name"]: entry for entry in entries}
         if key not in by_name:
             raise KeyError(f"The suite has no {key!r}. The nearest names are {nearest_names(key, by_name)}.")
@@ -84,7 +87,7 @@ class Suite:
 
 
 def load_suite(folder: str | PathLike[str]) -> Suite:
-    """Open the folder that `suite` or `fill` wrote.
+    """Open the folder that `suite`, `fill` or `stream` wrote.
 
     Returns
     -------

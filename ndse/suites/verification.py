@@ -16,6 +16,7 @@ from ndse.execution.executor import Failed, Progress, Task, outcomes, start_work
 from ndse.generation.output import read_dataset
 from ndse.suites import manifest as layout
 from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
+from ndse.suites.shards import Shards
 from ndse.targets.conventions import measure_again
 
 _MOST_NAMED = 3
@@ -82,13 +83,15 @@ def verify(folder: str | PathLike[str], *, jobs: int = 1, progress: Progress | N
     return Verification(len(entries), problems, measured_by)
 
 
-def _survey(folder: Path) -> tuple[list[Record], list[Problem]]:
+def _survey(folder: Path) -> tuple[Sequence[Record], list[Problem]]:
     """A folder's entries, and the problems of the folder as a whole."""
     if (folder / MANIFEST).exists():
         manifest = layout.read_manifest(folder)
         entries = manifest["datasets"]
         if manifest["status"] != "done":
             return entries, [(MANIFEST, "is of an unfinished run. Run its command again to finish it")]
+        if isinstance(entries, Shards) and (faults := entries.damage()):
+            return [], list(faults.items())
         return entries, [*_unlisted(folder, entries), *_metadata_problems(folder, entries)]
     if not (folder / "result.json").exists():
         raise InputError(f"{folder} has no {MANIFEST} or result.json. Give a folder that ndse wrote.")
@@ -104,8 +107,8 @@ def _survey(folder: Path) -> tuple[list[Record], list[Problem]]:
 
 def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
     listed = {entry["file"] for entry in entries}
-    for path in sorted((folder / DATASETS).glob("[!.]*")):
-        if (file := f"{DATASETS}/{path.name}") not in listed:
+    for path in sorted((folder / DATASETS).rglob("[!.]*")):
+        if path.is_file() and (file := path.relative_to(folder).as_posix()) not in listed:
             yield file, "is not in the manifest"
 
 
