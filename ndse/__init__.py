@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ndse.methods.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
     from ndse.models.storage import load_model as load_model
+    from ndse.streams.stream import stream as stream
     from ndse.studies.study import study as study
     from ndse.suites.filling import fill as fill
     from ndse.suites.reading import load_suite as load_suite
@@ -72,6 +73,7 @@ _HOMES = {
     "extractor": "targets.features",
     "generate": "generation.generate",
     "Result": "generation.result",
+    "stream": "streams.stream",
     "study": "studies.study",
     "fill": "suites.filling",
     "load_suite": "suites.reading",

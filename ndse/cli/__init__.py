@@ -10,7 +10,21 @@ from typing import Annotated
 import typer
 
 import ndse
-from ndse.cli import datasets, describe, distill, features, fill, generate, plugins, sample, study, suite, twin, verify
+from ndse.cli import (
+    datasets,
+    describe,
+    distill,
+    features,
+    fill,
+    generate,
+    plugins,
+    sample,
+    stream,
+    study,
+    suite,
+    twin,
+    verify,
+)
 from ndse.cli.parsing import Command, Group
 from ndse.cli.terminal import INTERRUPTED, fail, notices
 from ndse.core.errors import InputError, NdseError
@@ -24,6 +38,7 @@ _COMMANDS: list[Callable[..., None]] = [
     distill.distill,
     suite.suite,
     fill.fill,
+    stream.stream,
     study.study,
     verify.verify,
     datasets.datasets,

@@ -25,11 +25,13 @@ def claim_for_study(path: Path) -> Iterator[None]:
 
 def commit_study(path: Path, manifest: Record, study: Record, tables: Mapping[str, bytes], columns: Columns) -> None:
     """Write a study's record and its tables by name, its `columns` of `metadata.csv`, and the report, all or none."""
+    from ndse.report.stream import render_stream
     from ndse.report.suite import render_suite
 
+    render = render_stream if manifest["command"] == "stream" else render_suite
     files = {f"{STUDY}/{name}.csv": content for name, content in tables.items()}
     files[METADATA] = layout.metadata_file(manifest, {**layout.added_columns(path / METADATA, manifest), **columns})
-    files[REPORT] = render_suite(manifest, study).encode()
+    files[REPORT] = render(manifest, study).encode()
     # Users edit the options, so a file that is there stays.
     if not (path / _ISA_OPTIONS).exists():
         files[_ISA_OPTIONS] = json_bytes(_MAXIMISE)

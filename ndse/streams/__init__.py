@@ -1,0 +1,1 @@
+"""Endless streams of datasets from a prior that can be fitted and aimed."""

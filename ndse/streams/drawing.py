@@ -1,0 +1,63 @@
+"""One dataset from a size and traits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ndse.core.dataset import Dataset, Floats, Task
+from ndse.core.shape import Shape
+from ndse.models.prior import draw_model
+from ndse.models.traits import Traits
+
+TRAITS = len(Traits._fields)
+FARTHEST_TRAIT = 6.0
+SIZE_FEATURES = ("nr_inst", "nr_attr", "nr_class")
+CLASS_ROWS = 5
+"""Every class has this many different rows, one for each fold. A regression table has twice as many."""
+
+
+class Size(NamedTuple):
+    """A regression table counts as one class."""
+
+    rows: int
+    columns: int
+    classes: int
+
+    @property
+    def task(self) -> Task:
+        return "regression" if self.classes == 1 else "classification"
+
+
+def least_rows(classes: int) -> int:
+    return CLASS_ROWS * max(classes, 2)
+
+
+def draw_dataset(size: Size, traits: Floats, seed: int) -> Dataset | None:
+    """The table, unless it is not fit to use. One seed gives similar tables at similar traits."""
+    named, rng = Traits(*traits.clip(-FARTHEST_TRAIT, FARTHEST_TRAIT).tolist()), np.random.default_rng(seed)
+    shape = Shape(_class_counts(size, named.imbalance, rng), size.columns, task=size.task)
+    dataset = draw_model(shape, rng, named).draw(size.rows, rng)
+    return dataset if _is_usable(dataset) else None
+
+
+def _class_counts(size: Size, imbalance: float, rng: np.random.Generator) -> tuple[int, ...]:
+    """Shares that fall geometrically, in random order, and are equal at an `imbalance` of -1 or less."""
+    decay = 0.55 * max(imbalance + 1, 0) ** 1.5 / max(size.classes - 1, 1) ** 0.6
+    shares = np.exp(-decay * rng.permutation(size.classes))
+    spare = size.rows - CLASS_ROWS * size.classes
+    ends = np.rint(spare * np.append(0, shares.cumsum()) / shares.sum()).astype(np.int64)
+    return tuple((CLASS_ROWS + np.diff(ends)).tolist())
+
+
+def _is_usable(dataset: Dataset) -> bool:
+    """No column is constant, gaps hide no level, and each class can be tested in five folds that share no row."""
+    X, y = dataset
+    if (X.min(axis=0) == X.max(axis=0)).any() or y.min() == y.max():
+        return False
+    if dataset.gaps is not None:
+        for column, values in zip(dataset.full_schema.columns, X.T, strict=True):
+            if column.levels and not np.bincount(values.astype(np.int64), minlength=len(column.levels)).all():
+                return False
+    # A random projection tells rows apart, and the imaginary part their classes.
+    rows = np.unique((X * np.cos(np.arange(1, X.shape[1] + 1))).sum(axis=1) + 1j * dataset.strata)
+    return len(rows) >= least_rows(1) and np.bincount(rows.imag.astype(np.int64)).min() >= CLASS_ROWS

@@ -1,0 +1,79 @@
+"""A fitted prior: a mixture with one component for each real dataset."""
+
+import gzip
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ndse.core.dataset import Floats, Task
+from ndse.core.shape import MAX_CELLS
+from ndse.streams.drawing import TRAITS, Size, least_rows
+from ndse.suites.manifest import Record
+
+FEATURES: dict[Task, str] = {"classification": "behaviour", "regression": "regression"}
+"""The sets to which the bundled priors are fitted."""
+
+_SIZE_JITTER, _TRAIT_JITTER = 0.2, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """Tables like one real dataset.
+
+    Attributes
+    ----------
+    record : dict
+        The dataset's ``name``, ``source``, ``classes`` and feature ``values``, and how it was ``given``.
+    size : Size
+    traits : ndarray, (draws, traits)
+        Draws from the posterior.
+    weight : float
+    """
+
+    record: Record
+    size: Size
+    traits: Floats
+    weight: float = 1.0
+
+    @property
+    def name(self) -> str:
+        return str(self.record["name"])
+
+    def draw(self, rng: np.random.Generator) -> tuple[Size, Floats]:
+        """A size and traits near its own."""
+        rows, columns = np.rint(self.size[:2] * np.exp(_SIZE_JITTER * rng.standard_normal(2))).astype(int).tolist()
+        columns = max(columns, min(self.size.columns, 2))
+        rows = max(min(rows, MAX_CELLS // columns), least_rows(self.size.classes))
+        traits = self.traits[rng.integers(len(self.traits))] + _TRAIT_JITTER * rng.standard_normal(TRAITS)
+        return Size(rows, columns, self.size.classes), traits
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    components: tuple[Component, ...]
+
+    @cached_property
+    def _totals(self) -> Floats:
+        return np.cumsum([component.weight for component in self.components])
+
+    def choose(self, count: int, rng: np.random.Generator) -> list[Component]:
+        """Components at random, by weight."""
+        return [self.components[at] for at in np.searchsorted(self._totals, self._totals[-1] * rng.random(count))]
+
+
+def bundled_file(task: Task) -> Path:
+    """What ``scripts/stream_prior.py`` writes."""
+    return Path(__file__).with_name("priors") / f"{task}.json.gz"
+
+
+@cache
+def bundled_mixture(task: Task) -> Mixture:
+    return Mixture(
+        tuple(
+            Component(stored["record"], Size(*stored["size"]), np.array(stored["traits"]), stored["weight"])
+            for stored in json.loads(gzip.decompress(bundled_file(task).read_bytes()))
+        )
+    )
