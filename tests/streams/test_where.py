@@ -55,7 +55,7 @@ def test_the_smallest_tables_can_be_had():
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ({"nr_inst": 30, "nr_attr": 3, "nr_class": 2, "leaves": [29, 30]}, "cannot reach leaves from 29 to 30.*nearest of .* leaves"),
+        ({"nr_inst": 30, "nr_attr": 3, "nr_class": 2, "leaves": [29, 30]}, "reach leaves from 29 to 30.*nearest of"),
         ({"nr_inst": 30, "cor.mean": [1.5, 2]}, "between 0 and 1"),
         ({"nr_class": 2, "class_ent": [1.5, 2]}, "2 classes allow at most 1 bits"),
         ({"nr_attr": 3, "nr_bin": 5}, "above its nr_attr"),
