@@ -65,6 +65,7 @@ class ModelMethod:
     """
 
     default_optimizer = "local"
+    tasks = ("classification", "regression")
     verbatim_data = True
     limits = (1_000_000, 5_000, 200_000_000)
 
