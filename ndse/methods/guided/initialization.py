@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
+from ndse.methods.guided.calibration import Calibration
 from ndse.methods.guided.candidate import Candidate, Parent, strata
 from ndse.methods.guided.draws import pick
 from ndse.methods.guided.generator import TableGenerator
@@ -21,6 +22,7 @@ from ndse.methods.guided.validity import deduplicated, violations
 _ENTRY_SHARE, _TRIALS_ON_ENTRY = 0.3, 4
 _SURVIVING_SHARE = 0.4
 _REPEAT_PENALTY = 1.5
+_LONGEST_CALIBRATION = 900
 
 
 @dataclass(slots=True)
@@ -100,3 +102,13 @@ class Initialization:
         return Candidate(
             deduplicated(columns, strata(y), rng), y, Attempt(lineage, parameters, self._goals, self._shape)
         )
+
+
+def initialization_for(
+    shape: Shape, goals: Goals, library: MarginalLibrary, length: int
+) -> Initialization | Calibration:
+    """A calibration if the target is mostly about how the classes lie among each other, and otherwise the race."""
+    groups = [spec.group for spec in goals.specs if spec.group != "general"]
+    if 2 * groups.count("complexity") > len(groups):
+        return Calibration(shape, goals, min(length * 3 // 2, _LONGEST_CALIBRATION))
+    return Initialization(shape, goals, library, length)

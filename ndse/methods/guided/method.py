@@ -14,7 +14,7 @@ from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target, encoding_of
 from ndse.methods.guided.candidate import Candidate, Parent, strata
-from ndse.methods.guided.initialization import Initialization
+from ndse.methods.guided.initialization import initialization_for
 from ndse.methods.guided.marginals import library_for
 from ndse.methods.guided.nominal import schema_for, with_codes
 from ndse.methods.guided.operators import general
@@ -75,7 +75,7 @@ class Guided:
         self._shape, self._goals = shape, Goals(target, specs, shape.rows)
         self._nominal = self._goals.nominal_columns(shape.columns)
         length = min(int(budget * _FITTING_SHARE), _LONGEST_FITTING)
-        self._initialization = Initialization(shape, self._goals, _library(shape, self._goals), length)
+        self._initialization = initialization_for(shape, self._goals, _library(shape, self._goals), length)
         self._fitting = "race" not in left_out
         self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)

@@ -1,5 +1,0 @@
-"""Operators for the `complexity` set."""
-
-from ndse.methods.guided.operator import Operator
-
-OPERATORS: tuple[Operator, ...] = ()
