@@ -2,6 +2,7 @@ import pickle
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
@@ -160,3 +161,22 @@ def test_a_stored_study_keeps_opening_and_its_cache_is_reused(tmp_path, scored, 
     )
     assert contents(folder / "study" / "cache").keys() == contents(FIXTURES / "study-format-1" / "cache").keys()
     assert not scored
+
+
+def test_twins_with_nominal_columns_and_gaps_are_encoded_as_their_real_tables(tmp_path):
+    rng = np.random.default_rng(0)
+    code = rng.choice(["1", "2", "3"], 90)
+    size = np.where(rng.random(90) < 0.2, np.nan, rng.random(90))
+    frame = pd.DataFrame({"code": pd.Categorical(code), "size": size, "class": code == "2"})
+    frame.to_parquet(tmp_path / "coded.parquet")
+    suite = ndse.suite(tmp_path / "coded.parquet", method="model", budget=2, out=tmp_path / "twins")
+    found = ndse.study(suite, classifiers="logistic")
+    assert suite[0].dataset.gaps.any() and found.record["one_hot"]
+    assert found.twins["real"][0] == 1 and found.twins["twin"][0] > 0.9
+
+
+def test_a_real_dataset_with_an_undefined_feature_is_still_tested(tmp_path):
+    ndse.suite("4,52", features="nr_inst,nr_attr,n2.mean", method="vect", budget=2, out=tmp_path)
+    found = ndse.study(tmp_path, classifiers="nb", real="corpus", train=10, splits=2)
+    assert found.scores["feature_n2.mean"].isna().sum() == 17
+    assert found.summary["tested"].tolist() == [298] * 3 and found.predictions["predicted"].notna().all()
