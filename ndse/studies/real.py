@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -73,10 +73,12 @@ class RealData:
         self.features = [name for name, count in defined.items() if count >= _LEAST_DEFINED * len(suite)]
         self.extract: Extractor | None = None
         with suppress(NdseError):
-            self.extract = select(self.features, extractor(self._settings["features"]))
-        self._reading = {key: self._settings[key] for key in ("max_rows", "seed")}
+            named = self._settings["features"] or suite.manifest["datasets"][0]["feature_set"] or self.features
+            self.extract = select(self.features, extractor(named))
+        # The method decides how real tables are read, and may measure a sample of their rows.
+        self._method = Plugin("method", "", None, None)
         with suppress(NdseError, KeyError):
-            self._reading["verbatim"] = Plugin.of("method", self._settings["method"]).trait("verbatim_data", False)
+            self._method = Plugin.of("method", self._settings["method"])
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
         with _without_notices():
@@ -90,15 +92,12 @@ class RealData:
                 f"The suite's features, {self._settings['features']}, are not installed, so more real datasets "
                 "cannot be measured. Register that set, or leave out `real=`."
             )
-        members, failures = list_members(source), []
+        members, failures = list_members(source, self.task), []
         _refuse_synthetic(members)
         for member in members:
             try:
                 loaded = self._load(member, label, drop)
-                self._take(
-                    _real(member.name, loaded, self.task, *measure(loaded, self.extract, allow_undefined=True)),
-                    only_rows,
-                )
+                self._take(_real(member.name, loaded, self.task, *self._measure(loaded)), only_rows)
             except (NdseError, OSError) as error:
                 failures.append({"name": member.name, "reason": str(error)})
         if len(failures) == len(members):
@@ -124,7 +123,7 @@ class RealData:
 
     def corpus_would_serve(self, portfolio: Sequence[Learner]) -> bool:
         """Whether these features and learners are bundled for the reference datasets."""
-        has_features = self.extract is not None and len(real_values(self.extract)) == len(self.features)
+        has_features = self.extract is not None and len(real_values(self.extract, self.task)) == len(self.features)
         return has_features and all(one.preset for one in portfolio)
 
     def parent(self, origin: Record) -> Real | None:
@@ -136,7 +135,15 @@ class RealData:
         return Real(origin["name"], origin, {}, len(data.class_counts), profile_of_table(origin["name"], data), data)
 
     def _load(self, member: Member, label: str | None, drop: Sequence[str]) -> Source:
-        return member.load(label=label, drop=drop, **self._reading)
+        reading = {key: self._settings[key] for key in ("max_rows", "seed")}
+        verbatim = self._method.trait("verbatim_data", False)
+        return member.load(label=label, drop=drop, verbatim=verbatim, task=self.task, **reading)
+
+    def _measure(self, source: Source) -> tuple[dict[str, float], int]:
+        assert self.extract is not None
+        if source.data is not None and callable(measured_rows := self._method.trait("measured")):
+            source = replace(source, data=measured_rows(source.data, self._settings["rows"]))
+        return measure(source, self.extract, allow_undefined=True)
 
     def _take(self, new: Real, only_rows: bool) -> None:
         same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
@@ -164,7 +171,7 @@ class RealData:
         try:
             member = Member(name, self._located(record))
             source = self._load(member, self._settings["label"], self._settings["drop"])
-            measured = measure(source, self.extract, allow_undefined=True)[0] if self.extract else values
+            measured = self._measure(source)[0] if self.extract else values
             if not _same_values(values, measured, self.features):
                 raise InputError("It has changed since the suite was made.")
         except (NdseError, OSError) as error:
@@ -181,7 +188,7 @@ class RealData:
             return str(given)
         for folder in (Path(), *self._suite.path.absolute().parents):
             member = Member("", folder / Path(given).expanduser())
-            if member.file is not None and member.fingerprint() == origin["sha256"]:
+            if member.file is not None and member.fingerprint(self.task) == origin["sha256"]:
                 return str(member.file)
         raise InputError(f"{given} is missing, or has changed since the suite was made.")
 
@@ -192,6 +199,12 @@ class RealData:
             more = f" (as do {len(lost) - 1} more)" if len(lost) > 1 else ""
             _log.warning("%s lacks its rows%s. %s Give them with `real=`.", lost[0]["name"], more, lost[0]["reason"])
         self.skipped += lost
+
+    def starts(self, entry: Record) -> list[Record]:
+        """The origins of the datasets from which a search started, but for a fill's variant of one of its `sources`."""
+        varies_own = self._suite.manifest["command"] == "fill" and callable(self._method.trait("measured"))
+        varied = [record["source"] for record in self._suite.manifest["real"]] if varies_own else []
+        return [origin for origin in entry.get("parents", ()) if origin not in varied]
 
     def sources(self, entry: Record) -> list[Real]:
         """The real datasets that one of the suite's was made for."""

@@ -55,7 +55,7 @@ class Run:
         self._scorer = Scorer(portfolio, suite.path / STUDY / "cache", workers, one_hot=self.one_hot)
 
         entries = suite.manifest["datasets"]
-        origins = {digest(origin): origin for entry in entries for origin in entry.get("parents", ())}
+        origins = {digest(origin): origin for entry in entries for origin in data.starts(entry)}
         parents = {key: data.parent(origin) for key, origin in origins.items()}
         if unknown := [origins[key]["name"] for key, parent in parents.items() if parent is None]:
             _log.warning("Searches started from %s, which may be any dataset. Give it with `real=`.", unknown[0])
@@ -63,11 +63,7 @@ class Run:
         self._known = list(dict.fromkeys([*data.members, *self._parents]))
         self.links = assign_families(self._known)
         self.made = [
-            Synthetic.of(
-                entry,
-                data.sources(entry),
-                [parents[digest(origin)] for origin in entry.get("parents", ())],
-            )
+            Synthetic.of(entry, data.sources(entry), [parents[digest(origin)] for origin in data.starts(entry)])
             for entry in entries
         ]
         self._control_count = min(len(self.made), MOST_TRAINED) if self.command == "stream" and data.extract else 0

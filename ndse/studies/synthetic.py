@@ -23,7 +23,7 @@ from ndse.suites.reading import Suite
 from ndse.suites.request import Request
 from ndse.targets.features import measure
 
-_PLUGINS = ("method", "optimizer", "fitness", "features")
+_PLUGINS = ("method", "optimizer", "fitness", "features", "task")
 _SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
 
 
@@ -71,7 +71,9 @@ def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers
         {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
         for real in training
     ]
-    collection = collection_of(records, request.config, own_sigmas=True)
+    config = request.config
+    tables = {real.name: config.measured_rows(real.data) for real in training if real.data and config.samples_rows}
+    collection = collection_of(records, config, own_sigmas=True, tables=tables)
     collection = replace(collection, job=replace(collection.job, starts=starts))
     name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
     plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
@@ -80,7 +82,7 @@ def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers
 
 def _request_of(settings: Record) -> Request:
     """Plugins are recorded by name, and their options as JSON, so not every fill from Python can be repeated."""
-    search = {**{key: settings[key] for key in _SEARCH}, **settings["options"]}
+    search = {**{key: settings[key] for key in _SEARCH if key in settings}, **settings["options"]}
     try:
         return Request(SearchConfig.of(**search), settings["file_format"])
     except TypeError as error:
