@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Column, Dataset, Floats, Task
+from ndse.core.dataset import Dataset, Floats, Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +59,11 @@ def encoding_of(dataset: Dataset) -> dict[str, Any]:
     """What a measurement is told beside `X` and `y`: which columns are nominal, and which cells were gaps."""
     columns = () if dataset.schema is None else dataset.schema.columns
     nominal = {place: one for place, one in enumerate(columns) if one.levels is not None or one.numbered_levels}
-    return {"nominal": tuple(nominal), "level_order": tuple(map(_text_order, nominal.values())), "gaps": dataset.gaps}
+    orders = tuple(_text_order(one.levels, one.numbered_levels) for one in nominal.values())
+    return {"nominal": tuple(nominal), "level_order": orders, "gaps": dataset.gaps}
 
 
 @lru_cache(maxsize=4096)
-def _text_order(column: Column) -> tuple[float, ...]:
-    values = column.numbered_levels or [(word, code) for code, word in enumerate(column.levels or ())]
+def _text_order(levels: tuple[str, ...] | None, numbered: tuple[tuple[str, float], ...]) -> tuple[float, ...]:
+    values = numbered or [(word, code) for code, word in enumerate(levels or ())]
     return tuple(dict.fromkeys(value for _, value in sorted(values)))

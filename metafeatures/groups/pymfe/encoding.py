@@ -8,7 +8,7 @@ from metafeatures.arrays import Floats, Ints
 from metafeatures.context import Context, TooLargeError, finite_columns, intermediate
 from metafeatures.kernels.changes import changed_columns
 
-_MOST_DUMMIES = 2000
+MOST_DUMMIES = 2000
 
 
 class Dummies(NamedTuple):
@@ -44,9 +44,9 @@ def dummies(context: Context) -> Dummies:
     """
     numeric = context[numeric_columns]
     marked = [context[levels][column][place > 0 :] for place, column in enumerate(context.nominal)]
-    if (count := sum(map(len, marked))) > _MOST_DUMMIES:
+    if (count := sum(map(len, marked))) > MOST_DUMMIES:
         raise TooLargeError(
-            f"The nominal columns make {count:,} dummy columns, which is past the limit of {_MOST_DUMMIES:,} for the "
+            f"The nominal columns make {count:,} dummy columns, which is past the limit of {MOST_DUMMIES:,} for the "
             "pymfe set. Leave out those with the most levels, such as identifiers, with `drop=`."
         )
     source = np.concatenate([numeric, np.repeat(np.array(context.nominal, np.int64), list(map(len, marked)))])

@@ -37,9 +37,10 @@ def class_models(context: Context) -> ClassModels:
     sums, squares = np.array([(members @ part, members @ (part * part)) for members, part in parts]).swapaxes(0, 1)
     sizes, centre = np.maximum(counts, 1)[..., None], context.columns.mean(axis=1)
     shifts = (sums.sum(axis=0) - sums) / sizes
-    variances = np.maximum((squares.sum(axis=0) - squares) / sizes - shifts**2, 0)
+    variances = (squares.sum(axis=0) - squares) / sizes - shifts**2
     if not np.isfinite(variances).all():
         raise UndefinedError
+    variances[variances < _ROUNDING * squares.sum(axis=0) / sizes] = 0
     means, priors = context[class_means] - centre + shifts, counts / counts.sum(axis=1, keepdims=True)
     return ClassModels(context.columns.T - centre, residuals, shifts, means, variances, priors)
 
