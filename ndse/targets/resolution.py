@@ -20,6 +20,7 @@ from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.sources import is_local, load_data
 from ndse.targets import pymfe_output, spec
+from ndse.targets.class_inference import implied_classes
 from ndse.targets.features import Features, extractor, measure, named_sets, require_defined, select, task_of
 from ndse.targets.scale import real_values, sigmas, sized
 from ndse.targets.spec import TargetRange
@@ -97,7 +98,8 @@ def resolve_target(
         extract = _extractor_of_written(wanted, source.written or {}, features, task)
         task = task_of(extract, task)
         require_defined(extract, task)
-        classes = _class_count(task, stated or classes)
+        implied = implied_classes(_middles(wanted)) if task == "classification" else None
+        classes = _class_count(task, stated or classes or implied)
         spec.refuse_impossible(wanted, classes, specs_of(extract))
     for name, weight in weights.items():
         if name not in extract.names:

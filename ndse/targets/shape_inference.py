@@ -3,19 +3,20 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from ndse.core.checks import require_whole
-from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError
 from ndse.core.shape import MAX_CELLS, MAX_CLASSES, MAX_COLUMNS, MAX_ROWS, Shape, apportion
+from ndse.targets.class_inference import ROWS_A_CLASS, implied_counts
 
 LIMITS = MAX_ROWS, MAX_COLUMNS, MAX_CELLS
 # About the median of the reference datasets, for targets that do not say.
 _USUAL_ROWS, _USUAL_COLUMNS, _USUAL_ROWS_PER_LEAF = 250, 10, 8
-# Enough for five-fold cross-validation.
-_ROWS_A_CLASS = 5
+_COUNTS_OF_COLUMNS = ("nr_bin", "nr_cat", "nr_norm", "nr_outliers", "nr_disc")
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,13 @@ def plan_shape(wanted: dict[str, float], classes: int, constraints: Constraints)
     Regression has one class.
     """
     _refuse_classes(classes, constraints)
-    rows = int(constraints.rows or _implied_rows(wanted, classes))
-    columns = int(constraints.columns or _implied_columns(wanted, rows))
+    columns, aspect = int(constraints.columns or _stated_columns(wanted)), _rows_a_column(wanted)
+    rows = int(constraints.rows or _stated_rows(wanted, classes))
+    if not columns:
+        columns = max(round((rows or _usual_rows(wanted, classes)) / aspect), 1) if aspect else _usual_columns(wanted)
+    rows = rows or (max(round(columns * aspect), classes) if aspect else _usual_rows(wanted, classes))
     _refuse_size(rows, columns, classes, LIMITS)
-    return _constrained(lambda: _implied_counts(wanted, rows, classes), rows, columns, constraints)
+    return _constrained(lambda: implied_counts(wanted, rows, classes), rows, columns, constraints)
 
 
 def shape_like(data: Dataset, constraints: Constraints, limits: tuple[int, int, int]) -> Shape:
@@ -94,79 +98,62 @@ def _constrained(usual_counts: Callable[[], Ints], rows: int, columns: int, cons
     )
 
 
-def _implied_rows(wanted: dict[str, float], classes: int) -> int:
+def _stated_rows(wanted: dict[str, float], classes: int) -> int:
+    """0 if the target does not tell."""
     if stated := wanted.get("nr_inst", wanted.get("instances")):
         return round(stated)
-    leaves = wanted.get("leaves", 0)
-    if leaves > 1 and wanted.get("nodes_per_inst", 0) > 0:
-        return max(round((leaves - 1) / wanted["nodes_per_inst"]), 2 * classes)
-    return round(max(_USUAL_ROWS, 4 * _ROWS_A_CLASS * classes, min(_USUAL_ROWS_PER_LEAF * leaves, MAX_ROWS)))
+    if _splits(wanted) > 0 and wanted.get("nodes_per_inst", 0) > 0:
+        return max(round(_splits(wanted) / wanted["nodes_per_inst"]), 2 * classes)
+    return 0
 
 
-def _implied_columns(wanted: dict[str, float], rows: int) -> int:
-    stated = wanted.get("nr_attr", wanted.get("features", wanted.get("attr_to_inst", 0) * rows))
-    if not stated and wanted.get("inst_to_attr", 0) > 0:
-        stated = rows / wanted["inst_to_attr"]
-    return max(round(stated or max(_USUAL_COLUMNS, wanted.get("nr_bin", 0))), 1)
+def _usual_rows(wanted: dict[str, float], classes: int) -> int:
+    for_leaves = min(_USUAL_ROWS_PER_LEAF * (_splits(wanted) + 1), MAX_ROWS)
+    return round(max(_USUAL_ROWS, 4 * ROWS_A_CLASS * classes, for_leaves))
 
 
-def _implied_counts(wanted: dict[str, float], rows: int, classes: int) -> Ints:
-    """Class counts, largest first, with the target's entropy, and five rows a class if that costs none of it."""
-    if classes == 1:
-        return np.array([rows])
-    entropy = wanted.get("class_ent", wanted.get("class_entropy", math.inf) * math.log2(rows))
-    if math.isinf(entropy):
-        entropy = wanted.get("c1", math.inf) * math.log2(classes)
-    if math.isinf(entropy):
-        entropy = _least_entropy_needed(wanted, classes)
-    floors = range(min(_ROWS_A_CLASS, rows // classes), 0, -1)
-    floor = next((floor for floor in floors if _entropy(_one_dominant(rows, classes, floor)) <= entropy + 1e-9), 1)
-    steps = np.arange(classes, dtype=float)
-    counts = _counts_with_entropy(steps, entropy, rows, floor)
-    # The largest leaf holds rows of one class. At a given entropy, that class is largest when the others are equal.
-    if counts[0] < wanted.get("leaves_corrob.max", 0) * rows:
-        counts = _counts_with_entropy(np.minimum(steps, 1), entropy, rows, floor)
-    return counts
+def _splits(wanted: dict[str, float]) -> float:
+    return wanted["leaves"] - 1 if "leaves" in wanted else wanted.get("nodes", 0)
 
 
-def _least_entropy_needed(wanted: dict[str, float], classes: int) -> float:
-    """Balanced classes, unless the largest leaf needs a larger one."""
-    share = min(1 - 0.9 * (1 - wanted.get("leaves_corrob.max", 0)), 0.999)
-    if share <= 1 / classes:
-        return math.log2(classes)
-    return _entropy(np.array([share, *[(1 - share) / (classes - 1)] * (classes - 1)]))
+def _rows_a_column(wanted: dict[str, float]) -> float:
+    """0 if the target does not tell."""
+    return _inverse(wanted.get("attr_to_inst", 0)) or max(wanted.get("inst_to_attr", 0), 0)
 
 
-def _one_dominant(rows: int, classes: int, floor: int) -> Ints:
-    return np.array([rows - floor * (classes - 1), *[floor] * (classes - 1)])
+def _stated_columns(wanted: dict[str, float]) -> int:
+    """0 if the target does not tell."""
+    if stated := wanted.get("nr_attr", wanted.get("features")):
+        return max(round(stated), 1)
+    nominal, numeric = wanted.get("nr_cat"), wanted.get("nr_num")
+    if nominal is not None and numeric is not None:
+        return round(nominal + numeric)
+    if nominal and (share := _nominal_share(wanted)):
+        return round(nominal / share)
+    if numeric and not (_rows_a_column(wanted) and "nr_inst" in wanted):
+        return round(numeric / max(1 - _nominal_share(wanted), 1e-9))
+    # With nominal columns, the tree's features would count their dummy columns.
+    if nominal or _nominal_share(wanted):
+        return 0
+    by_splits = _splits(wanted) * _inverse(wanted.get("nodes_per_attr", 0))
+    return round(_inverse(wanted.get("var_importance.mean", 0)) or by_splits)
 
 
-def _counts_with_entropy(steps: Floats, entropy: float, rows: int, floor: int) -> Ints:
-    """Counts that fall as exp(-rate * steps), with the rate found by bisection, then single rows moved."""
-    low, high = 0.0, 20.0
-    for _ in range(40):
-        rate = (low + high) / 2
-        shares = np.exp(-rate * steps)
-        sizes = floor + shares / shares.sum() * (rows - floor * len(steps))
-        low, high = (rate, high) if _entropy(sizes) > entropy else (low, rate)
-    counts = apportion(sizes, rows, minimum=floor)
-    while True:
-        giving = _entropy_terms(np.maximum(counts - 1, 1), rows) - _entropy_terms(counts, rows)
-        taking = _entropy_terms(counts + 1, rows) - _entropy_terms(counts, rows)
-        miss = _entropy(counts) - entropy
-        misses = np.abs(miss + giving[:, None] + taking)
-        misses[counts <= floor] = np.inf
-        np.fill_diagonal(misses, np.inf)
-        giver, taker = np.unravel_index(np.argmin(misses), misses.shape)
-        if misses[giver, taker] >= abs(miss) - 1e-12:
-            return np.sort(counts)[::-1]
-        counts[giver] -= 1
-        counts[taker] += 1
+def _usual_columns(wanted: dict[str, float]) -> int:
+    """Enough for every count of columns, and a number that the share of nominal ones divides."""
+    least = max(_USUAL_COLUMNS, *(wanted.get(name, 0) for name in _COUNTS_OF_COLUMNS))
+    step = Fraction(_nominal_share(wanted)).limit_denominator(4 * _USUAL_COLUMNS).denominator
+    # pymfe's sd_ratio is undefined for 2, 3, 6, 7, ... columns.
+    step = 4 if "sd_ratio" in wanted else step
+    return math.ceil(round(least) / step) * step
 
 
-def _entropy_terms(counts: Floats | Ints, total: float) -> Floats:
-    return -counts / total * np.log2(counts / total)
+def _nominal_share(wanted: dict[str, float]) -> float:
+    if "num_to_cat" in wanted:
+        return 1 / (1 + wanted["num_to_cat"])
+    return 1 - 1 / (1 + wanted.get("cat_to_num", 0))
 
 
-def _entropy(counts: Floats | Ints) -> float:
-    return float(_entropy_terms(counts, float(counts.sum())).sum())
+def _inverse(value: float) -> float:
+    """0 for a value whose inverse no table could have."""
+    return 1 / value if value > 1e-12 else 0.0
