@@ -77,6 +77,7 @@ _OF_COLUMNS = (
     *("min", "max", "mean", "median", "t_mean", "g_mean", "h_mean", "range", "sd", "var", "iq_range", "mad"),
     *("eigenvalues", "cov", "skewness", "kurtosis", "attr_ent", "sparsity", "nr_outliers", "nr_norm", *KINDS),
 )
+OF_POSITIVE_VALUES = ("g_mean", "h_mean")
 _NO_INFORMATION = np.empty(0)
 # Inside its range a feature may drift, but an operator should still prefer not to push it far.
 _INSIDE_RANGE = 0.1
@@ -86,7 +87,8 @@ _LEAST_INFORMATION = 1e-4
 def is_of_columns(name: str) -> bool:
     """Whether a feature needs columns in their own units or kinds, which the plain marginal library lacks."""
     measure, _, summary = name.partition(".")
-    return name not in _QUANTITY_OF and measure in _OF_COLUMNS and summary in ("", "mean", "sd")
+    is_solved = name not in _QUANTITY_OF and measure in _OF_COLUMNS and summary in ("", "mean", "sd")
+    return is_solved or measure in OF_POSITIVE_VALUES
 
 
 class Needs(NamedTuple):

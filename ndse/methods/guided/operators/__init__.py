@@ -28,6 +28,6 @@ OPERATORS = (
 
 def pymfe_operators() -> tuple[Operator, ...]:
     """Those for pymfe's other default measures. They take a while to import, which a search on `core` is spared."""
-    from ndse.methods.guided.operators import accuracies, dependence, units
+    from ndse.methods.guided.operators import accuracies, dependence, extremes, units
 
-    return (*units.OPERATORS, *dependence.OPERATORS, *accuracies.OPERATORS)
+    return (*units.OPERATORS, *extremes.OPERATORS, *dependence.OPERATORS, *accuracies.OPERATORS)

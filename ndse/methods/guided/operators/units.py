@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from metafeatures.groups.pymfe.encoding import MOST_DUMMIES
 from ndse.core.dataset import Floats, Ints
 from ndse.methods.guided.candidate import Candidate, Parent
 from ndse.methods.guided.draws import pick, picks
@@ -51,7 +52,8 @@ def replace_values(parent: Parent, rng: np.random.Generator) -> Candidate | None
     # Shuffling first breaks ties at random.
     values, rows = np.empty(parent.rows), rng.permutation(parent.rows)
     values[rows[parent.columns[column, rows].argsort(kind="stable")]] = stock.column(layout, column)
-    return parent.with_column(column, values)
+    mutant = parent.with_column(column, values)
+    return mutant if mutant.columns[parent.numeric :].max(axis=1).sum() < MOST_DUMMIES else None
 
 
 def _solve(aim: Aim, shapes: Shapes, layout: Layout, visits: Ints, taste: float, rng: np.random.Generator) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from metafeatures.groups.pymfe.statistical import PROFILE
 from ndse.core.dataset import Ints
-from ndse.methods.guided.quantities import Goals
+from ndse.methods.guided.quantities import OF_POSITIVE_VALUES, Goals
 from ndse.methods.guided.units.solver import AVERAGE, SD, TOTAL, Aim
 from ndse.methods.guided.units.tallies import TRAITS
 
@@ -24,6 +24,7 @@ TALLIED = {
 
 # A relative miss in the number of encoded columns moves several features of the tree.
 _WIDTH_STIFFNESS = 30.0
+_LIMIT_STIFFNESS = 1e3
 
 
 def places_of(goals: Goals) -> Ints:
@@ -31,22 +32,22 @@ def places_of(goals: Goals) -> Ints:
     return np.array([place for place, spec in enumerate(goals.specs) if spec.quantity in TALLIED], np.int64)
 
 
-def aim_for(goals: Goals, width: float | None) -> Aim:
-    """The features at `places_of`, and then `width`, which is the number of encoded columns."""
+def aim_for(goals: Goals, width: float | None, widest: int | None = None) -> Aim:
+    """The features at `places_of`, and then the number of encoded columns: about `width`, and not above `widest`."""
     places = places_of(goals)
     roles = [TALLIED[goals.specs[place].quantity] for place in places]
     stiffness = goals.emphasis.weights[places] / goals.sigmas[places] ** 2
-    low, high = goals.bounds[0, places], goals.bounds[1, places]
-    if width:
-        roles.append((TRAITS.index("width"), TOTAL))
-        low, high = np.append(low, width), np.append(high, width)
-        stiffness = np.append(stiffness, _WIDTH_STIFFNESS / width**2)
+    ends = [*zip(*goals.bounds[:, places], stiffness, strict=True)]
+    ends += [(width, width, _WIDTH_STIFFNESS / width**2)] if width else []
+    ends += [(0, widest, _LIMIT_STIFFNESS)] if widest else []
+    roles += [(TRAITS.index("width"), TOTAL)] * (len(ends) - len(roles))
     trait, summary = np.array(roles, np.int64).reshape(-1, 2).T.copy()
+    low, high, stiffness = np.array(ends, float).reshape(-1, 3).T.copy()
     return Aim(trait, summary, low, high, stiffness, needs_positive_values(goals), _usual_sd(goals))
 
 
 def needs_positive_values(goals: Goals) -> bool:
-    return any(name.startswith(("g_mean.", "h_mean.")) for name in goals.places)
+    return any(name.partition(".")[0] in OF_POSITIVE_VALUES for name in goals.places)
 
 
 def encoded_width(goals: Goals) -> float | None:

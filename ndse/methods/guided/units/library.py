@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metafeatures.groups.pymfe.encoding import MOST_DUMMIES
 from ndse.core.dataset import Floats, Ints
 from ndse.core.shape import Shape, apportion
 from ndse.methods.guided.candidate import decimals
@@ -89,11 +90,15 @@ class FittedLibrary:
             self.columns[places], self._fitted = self._fit(rng), self._fitted + 1
         return places
 
+    def nearest(self, skewness: float, kurtosis: float) -> Floats:
+        """A label of about these moments, which has no units to meet."""
+        return library_for(self._shape.rows).nearest(skewness, kurtosis)
+
     def _fit(self, rng: np.random.Generator) -> list[Floats]:
         goals, width = self._goals, self._shape.columns
         nominal = goals.nominal_columns(width)
         stock = stock_for(self._shape.rows, has_nominal=nominal > 0)
-        aim = aim_for(goals, encoded_width(goals) if nominal else None)
+        aim = aim_for(goals, encoded_width(goals) if nominal else None, width - nominal + MOST_DUMMIES)
         (first, count), sds = stock.choices(width, nominal), aim.usual_sd * rng.lognormal(0, 0.3, width - nominal)
         layout = Layout(first + picks(rng, count, width), first, count, sds / 2, sds)
         # Numeric columns have more to find, and get twice the visits.

@@ -11,7 +11,9 @@ from ndse.methods.guided.units.tallies import GEOMETRIC, HARMONIC, MEAN, OFFSETS
 AVERAGE, SD, TOTAL = range(3)
 STEPS_A_VISIT = 25
 # Trees read float32, and must still tell a column's values apart.
-_LEAST_SD, _MOST_SD, _FARTHEST = 1e-4, 1e15, 1e4
+LEAST_SD, MOST_SD, FARTHEST = 1e-4, 1e15, 1e4
+# A column this much narrower than the usual one, or than 1, adds nothing to any feature, so it need shrink no more.
+_NEGLIGIBLE = 0.02
 _COOLING = 1e-3
 
 
@@ -110,7 +112,7 @@ def _vary(aim: Aim, shapes: Shapes, layout: Layout, column: int, draw: Floats) -
         minimum *= np.exp(size)
     elif move >= 7:
         minimum = minimum * np.exp(size) if move == 7 else 0.0 if draw[0] > 0.97 else minimum + size * sd
-    sd = min(max(sd, _LEAST_SD, abs(minimum) / _FARTHEST), _MOST_SD)
+    sd = min(max(sd, LEAST_SD, _NEGLIGIBLE * min(aim.usual_sd, 1.0), abs(minimum) / FARTHEST), MOST_SD)
     if minimum < sd * 10 ** OFFSETS[0] and (aim.is_positive or minimum > 0):
         minimum = 0.0
     _restore(layout, column, (shape, minimum, sd))
