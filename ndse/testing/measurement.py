@@ -11,9 +11,10 @@ import numpy as np
 
 from metafeatures.feature_set import FeatureSet, specs_of
 from ndse.core import registry
-from ndse.core.dataset import Dataset, Task
+from ndse.core.dataset import Column, Dataset, Task
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
+from ndse.core.target import encoding_of
 from ndse.execution.job import prepare
 from ndse.execution.plugin import Plugin
 from ndse.targets.features import Features, extractor, task_of
@@ -48,10 +49,12 @@ def check_extractor(features: Features | Callable[[], Any]) -> None:
     sent, track, defined = cloudpickle.loads(cloudpickle.dumps(extract)), FeatureSet(specs).tracker(), set()
     for dataset in _variations(task_of(extract)):
         X, y = np.array(dataset.X), np.array(dataset.y)
-        values = np.array(extract(X, y), dtype=float)
+        encoding = encoding_of(dataset) if isinstance(extract, FeatureSet) else {}
+        values = np.array(extract(X, y, **encoding), dtype=float)
         require(np.array_equal(X, dataset.X) and np.array_equal(y, dataset.y), "Measuring changed X or y.")
         require(values.shape == (len(specs),), f"{len(specs)} names got values of the shape {values.shape}.")
-        for spec, value, again, tracked in zip(specs, values, sent(X, y), track(*dataset).values, strict=True):
+        repeats = sent(X, y, **encoding), track(*dataset, **encoding).values
+        for spec, value, again, tracked in zip(specs, values, *repeats, strict=True):
             low, high = spec.range
             require(_agree(value, again), f"{spec.name} was {value} and then {again} on the same table.")
             require(_agree(value, tracked), f"{spec.name} is {value}, but {tracked} when it follows another table.")
@@ -102,14 +105,16 @@ def check_fitness(fitness: str | Callable[..., Any], **options: Any) -> None:
 
 
 def _variations(task: Task) -> Iterator[Dataset]:
-    """Tables that differ from the one before in a column's units, in its order, in some labels, or in everything."""
+    """Tables that differ from the one before in a column's units, its order, some labels, a kind or everything."""
     for classes in (2, 3):
         X, y = example(60, 4, classes)
         y = y + X[:, 1] / X[:, 1].max() if task == "regression" else y
         stretched = X * [1, 3, 1, 1]
         reordered = np.column_stack([stretched[:, :-1], stretched[::-1, -1]])
         for table, labels in ((X, y), (stretched, y), (reordered, y), (reordered, np.r_[y[5::-1], y[6:]])):
-            yield Dataset(table, labels, task=task)
+            yield (latest := Dataset(table, labels, task=task))
+        schema = latest.full_schema
+        yield replace(latest, schema=replace(schema, columns=(Column("x1", ("no", "yes")), *schema.columns[1:])))
 
 
 def _cost(score: Any) -> float:
