@@ -34,7 +34,7 @@ def differences(folder: Path | None, name: str) -> list[float]:
 
 def timings(folder: Path | None, name: str) -> list[float]:
     X, y = common.load(folder, name)
-    return [common.cpu_seconds(partial(judge, X, y)), common.cpu_seconds(partial(KERNELS, X, y), 7)]
+    return [common.cpu_seconds(partial(judge, X, y)), common.cpu_seconds(partial(KERNELS, X, y), 21)]
 
 
 def tables(given: Namespace) -> list[tuple[Path | None, str]]:

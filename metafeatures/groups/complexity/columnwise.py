@@ -6,7 +6,7 @@ import numpy as np
 
 from metafeatures.arrays import Floats
 from metafeatures.context import Classes, Context, UndefinedError, classes, finite_columns, intermediate
-from metafeatures.kernels.complexity.overlap import pair_overlaps, within_shares
+from metafeatures.kernels.complexity.overlap import deviations, pair_overlaps, within_shares
 
 EXPLAINED = 0.95
 """The share of the variance that t4's principal components must explain."""
@@ -54,13 +54,11 @@ def overlap_in_all_columns(context: Context) -> float:
 @intermediate("values")
 def component_variances(context: Context) -> Floats:
     """The principal components' shares of the variance, largest first."""
-    columns = context[finite_columns]
-    centred = columns - columns.sum(axis=1, keepdims=True) / context.rows
-    extent = np.abs(centred).max()
-    if not 0 < extent < np.inf:
+    centred = deviations(context[finite_columns])
+    products = centred @ centred.T if context.width <= context.rows else centred.T @ centred
+    if not np.isfinite(products).all():
         raise UndefinedError
-    centred /= extent
-    variances = np.linalg.eigvalsh(centred @ centred.T if context.width <= context.rows else centred.T @ centred)
+    variances = np.linalg.eigvalsh(products)
     return variances[::-1] / variances.sum()
 
 

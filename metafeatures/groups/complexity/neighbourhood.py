@@ -61,7 +61,8 @@ def misled(context: Context) -> Flags:
     for rows in context[distances].batches(np.flatnonzero(found.to_enemy == found.to_friend)):
         block = context[distances].of(rows)
         pair = nearest(block, 2)
-        first, second = np.take_along_axis(pair, np.take_along_axis(block, pair, 1).argsort(), 1).T
+        places = np.arange(len(rows))[:, None]
+        first, second = pair[places, block[places, pair].argsort()].T
         is_misled[rows] = codes[np.where(second == rows, first, second)] != codes[rows]
     return is_misled
 

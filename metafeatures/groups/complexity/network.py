@@ -10,7 +10,7 @@ from metafeatures.context import Context, UndefinedError, classes, intermediate
 from metafeatures.groups.complexity.gower import distances, nearest
 from metafeatures.kernels.complexity.graph import (
     count_triangles,
-    leading_eigenvector,
+    leading_scores,
     link_chosen,
     link_within,
     within_classes,
@@ -20,7 +20,7 @@ from metafeatures.kernels.complexity.neighbours import radii_holding
 MOST_ROWS = 10_000
 """Triangles take time by the cube of the rows, and the graph takes a bit for each pair."""
 
-_NEAR_SHARE, _USUAL_RADIUS = 0.15, 0.18
+_NEAR_SHARE = 0.15
 
 
 class Links(NamedTuple):
@@ -44,7 +44,7 @@ def links(context: Context) -> Links:
     between, earlier = context[distances], context.earlier(links)
     held = max(round(context.rows * _NEAR_SHARE), 1) + 1
     # The earlier radii mostly still hold, which takes one count each to confirm.
-    radii = np.full(context.rows, _USUAL_RADIUS, np.float32) if earlier is None else earlier.radii.copy()
+    radii = np.zeros(context.rows, np.float32) if earlier is None else earlier.radii.copy()
     tied, bits = np.empty(context.rows, bool), np.zeros((context.rows, -(-context.rows // 64) * 8), np.uint8)
     for rows, block in between.blocks():
         radii_holding(block.view(np.int32), held, radii[rows].view(np.int32), tied[rows])
@@ -71,18 +71,7 @@ def open_triple_share(context: Context) -> float:
 
 
 def hub_scores(context: Context) -> Floats:
-    """The graph's leading eigenvector, with a largest entry of 1. No edge joins two classes, so it lies in one."""
-    (edges, degrees), codes = context[class_graph], context[classes].codes
-    scores, largest = np.ones(context.rows), 0.0
-    squares = np.bincount(codes, degrees * degrees) / context[classes].counts
-    for label in np.argsort(-squares, kind="stable").tolist():
-        members = np.flatnonzero(codes == label)
-        if degrees[members].max() > largest:
-            value, vector = leading_eigenvector(edges.view(np.uint8), members, degrees, largest)
-            if value > largest:
-                scores, largest = np.zeros(context.rows), value
-                scores[members] = np.abs(vector) / vector.max()
-    return scores
+    return leading_scores(*context[class_graph], *context[classes])
 
 
 def hub_shortfall(context: Context) -> float:

@@ -82,7 +82,31 @@ def _bit_count(word: np.uint64) -> int:
 
 
 @kernel
-def leading_eigenvector(edges: Bytes, members: Ints, degrees: Ints, to_beat: float) -> tuple[float, Floats]:
+def leading_scores(edges: Words, degrees: Ints, codes: Indices, counts: Ints) -> Floats:
+    """The leading eigenvector, with a largest entry of 1. No edge joins two classes, so it lies in one."""
+    scores, largest = np.ones(len(codes)), 0.0
+    promise, most_edges, members = np.zeros(len(counts)), np.zeros(len(counts)), np.empty(len(codes), np.int64)
+    for row in range(len(codes)):
+        promise[codes[row]] += degrees[row] ** 2 / counts[codes[row]]
+        most_edges[codes[row]] = max(most_edges[codes[row]], degrees[row])
+    for _ in range(len(counts)):
+        label, size = promise.argmax(), 0
+        promise[label] = -1
+        if most_edges[label] <= largest:
+            continue
+        for row in range(len(codes)):
+            members[size] = row
+            size += codes[row] == label
+        value, vector = _leading_eigenvector(edges, members[:size], degrees, largest)
+        if value > largest:
+            scores, largest, top = np.zeros(len(codes)), value, vector.max()
+            for place in range(size):
+                scores[members[place]] = abs(vector[place]) / top
+    return scores
+
+
+@subkernel
+def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: float) -> tuple[float, Floats]:
     """The largest eigenvalue among `members`, which have no other neighbours, and its vector over them.
 
     This is Lanczos's method, restarted. It gives up once the value is plainly below `to_beat`.
@@ -90,7 +114,7 @@ def leading_eigenvector(edges: Bytes, members: Ints, degrees: Ints, to_beat: flo
     size = len(members)
     basis, vector = np.empty((_LANCZOS_STEPS + 1, size)), np.empty(size)
     diagonal, beside, mixture = np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS)
-    spread, sums = np.zeros(8 * edges.shape[1]), np.zeros((edges.shape[1], 256))
+    spread = np.zeros(len(edges))
     for place in range(size):
         vector[place] = degrees[members[place]]
     value, steps, is_settled = 0.0, 0, False
@@ -98,7 +122,7 @@ def leading_eigenvector(edges: Bytes, members: Ints, degrees: Ints, to_beat: flo
         _scale(vector, 1 / np.sqrt(_dot(vector, vector)), basis[0])
         for steps in range(1, _LANCZOS_STEPS + 1):
             latest, following = basis[steps - 1], basis[steps]
-            _multiply(edges, members, latest, spread, sums, following)
+            _multiply(edges, members, latest, spread, following)
             diagonal[steps - 1] = _dot(latest, following)
             _add(following, -diagonal[steps - 1], latest)
             if steps > 1:
@@ -119,26 +143,19 @@ def leading_eigenvector(edges: Bytes, members: Ints, degrees: Ints, to_beat: flo
     return value, vector
 
 
-@subkernel
-def _multiply(edges: Bytes, members: Ints, vector: Floats, spread: Floats, sums: Floats, product: Floats) -> None:
-    """The adjacency matrix times a vector. The sum over every subset of eight rows is tabled, and bytes look it up."""
+@lean_kernel
+def _multiply(edges: Words, members: Ints, vector: Floats, spread: Floats, product: Floats) -> None:
+    """The members' part of the adjacency matrix times a vector, which is first `spread` over all rows."""
     for place in range(len(members)):
         spread[members[place]] = vector[place]
-    for byte in range(len(sums)):
-        for bit in range(4):
-            for subset in range(1 << bit):
-                sums[byte, (1 << bit) + subset] = sums[byte, subset] + spread[8 * byte + bit]
-                sums[byte, ((1 << bit) + subset) << 4] = sums[byte, subset << 4] + spread[8 * byte + 4 + bit]
-        for high in range(16, 256, 16):
-            upper = sums[byte, high]
-            for low in range(16):
-                sums[byte, np.uint32(high + low)] = upper + sums[byte, low]
     for place in range(len(members)):
-        row, even, odd = np.uint32(members[place]), 0.0, 0.0
-        for pair in range(len(sums) // 2):
-            even += sums[2 * pair, edges[row, 2 * pair]]
-            odd += sums[2 * pair + 1, edges[row, 2 * pair + 1]]
-        product[place] = even + odd
+        row, total = np.uint32(members[place]), 0.0
+        for word in range(edges.shape[1]):
+            waiting = edges[row, word]
+            while waiting:
+                total += spread[np.uint32(64 * word + _bit_count((waiting - _ONE) & ~waiting))]
+                waiting &= waiting - _ONE
+        product[place] = total
 
 
 @subkernel

@@ -12,6 +12,7 @@ from metafeatures.jit import kernel, lean_kernel
 Bits = NDArray[np.int32]
 
 _INFINITY = int(np.float32(np.inf).view(np.int32))
+_USUAL_RADIUS = int(np.float32(0.18).view(np.int32))
 _INTERPOLATIONS = 10
 
 
@@ -56,9 +57,14 @@ def counts_within(block: Bits, radii: Bits) -> Ints:
 
 @kernel
 def radii_holding(block: Bits, wanted: int, radii: Bits, tied: Flags) -> None:
-    """Turn guesses into radii that hold `wanted` rows. Where a tie leaves none, they hold the rows before the tie."""
+    """Turn guesses into radii that hold `wanted` rows. Where a tie leaves none, they hold the rows before the tie.
+
+    A row whose guess is 0 starts from the radius of an earlier row.
+    """
+    usual = _USUAL_RADIUS
     for place in range(len(block)):
-        radii[place], tied[place] = _radius_holding(block[place], wanted, radii[place])
+        radii[place], tied[place] = _radius_holding(block[place], wanted, radii[place] or usual)
+        usual = radii[place] if radii[place] > 0 else usual
 
 
 @lean_kernel

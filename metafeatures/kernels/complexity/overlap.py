@@ -1,4 +1,4 @@
-"""How far the classes overlap in single columns."""
+"""How the columns spread, and how far the classes overlap in them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,21 @@ def within_shares(columns: Floats, codes: Indices, counts: Ints) -> Floats:
             within += (values[row] - values[0] - means[codes[row]]) ** 2
         shares[column] = within / (within + between)
     return shares
+
+
+@kernel
+def deviations(columns: Floats) -> Floats:
+    """From each column's mean, as shares of the largest, so that products cannot overflow. NaN if all are 0."""
+    found, extent = np.empty(columns.shape), 0.0
+    for column in range(len(columns)):
+        mean = columns[column].sum() / columns.shape[1]
+        for row in range(columns.shape[1]):
+            found[column, row] = columns[column, row] - mean
+            extent = max(extent, abs(found[column, row]))
+    for column in range(len(columns)):
+        for row in range(columns.shape[1]):
+            found[column, row] /= extent
+    return found
 
 
 @kernel
