@@ -73,6 +73,13 @@ def stratified(scores: Floats, rng: np.random.Generator) -> Floats:
 
 
 @kernel
+def rounded(values: Floats, decimals: int) -> Floats:
+    """Unlike NumPy's rounding, this leaves huge values finite."""
+    scale = 10.0 ** float(decimals)
+    return np.array([_round(value, scale) for value in values])
+
+
+@kernel
 def _look_up(starts: Ints, knots: Floats, heights: Floats, decimals: Ints, scores: Floats) -> tuple[Floats, Floats]:
     values, shown = np.empty(scores.shape), np.empty(scores.shape)
     for column in range(len(scores)):
@@ -86,8 +93,13 @@ def _look_up(starts: Ints, knots: Floats, heights: Floats, decimals: Ints, score
             else:
                 along = (score - low) / (high - low)
                 value = (1 - along) * heights[left] + along * heights[left + 1]
-                values[column, row], shown[column, row] = np.rint(value * scale) / scale + 0.0, score
+                values[column, row], shown[column, row] = _round(value, scale), score
     return values, shown
+
+
+@lean_kernel
+def _round(value: float, scale: float) -> float:
+    return np.rint(value * scale) / scale + 0.0 if abs(value * scale) < 2.0**53 else value
 
 
 @lean_kernel

@@ -35,7 +35,7 @@ def _check_marginals(model: Model) -> None:
     starts = marginals.starts
     _require(starts.shape == (count + 1,) and starts[0] == 0 and np.diff(starts).min() >= 2, "marginals")
     _require(marginals.scores.shape == marginals.values.shape == (starts[-1],), "marginals")
-    _require(marginals.decimals.shape == (count,) and _within(marginals.decimals, 0, 300), "marginals")
+    _require(marginals.decimals.shape == (count,) and _within(marginals.decimals, 0, np.inf), "marginals")
     for index, column in enumerate(model.schema.columns):
         if column.levels is not None:
             _require(_within(marginals.knots(index)[1], 0, len(column.levels) - 1), f"column {column.name!r}")

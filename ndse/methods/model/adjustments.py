@@ -10,7 +10,7 @@ from ndse.core.dataset import Floats
 from ndse.methods.model.steering import Pace
 from ndse.models.copula import Copula
 from ndse.models.inputs import Inputs
-from ndse.models.marginals import Marginals
+from ndse.models.marginals import Marginals, rounded
 from ndse.models.model import Model
 
 OF_CLASS_SHARES = frozenset(("class_ent", "normalised_class_ent", "c1", "c2", "freq_class.sd"))
@@ -108,7 +108,7 @@ def _with_warped_columns(model: Model, stretch: Callable[[Floats], Floats]) -> M
             rise = np.append(0, (np.diff(old) * stretch((scores[1:] + scores[:-1]) / 2)).cumsum())
             middle = np.interp(0, scores, rise)
             scale = (np.interp(0, scores, old) - old[0]) / middle if middle > 0 else 1
-            new = (old[0] + scale * rise).round(marginals.decimals[index])
+            new = rounded(old[0] + scale * rise, marginals.decimals[index])
             values[marginals.starts[index] : marginals.starts[index + 1]] = new
     return replace(model, marginals=replace(marginals, values=values))
 

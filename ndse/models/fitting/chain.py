@@ -15,8 +15,10 @@ from ndse.models.inputs import GAP, GROUP, GROUP_NUMBER, SCORE, Cells, Inputs
 from ndse.models.trees import LEAF
 
 _MOST_INPUTS = 80
-_SD, _SS = 2.0, 3.0
+# A split must gain this many times its node's variance.
+_SIGNIFICANCE, _SMOOTH_SIGNIFICANCE = 2.0, 3.0
 _MOST_LEVELS, _ALL_LEVELS = 32, 4000
+_MOST_OUTCOMES, _ROWS_AN_OUTCOME = 256, 3
 _LEAST_LEAF, _LEAST_SMOOTH_LEAF = 5, 10
 # These bound the size of a model's file, whatever the table's.
 _MOST_LEAVES, _ALL_LEAVES, _MOST_LEAF_NUMBERS = 400, 60_000, 20_000
@@ -27,9 +29,18 @@ def readings_of(index: int, column: Column, cells: Cells, numeric: int) -> list[
     """A column as inputs: the `numeric` reading, or the indicators of its commonest levels."""
     if column.levels is None:
         return [(index, numeric)]
-    counts = np.bincount(cells.values[index, ~cells.gaps[index]].astype(np.int64))
+    known = cells.values[index, ~cells.gaps[index]]
+    counts = np.bincount(known.astype(np.int64))
     most = np.clip(_ALL_LEVELS // len(cells.values), 2, _MOST_LEVELS)
-    return [(index, level) for level in np.argsort(-counts, kind="stable")[:most].tolist() if counts[level]]
+    common = [(index, level) for level in np.argsort(-counts, kind="stable")[:most].tolist() if counts[level]]
+    if _has_scattered_levels(known):
+        return [(index, numeric), *(pair for pair in common if counts[pair[1]] >= _LEAST_LEAF)]
+    return common
+
+
+def _has_scattered_levels(known: Floats) -> bool:
+    """Dates and identifiers have too many levels to learn one by one, so they are modelled by their order."""
+    return len(np.unique(known)) > np.clip(len(known) // _ROWS_AN_OUTCOME, _MOST_LEVELS, _MOST_OUTCOMES)
 
 
 class ChainFitter:
@@ -64,7 +75,8 @@ class ChainFitter:
             rows = np.flatnonzero(~self._cells.gaps[index])
             if len(rows):
                 parents = self._parents(self._starts[index], self._starts[index + 1])
-                if is_discrete(column, self._cells.values[index, rows]):
+                known = self._cells.values[index, rows]
+                if is_discrete(column, known) and not _has_scattered_levels(known):
                     links.append(self._discrete(index, parents, rows, self._cells.scores[index, rows]))
                 else:
                     links.append(self._smooth(index, parents, rows))
@@ -82,7 +94,7 @@ class ChainFitter:
         parents, lines, trend = self._trend(parents, rows, scores * is_ordered)
         bins, thresholds = self._binned(parents, rows, trend)
         least = max(self._least_leaf(_LEAST_LEAF, rows), len(rows) * len(outcomes) / _MOST_LEAF_NUMBERS)
-        growth = trees.Growth(len(outcomes), len(bins), least_weight=least, significance=_SD)
+        growth = trees.Growth(len(outcomes), len(bins), least_weight=least, significance=_SIGNIFICANCE)
         tree = trees.grow(bins, slots, np.ones(len(rows)), np.ones(len(rows)), growth, column)
         leaves = with_leaves(tree, thresholds, tree.means.round(5))
         return _trimmed(Conditional(column, self._inputs.take(parents), lines, leaves, outcomes))
@@ -94,7 +106,7 @@ class ChainFitter:
         slope = float(np.unique(values, return_counts=True)[1].max() < _MOSTLY_TIED * len(rows))
         bins, thresholds = self._binned(parents, rows, trend)
         least = self._least_leaf(_LEAST_SMOOTH_LEAF, rows)
-        growth = trees.Growth(1, len(bins), least_weight=least, significance=_SS)
+        growth = trees.Growth(1, len(bins), least_weight=least, significance=_SMOOTH_SIGNIFICANCE)
         tree = trees.grow(bins, np.zeros_like(rows), shown - slope * trend, np.ones(len(rows)), growth, column)
         residuals = ranked_scores(values, self._rng.random(len(rows))) - slope * trend
         quantiles = _quantiles(residuals, trees.leaves_of(tree, bins, np.arange(len(rows))), len(tree.splits))

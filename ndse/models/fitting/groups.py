@@ -7,7 +7,7 @@ from ndse.core.dataset import Floats, Ints
 _ROWS_A_GROUP, _MOST_GROUPS = 60, 48
 _ROWS_A_BAND, _MOST_BANDS = 40, 6
 # A cluster's mean must not give away a row.
-_LEAST_ROWS = 10
+_LEAST_ROWS, _LEAST_STRATUM = 10, 3
 _ROUNDS = 12
 
 
@@ -20,7 +20,8 @@ def bands(y: Floats) -> Ints:
 
 def find_groups(points: Floats, strata: Ints, rng: np.random.Generator) -> Ints:
     """Each row's group, for `points` of (rows, coordinates). Groups are numbered in the order of their strata."""
-    groups, count = np.empty(len(strata), np.int64), 0
+    groups, count, sizes = np.empty(len(strata), np.int64), 0, np.bincount(strata)
+    strata = np.where(sizes[strata] < _LEAST_STRATUM, sizes.argmax(), strata)
     size = max(_ROWS_A_GROUP, len(strata) / _MOST_GROUPS)
     for stratum in np.unique(strata):
         rows = strata == stratum

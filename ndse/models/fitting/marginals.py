@@ -3,22 +3,41 @@
 import numpy as np
 from scipy.special import ndtr
 
-from ndse.core.dataset import Column, Floats
-from ndse.models.marginals import Knots, normal_scores, point_masses
+from ndse.core.dataset import Column, Flags, Floats
+from ndse.models.marginals import Knots, normal_scores, point_masses, rounded
 
-FEW_VALUES = 12
+_FEW_VALUES = 12
 _LEAST_REPEATS, _MOST_MASSES = 3, 100
 _ROWS_A_KNOT, _MOST_KNOTS = 4, 60
-_DIGITS, _ROUND_SHARE = 12, 0.9
+_DIGITS, _SINGLE_DIGITS, _ROUND_SHARE = 15, 7, 0.9
 
 
 def is_discrete(column: Column, known: Floats) -> bool:
     """Whether the column is drawn from a list of its values. Values that do not repeat are never such a list."""
     distinct = len(np.unique(known))
-    return column.levels is not None or distinct <= min(FEW_VALUES, max(len(known) // _LEAST_REPEATS, 2))
+    return column.levels is not None or distinct <= min(_FEW_VALUES, max(len(known) // _LEAST_REPEATS, 2))
 
 
-def fit_knots(column: Column, known: Floats) -> Knots:
+def fit_marginal(column: Column, known: Floats) -> tuple[Knots, int]:
+    """The column's knots, and the fewest decimal places that nearly all its different values keep to."""
+    values = np.unique(known)
+    with np.errstate(over="ignore"):
+        digits = _SINGLE_DIGITS if (values.astype(np.float32) == values).all() else _DIGITS
+    most = max(int(digits - np.log10(np.sort(np.abs(values))[len(values) // 2] or 1)), 0)
+    for places in range(max(most - digits - 1, 0), most + 1):
+        if np.mean(_nearly(rounded(values, places), values, digits)) >= _ROUND_SHARE:
+            break
+    scores, heights = _knots(column, known)
+    tidy = rounded(heights, places)
+    # Single precision has turned 0.2 into 0.200000003.
+    return (scores, np.where(_nearly(tidy, heights, digits), tidy, heights)), places
+
+
+def _nearly(first: Floats, second: Floats, digits: int) -> Flags:
+    return np.abs(first - second) <= max(10.0**-digits, 1e-14) * np.abs(second)
+
+
+def _knots(column: Column, known: Floats) -> Knots:
     values, counts = np.unique(known, return_counts=True)
     if is_discrete(column, known):
         return point_masses(values, counts)
@@ -36,16 +55,6 @@ def fit_knots(column: Column, known: Floats) -> Knots:
     heights = np.concatenate([values[is_mass], values[is_mass], values[is_knot]])
     order = np.lexsort((shares, heights))
     return normal_scores(shares[order]), heights[order]
-
-
-def fit_decimals(known: Floats) -> int:
-    """The fewest decimal places that nearly all different values keep to."""
-    values = np.unique(known)
-    most = int(np.clip(_DIGITS + 3 - np.log10(np.abs(values).max() or 1), 0, 300))
-    for places in range(max(most - _DIGITS - 4, 0), most):
-        if np.mean(np.abs(values.round(places) - values) <= 1e-14 * np.abs(values)) >= _ROUND_SHARE:
-            return places
-    return most
 
 
 def ranked_scores(known: Floats, places: Floats | float) -> Floats:

@@ -10,7 +10,7 @@ from ndse.models.copula import Copula
 from ndse.models.fitting.chain import ChainFitter, readings_of
 from ndse.models.fitting.groups import bands, find_groups
 from ndse.models.fitting.label import fit_label
-from ndse.models.fitting.marginals import fit_decimals, fit_knots, ranked_scores
+from ndse.models.fitting.marginals import fit_marginal, ranked_scores
 from ndse.models.inputs import SCORE, Cells, Inputs
 from ndse.models.marginals import Marginals
 from ndse.models.model import Model
@@ -27,7 +27,7 @@ def fit_model(data: Dataset, rng: np.random.Generator) -> Model:
     gaps = np.zeros(values.shape, np.bool_) if sample.gaps is None else np.ascontiguousarray(sample.gaps.T)
     known = [column if missing.all() else column[~missing] for column, missing in zip(values, gaps, strict=True)]
     described = list(zip(schema.columns, known, strict=True)) + [(Column(schema.label), sample.y)] * is_regression
-    marginals = Marginals.of([fit_knots(*pair) for pair in described], [fit_decimals(pair[1]) for pair in described])
+    marginals = Marginals.of(*zip(*(fit_marginal(*pair) for pair in described), strict=True))
     scores = np.zeros(values.shape)
     for column in np.flatnonzero(~gaps.all(axis=1)):
         scores[column, ~gaps[column]] = ranked_scores(known[column], 0.5)
