@@ -22,13 +22,17 @@ def logistic(inputs: Floats, indicators: Floats, weights: Floats, penalty: float
     """
     design, penalties = _with_intercept(inputs, penalty)
     inverse = np.linalg.inv((design * weights.mean(axis=0)) @ design.T / 2 + np.diag(penalties))
-    shape = len(weights), len(indicators), -1
-    current = ahead = np.zeros((len(weights) * len(indicators), len(design)))
+    # Two classes have opposite coefficients, so only the second's are fitted.
+    is_binary = len(indicators) == 2
+    wanted = indicators[1:] if is_binary else indicators
+    shape = len(weights), len(wanted), -1
+    current = ahead = np.zeros((len(weights) * len(wanted), len(design)))
     for step in range(steps):
-        errors = (indicators - softmax((ahead @ design).reshape(shape))) * weights[:, None]
+        scores = (ahead @ design).reshape(shape)
+        errors = (wanted - (0.5 + 0.5 * np.tanh(scores) if is_binary else softmax(scores))) * weights[:, None]
         moved = ahead + (errors.reshape(len(ahead), -1) @ design.T - ahead * penalties) @ inverse
         current, ahead = moved, moved + step / (step + 3) * (moved - current)
-    return current.reshape(shape)
+    return np.stack([-current, current], axis=1) if is_binary else current.reshape(shape)
 
 
 def outputs(coefficients: Floats, inputs: Floats) -> Floats:

@@ -124,11 +124,7 @@ class CrossValidation:
     def _out_of_bag(self, samples: Floats, tried: int) -> Floats:
         """Each row's mean prediction by the trees of the `samples` in which it has no weight."""
         growth = trees.Growth(len(self._targets), min(tried, _MOST_TRIED))
-        sums = np.zeros(self._targets.shape[::-1])
-        for seed, weights in enumerate(np.ascontiguousarray(samples)):
-            tree = trees.grow(self._bins, self._slots, self._amounts * weights, weights, growth, seed)
-            unseen = np.flatnonzero(weights == 0)
-            sums[unseen] += tree.means[trees.leaves_of(tree, self._bins, unseen)]
+        sums = trees.out_of_bag_sums(self._bins, self._slots, self._amounts, np.ascontiguousarray(samples), growth)
         # With a single distinct row, a tree has nothing to learn from.
         return np.nan_to_num(sums.T) / np.maximum((samples == 0).sum(axis=0), 1)
 

@@ -112,6 +112,19 @@ def leaves_of(tree: Tree, bins: Bins, rows: Ints) -> Ints:
     return leaves
 
 
+@kernel
+def out_of_bag_sums(bins: Bins, slots: Ints, amounts: Floats, samples: Floats, growth: Growth) -> Floats:
+    """Grow a tree for each sample of weights, and sum each row's leaves in those where it has none, (rows, outputs)."""
+    sums = np.zeros((len(slots), growth.outputs))
+    for seed in range(len(samples)):
+        tree = grow(bins, slots, amounts * samples[seed], samples[seed], growth, seed)
+        unseen = np.flatnonzero(samples[seed] == 0)
+        for index, leaf in enumerate(leaves_of(tree, bins, unseen)):
+            for output in range(growth.outputs):
+                sums[unseen[index], output] += tree.means[leaf, output]
+    return sums
+
+
 @lean_kernel
 def _total(
     rows: Ints, slots: Ints, amounts: Floats, weights: Floats, penalty: float, totals: Floats

@@ -23,8 +23,9 @@ from ndse.models.model import Model, stacked
 
 _MEASURED_ROWS = 2000
 _VECTOR_BUDGET = 2000
-# A twin's default budget is about this many cells in all. Small tables are noisy, and quick to measure.
-_TWIN_CELLS, _LEAST_TWIN_BUDGET, _MOST_TWIN_BUDGET = 2_500_000, 60, 120
+# A twin's default budget is at most this many rows and cells in all. Small tables are noisy, and quick to measure.
+_TWIN_ROWS, _TWIN_CELLS = 120_000, 2_500_000
+_LEAST_TWIN_BUDGET, _MOST_TWIN_BUDGET = 60, 120
 # The budget's last part chooses among draws of the final model. Past this many, that gains little.
 _CHOOSING_SHARE, _LONGEST_CHOOSING = 0.55, 200
 
@@ -74,10 +75,10 @@ class ModelMethod:
         """The options that suit real rows, or a vector, where the user gives none."""
         if data is None:
             return {"budget": _VECTOR_BUDGET}
-        cells = min(len(data.y), _MEASURED_ROWS) * data.X.shape[1]
+        affordable = min(_TWIN_ROWS, _TWIN_CELLS // data.X.shape[1]) // min(len(data.y), _MEASURED_ROWS)
         return {
             "features": "regressors" if data.task == "regression" else "classifiers",
-            "budget": min(max(_TWIN_CELLS // cells, _LEAST_TWIN_BUDGET), _MOST_TWIN_BUDGET),
+            "budget": min(max(affordable, _LEAST_TWIN_BUDGET), _MOST_TWIN_BUDGET),
         }
 
     @staticmethod
