@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ndse.distillation.estimator import InstanceOptimizationClassifier as InstanceOptimizationClassifier
     from ndse.generation.generate import generate as generate
     from ndse.generation.result import Result as Result
-    from ndse.methods.guided.operator import Operator as Operator
+    from ndse.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
     from ndse.models.storage import load_model as load_model
     from ndse.streams.stream import stream as stream
@@ -62,7 +62,7 @@ _HOMES = {
     "Shape": "core.shape",
     "Target": "core.target",
     "FeatureSpec": "targets.features",
-    "Operator": "methods.guided.operator",
+    "Operator": "guided.operator",
     "conform": "methods.resizing",
     "load_model": "models.storage",
     "twin": "twins.twin",

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 
 import ndse
 from ndse.execution.job import prepare
-from ndse.methods.guided import quantities
-from ndse.methods.guided.candidate import Candidate, Parent
-from ndse.methods.guided.operators import OPERATORS, cuts, landmarks, tree_plans, warps
-from ndse.methods.guided.operators.slopes import SMOOTH, slopes
-from ndse.methods.guided.portfolio import Portfolio
-from ndse.methods.guided.validity import deduplicated, violations
+from ndse.guided import quantities
+from ndse.guided.candidate import Candidate, Parent
+from ndse.guided.operators import OPERATORS, cuts, landmarks, tree_plans, warps
+from ndse.guided.operators.slopes import SMOOTH, slopes
+from ndse.guided.portfolio import Portfolio
+from ndse.guided.validity import deduplicated, violations
 
 TREE_FEATURES = slice(ndse.extractor("core").groups.index("tree"), None)
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ndse
-from ndse.methods.guided.operators.complexity import OPERATORS, columns, ends, rows, separation
+from ndse.guided.operators.complexity import OPERATORS, columns, ends, rows, separation
 from tests.methods.test_guided import noisy_slope, parent_of, steps_of
 
 MIDDLING = {"f1.mean": 0.8, "n1": 0.3, "n3.mean": 0.2, "l2.mean": 0.15}

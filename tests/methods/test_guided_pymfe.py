@@ -37,9 +37,9 @@ def test_most_of_a_whole_vector_is_met():
 
 
 def test_columns_stay_within_the_limit_of_dummies(monkeypatch):
-    for module in ("metafeatures.groups.pymfe.encoding", "ndse.methods.guided.units.library"):
+    for module in ("metafeatures.groups.pymfe.encoding", "ndse.guided.units.library"):
         monkeypatch.setattr(f"{module}.MOST_DUMMIES", 40)
-    monkeypatch.setattr("ndse.methods.guided.operators.units.MOST_DUMMIES", 40)
+    monkeypatch.setattr("ndse.guided.operators.units.MOST_DUMMIES", 40)
     result = ndse.generate({"nr_cat": 4, "nr_num": 0, "mean.mean": 0.01}, rows=80, budget=60)
     assert 25 < result.to_frame().iloc[:, :-1].nunique().sum() <= 43
 

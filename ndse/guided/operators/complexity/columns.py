@@ -1,0 +1,60 @@
+"""Operators on whole columns: their units, which only t4 reads, their shapes, and how they depend on each other."""
+
+import numpy as np
+
+from ndse.guided.candidate import Candidate, Parent, arrange_by
+from ndse.guided.draws import pick
+from ndse.guided.operator import Operator
+from ndse.guided.operators.complexity.steps import direction, tidied
+from ndse.guided.operators.warps import random_curve
+
+_WIDEST_RATIO = 1e4
+_OF_FLATTENING = {"cls_coef": -1, "n2.mean": -0.3, "t1": -1, "t4": -1}
+
+
+def spread_units(parent: Parent, rng: np.random.Generator) -> Candidate | None:
+    """Make the columns' scales more alike, so that more components are needed, or let a few of them dominate."""
+    surplus = -parent.wanted("t4") * parent.width
+    if abs(surplus) <= 0.5:
+        return None
+    sizes = np.log(parent.columns.std(axis=1))
+    strength = min(abs(surplus) / parent.width * 4, 1) * 10 ** rng.uniform(-0.7, 0.2)
+    if surplus > 0:
+        kept = round(parent.goals.value("t4", 0) * parent.width * rng.uniform(0.6, 1.2))
+        changes = strength * (np.argsort(-sizes).argsort() < max(kept, 1))
+    elif rng.random() < 0.5:
+        changes = min(strength, 1) * (sizes.max() - sizes)
+    else:
+        # Columns that repeat others add to components that are large already.
+        changes = min(strength, 1) * -np.log(np.square(parent.correlation).sum(axis=1))
+    if np.ptp(sizes + changes) > np.log(_WIDEST_RATIO):
+        return None
+    changes -= (sizes + changes).min()
+    return parent.with_columns(tidied(parent.columns * np.exp(changes)[:, None]))
+
+
+def warp_column(parent: Parent, rng: np.random.Generator) -> Candidate:
+    """Bend a column, which changes how much its middle counts in distances. Its ranks and its spread stay."""
+    column = pick(rng, parent.width)
+    ordered, values = parent.sorted(column), np.empty(parent.rows)
+    bent = np.append(0, np.cumsum(np.diff(ordered) * random_curve(parent.rows, rng).ravel()))
+    values[parent.order[column]] = ordered[0] + bent * ordered.std() / bent.std()
+    return parent.with_column(column, tidied(values))
+
+
+def flatten(parent: Parent, rng: np.random.Generator) -> Candidate:
+    """Reorder a column towards what the others predict of it, which lowers the table's dimension, or away."""
+    column = pick(rng, parent.width)
+    predicted = (parent.correlation[column] * (np.arange(parent.width) != column)) @ parent.unit
+    share = direction(parent, _OF_FLATTENING, rng) * 10 ** rng.uniform(-1.3, -0.2)
+    values = parent.columns[column].copy()
+    keys = parent.unit[column] + share * predicted / (np.linalg.norm(predicted) + 1e-300)
+    arrange_by(values, np.arange(parent.rows), keys)
+    return parent.with_column(column, values)
+
+
+OPERATORS = (
+    Operator(spread_units, moves=["t4"]),
+    Operator(warp_column, moves=["f1.mean", "f2.mean", "lsc", "density", "cls_coef", "hubs.mean"]),
+    Operator(flatten, moves=[*_OF_FLATTENING, "f1.mean"]),
+)
