@@ -1,4 +1,4 @@
-"""Rebuild the bundled vectors of the `regression` set, from the bundled tables and a folder of more.
+"""Rebuild the bundled vectors of the regression sets, from the bundled tables and a folder of more.
 
     python scripts/regression_vectors.py FOLDER
 
@@ -9,9 +9,8 @@ import argparse
 from pathlib import Path
 
 import pandas as pd
-from reference_vectors import write_missing_sigmas
+from reference_vectors import vectors_of, write_missing_sigmas
 
-import ndse
 from ndse.datasets import bundled
 from ndse.datasets.reference import FOLDER
 from ndse.datasets.sources import load_data
@@ -20,17 +19,14 @@ from ndse.datasets.sources import load_data
 def write_vectors(folder: Path) -> None:
     sources: dict[str, str | Path] = {entry.name: entry.name for entry in bundled.catalogue("regression")}
     sources |= {path.stem: path for path in folder.iterdir()}
-    vectors = pd.DataFrame({name: measured(sources[name]) for name in sorted(sources)}).T
+    datasets = {name: load_data(sources[name], task="regression").dataset for name in sorted(sources)}
+    vectors = vectors_of(datasets, "regression")
     # A bundled table may be in the folder too, under another name.
     vectors = vectors[~vectors[["nr_inst", "label_skewness"]].round(1).duplicated()]
     vectors.to_csv(FOLDER / "regression.csv", index_label="key")
+    vectors_of(datasets, "regressors").loc[vectors.index].to_csv(FOLDER / "regressors.csv", index_label="key")
     index = pd.DataFrame({"openml_id": "", "name": vectors.index}, index=vectors.index)
     index.to_csv(FOLDER / "regression-index.csv", index_label="key")
-
-
-def measured(source: str | Path) -> pd.Series:
-    extract = ndse.extractor("regression")
-    return pd.Series(extract(*load_data(source, task="regression").dataset), index=extract.names)
 
 
 if __name__ == "__main__":

@@ -55,11 +55,7 @@ def _r2(learner: str, context: Context) -> float:
 
 
 # One sigma for all five makes a point of score cost the same for each. It is about their spread over real tables.
-_CLASSIFIERS = tuple(
-    FeatureSpec(f"cv_auroc_{name}", partial(_auroc, name), group=GROUP, range=SHARE, sigmas=0.15, tasks=CLASSIFICATION)
-    for name in LEARNERS
-)
-_REGRESSORS = tuple(
-    FeatureSpec(f"cv_r2_{name}", partial(_r2, name), group=GROUP, range=SHARE, sigmas=0.3, tasks=REGRESSION)
-    for name in LEARNERS
-)
+_classifier = partial(FeatureSpec, group=GROUP, range=SHARE, sigmas=0.15, tasks=CLASSIFICATION, reference="classifiers")
+_regressor = partial(FeatureSpec, group=GROUP, range=SHARE, sigmas=0.3, tasks=REGRESSION, reference="regressors")
+_CLASSIFIERS = tuple(_classifier(f"cv_auroc_{name}", partial(_auroc, name)) for name in LEARNERS)
+_REGRESSORS = tuple(_regressor(f"cv_r2_{name}", partial(_r2, name)) for name in LEARNERS)

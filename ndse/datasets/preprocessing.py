@@ -34,7 +34,7 @@ def prepare(table: Dataset, source: str, log: logging.Logger = logger, *, verbat
     if dataset.gaps is not None:
         cells = counted(int(dataset.gaps.sum()), "missing cell")
         filled = [columns[position].name for position in np.flatnonzero(dataset.gaps.any(axis=0)).tolist()]
-        log.info("Filled %s with the column's median or mode, in %s.", cells, listing(filled, 3))
+        log.info("Filled %s with the column's median or mode, for measuring, in %s.", cells, listing(filled, 3))
     return dataset
 
 

@@ -11,6 +11,7 @@ from ndse.core.dataset import Floats, Task
 from ndse.datasets.bundled import canonical
 
 FOLDER = Path(__file__).with_name("reference_data")
+REGRESSION_SETS = ("regression", "regressors")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class ReferenceTable:
-    """One feature set's vectors, (entries, features), and its sigmas by scale."""
+    """One feature set's vectors, (entries, features), and its sigmas by scale, unless its features declare them."""
 
     entries: tuple[Entry, ...]
     names: tuple[str, ...]
@@ -57,14 +58,14 @@ def matches(name: str, task: Task = "classification") -> list[Entry]:
 @cache
 def table(set_name: str | None) -> ReferenceTable | None:
     """The table of a feature set, if one is bundled."""
-    if not (sigmas := bundled_sigmas(set_name)) or not (FOLDER / f"{set_name}.csv").exists():
+    if not (FOLDER / f"{set_name}.csv").exists():
         return None
-    names, rows = tuple(sigmas["std"]), _read(f"{set_name}.csv")
+    rows = _read(f"{set_name}.csv")
+    names = tuple(name for name in rows[0] if name != "key")
     vectors = np.array([[float(row[name]) for name in names] for row in rows])
     vectors.setflags(write=False)
-    return ReferenceTable(
-        entries("regression" if set_name == "regression" else "classification"), names, vectors, sigmas
-    )
+    task: Task = "regression" if set_name in REGRESSION_SETS else "classification"
+    return ReferenceTable(entries(task), names, vectors, bundled_sigmas(set_name))
 
 
 @cache
