@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Literal, overload
 
+from ndse.core.errors import InputError
 from ndse.core.loop import Callback
 from ndse.generation.generate import generate
 from ndse.generation.result import Result
@@ -71,6 +72,8 @@ def distill(
     >>> result.record["summary"]["held_out_auroc"]["evolved_rows"] > 0.95
     True
     """
+    if options.get("task") == "regression":
+        raise InputError("Distilling needs classes, and the task is regression. Give a table with classes.")
     keywords = {name: value for name, value in locals().items() if name not in ("data", "y", "options")}
     return generate(data, y, fitness="auroc", **keywords, **options)
 # fmt: on
