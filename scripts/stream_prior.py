@@ -11,48 +11,57 @@ import gzip
 import json
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+
+import joblib
 
 from ndse.core.dataset import Task
 from ndse.datasets import bundled
-from ndse.execution import executor
 from ndse.streams.drawing import Size
-from ndse.streams.like import Fitter
-from ndse.streams.mixture import FEATURES, Component, bundled_file, bundled_mixture
+from ndse.streams.like import Described, Evidence, Fitter
+from ndse.streams.mixture import FEATURES, bundled_file
 from ndse.studies.reference import reference_table
 from ndse.suites.manifest import Record
 from ndse.suites.members import list_members
 from ndse.targets.features import extractor
 
 MOST_ROWS = 5000
-# Beside 1 for each of the 156 families of small binary tables, this gives the others a quarter of the stream.
-LARGER_WEIGHT = 1.2
+LARGER_SHARE = 1 / 3
+# Where there are few real tables, each must stand for more sizes.
+SPREAD = 0.3
 
 
-def larger_tables(fitter: Fitter, folders: list[str]) -> Iterator[tuple[Record, Size]]:
-    """The vectors of tables that the reference datasets are not like. Of namesakes, the first counts."""
+def larger_tables(fitter: Fitter, folders: list[str]) -> Iterator[Described]:
+    """The tables that the reference datasets are not like. Of namesakes, the first counts."""
     if not folders:
-        stored = bundled_mixture("classification").components
-        yield from ((one.record, one.size) for one in stored if one.record["source"]["kind"] == "vector")
+        for one in json.loads(gzip.decompress(bundled_file("classification").read_bytes())):
+            if one["evidence"]:
+                size, values, traits = one["evidence"]
+                yield Described(one["record"], Size(*one["size"]), Evidence(Size(*size), values, traits))
         return
     seen = set()
     for source in [[entry.name for entry in bundled.catalogue()], *folders]:
         for member in list_members(source):
-            record, size = fitter.describe(member, MOST_ROWS)
+            record, size, evidence = fitter.describe(member, MOST_ROWS)
             if member.name not in seen and (size.rows > 1000 or size.classes > 2):
                 seen.add(member.name)
-                yield {**record, "given": None, "source": {"kind": "vector", "name": member.name}}, size
+                record |= {"given": None, "source": {"kind": "vector", "name": member.name}}
+                yield Described(record, size, evidence)
 
 
-def weighted(component: Component, task: Task) -> Component:
-    """Each family of reference datasets counts once."""
-    if task == "regression":
-        return component
-    if component.record["source"]["kind"] != "reference":
-        return replace(component, weight=LARGER_WEIGHT)
-    families = reference_table()["family"]
-    return replace(component, weight=1 / int((families == families[component.record["given"]]).sum()))
+def components(task: Task, folders: list[str], jobs: int) -> Iterator[Record]:
+    """Each family of reference datasets counts once. Only a larger table needs its evidence to be fitted again."""
+    fitter, families = Fitter(extractor(FEATURES[task]), task), reference_table(task)["family"]
+    tables = [fitter.describe(member) for member in list_members("corpus", task=task)]
+    larger = list(larger_tables(fitter, folders)) if task == "classification" else []
+    fits = joblib.Parallel(jobs)(joblib.delayed(fitter.fit)(one.evidence) for one in tables + larger)
+    for (record, size, evidence), traits in zip(tables + larger, fits, strict=True):
+        stored = {"record": record, "size": size, "traits": traits.tolist()}
+        if record["given"] is None:
+            weight = LARGER_SHARE / (1 - LARGER_SHARE) * families.nunique() / len(larger)
+            yield stored | {"weight": weight, "spread": SPREAD, "evidence": evidence}
+        else:
+            weight = 1 / int((families == families[record["given"]]).sum())
+            yield stored | {"weight": weight, "spread": 0 if larger else SPREAD, "evidence": None}
 
 
 def main() -> None:
@@ -62,16 +71,8 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     logging.disable(logging.WARNING)
-    fitter = Fitter(extractor(FEATURES[options.task]), options.task)
-    vectors = [fitter.describe(member) for member in list_members("corpus", task=options.task)]
-    if options.task == "classification":
-        vectors += larger_tables(fitter, options.folders)
-    tasks = (executor.Task(record["name"], partial(fitter.fit, record, size)) for record, size in vectors)
-    with executor.start_workers(options.jobs) as workers:
-        fitted = dict(executor.outcomes(workers, tasks))
-    components = [weighted(fitted[record["name"]], options.task) for record, _ in vectors]
-    stored = [{**vars(one), "traits": one.traits.tolist()} for one in components]
-    bundled_file(options.task).write_bytes(gzip.compress(json.dumps(stored).encode(), mtime=0))
+    stored = json.dumps(list(components(options.task, options.folders, options.jobs)))
+    bundled_file(options.task).write_bytes(gzip.compress(stored.encode(), mtime=0))
 
 
 if __name__ == "__main__":

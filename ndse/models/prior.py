@@ -41,7 +41,7 @@ def draw_model(shape: Shape, rng: np.random.Generator, traits: Traits | None = N
 
 def _group_shares(class_shares: Floats, traits: Traits) -> Floats:
     """Of k classes, group g is of class g % k. The first few hold most rows, and the last k the mislabelled ones."""
-    ranks, flipped = np.arange(max(_GROUPS // len(class_shares), 6)), 0.5 * ndtr(0.8 * traits.flips - 1.8)
+    ranks, flipped = np.arange(max(_GROUPS // len(class_shares), 6)), 0.5 * ndtr(0.8 * traits.flips - 2.3)
     shares = np.append((1 - flipped) * softmax(-np.exp(-1.2 * traits.clusters - 0.5) * ranks), flipped)
     return np.outer(shares, class_shares).ravel()
 
@@ -90,7 +90,7 @@ def _label(
         waves * (2.5 / _WAVES) ** 0.5 * _contrasts(_WAVES, outputs, rng),
         _trees(importance, steps, outputs, rng),
         effects,
-        float(np.exp(np.clip(1.3 * traits.noise - 1.8, -8, 4))),
+        float(np.exp(np.clip(1.3 * traits.noise - 2.1, -8, 4))),
     )
 
 

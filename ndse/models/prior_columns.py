@@ -14,6 +14,7 @@ from ndse.models.marginals import FARTHEST_SCORE, Marginals, normal_scores
 from ndse.models.traits import Traits
 
 _MOST_LEVELS, _MOST_DECIMALS = 14, 6
+_NOMINAL_START, _NOMINAL_SLOPE = -1.3, 1.1
 _KNOTS = 2 * _MOST_LEVELS
 # Closer together in the middle, where the rows are.
 _GRID = np.sinh(np.linspace(-1.3, 1.3, _KNOTS)) / np.sinh(1.3) * FARTHEST_SCORE
@@ -32,7 +33,10 @@ def draw_columns(
     """The attributes, and their marginals with, if asked for, that of a numeric label."""
     binary, nominal, uniform, fineness, lean, tails, dominance = even_normals(7, count, rng)
     variety = np.exp(0.45 * traits.variety - 0.3)
-    is_nominal, is_uniform = nominal < 1.1 * traits.nominal - 1.3, uniform < 1.3 * traits.uniform - 1.5
+    is_nominal, is_uniform = (
+        nominal < _NOMINAL_SLOPE * traits.nominal + _NOMINAL_START,
+        uniform < 1.3 * traits.uniform - 1.5,
+    )
     values = 2.5 + np.exp(np.minimum(3.8 + 1.6 * traits.resolution + 1.5 * variety * fineness, 14))
     levels = np.where(is_nominal, 2.5 + np.sqrt(values - 2.5).clip(0, 3) * np.exp(0.5 * fineness), values)
     levels = np.where(binary < 1.2 * traits.binary - 1.8, 2, levels)
@@ -52,8 +56,9 @@ def draw_columns(
     lengths = np.where(is_discrete, 2 * levels, _KNOTS)
     columns = tuple(map(_column, range(1, count + 1), (levels * is_nominal).tolist(), (decimals == 0).tolist()))
     if with_label:
-        scores, heights = np.vstack([scores, _GRID]), np.vstack([heights, _label_curve(traits, rng)])
-        lengths, decimals = np.append(lengths, _KNOTS), np.append(decimals, 3)
+        curve, places = _label_curve(traits, rng)
+        scores, heights = np.vstack([scores, _GRID]), np.vstack([heights, curve])
+        lengths, decimals = np.append(lengths, _KNOTS), np.append(decimals, places)
     used = np.arange(_KNOTS) < lengths[:, None]
     return columns, Marginals(np.append(0, lengths.cumsum()), scores[used], heights[used], decimals)
 
@@ -113,13 +118,29 @@ def _levels(
     return edges.repeat(2, axis=1)[:, 1:-1], codes.repeat(2, axis=1).astype(np.float64)
 
 
-def _label_curve(traits: Traits, rng: np.random.Generator) -> Floats:
+def _label_curve(traits: Traits, rng: np.random.Generator) -> tuple[Floats, Ints]:
     skew, tails = 0.25 + 0.35 * traits.label_skew, np.clip(-0.05 + 0.12 * traits.label_tails, -0.5, 0.5)
-    return 10 * _curves(np.full(1, skew), np.full(1, tails), np.full(1, 0.2), np.full(1, -np.inf), rng)
+    curve = _curves(np.full(1, skew), np.full(1, tails), np.full(1, 0.2), np.full(1, -np.inf), rng)
+    return _in_units(curve, 40 + np.exp(rng.normal(5, 2, 1)), traits, rng)
 
 
 def draw_gap_shares(count: int, traits: Traits, rng: np.random.Generator) -> Floats:
-    """About a quarter of tables have gaps, in some of their columns."""
     chosen, extent = even_normals(2, count, rng)
-    has_gaps = (traits.gaps > 0.5) & (chosen < 1.5 * traits.gaps - 1.8)
-    return np.asarray(has_gaps * 0.7 * ndtr(0.5 * traits.gaps + 0.6 * extent - 2))
+    return _gap_shares(traits.gaps, chosen, extent)
+
+
+def _gap_shares(gaps: float | Floats, chosen: Floats, extent: Floats) -> Floats:
+    """Most tables have none. The others have them in some of their columns."""
+    return np.asarray((gaps > 0.5) * (chosen < 1.5 * gaps - 1.8) * 0.7 * ndtr(0.5 * gaps + 0.6 * extent - 2))
+
+
+def nominal_trait(share: float) -> float:
+    """The trait that makes this share of the columns nominal."""
+    return float((np.clip(ndtri(share), -3, 3) - _NOMINAL_START) / _NOMINAL_SLOPE)
+
+
+def gaps_trait(share: float) -> float:
+    """The trait that leaves this share of the cells empty."""
+    traits = np.linspace(0.8, 5, 50)
+    usual = _gap_shares(traits[:, None], *even_normals(2, 200, np.random.default_rng(0))).mean(axis=1)
+    return float(np.interp(share, usual, traits)) if share else -1.0

@@ -3,38 +3,51 @@
 A fit sees its own vector and its own simulations, and nothing of any other real dataset.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from ndse.core.dataset import Dataset, Floats
+from ndse.models.traits import Traits
 from ndse.streams.drawing import TRAITS, Size, draw_dataset
 
-_ROUNDS, _DRAWS, _KEPT = 7, 32, 12
-_PRIOR_SD, _NOISE_FLOOR, _WIDENING = 1.3, 0.03, 1.1
+_WIDTHS, _PAIRS = (1.2, 1.1, 1.0, 0.9, 0.8, 0.8), 16
+_PRIOR_SD, _NOISE_FLOOR, _RECENCY = 1.7, 0.03, 1.4
+_KEPT, _AVERAGED, _SHRINKAGE = 12, 20, 0.6
 
 
-def fit_traits(size: Size, target: Floats, measure: Callable[[Dataset], Floats], seed: int) -> Floats:
-    """Draws from the posterior, (draws, traits), given that `measure` gave `target` on a table of this size."""
-    rng = np.random.default_rng(seed)
-    tried: list[Floats] = []
-    found: list[Floats] = []
-    weights: list[float] = []
+def fit_traits(
+    size: Size, target: Floats, measure: Callable[[Dataset], Floats], known: Mapping[str, float], seed: int
+) -> Floats:
+    """Draws from the posterior, (draws, traits), given that `measure` gave `target` on a table of this size.
+
+    The `known` traits keep their values.
+    """
+    rng, fixed = np.random.default_rng(seed), [Traits._fields.index(name) for name in known]
     mean, root = np.zeros(TRAITS), np.eye(TRAITS)
-    for number in range(_ROUNDS):
-        for traits in mean + _WIDENING * rng.standard_normal((_DRAWS, TRAITS)) @ root:
-            if (dataset := draw_dataset(size, traits, int(rng.integers(2**63)))) is not None:
-                tried.append(traits)
-                found.append(measure(dataset))
-                weights.append(1 + number)
-        misses = _misses(np.array(found), target)
-        mean, root = _posterior(np.array(tried), misses, np.array(weights))
-    # The simulations that came nearest also know what a linear model cannot.
-    spread = np.cov(misses.T).reshape(len(target), -1) + np.eye(len(target))
-    distances = (misses * np.linalg.solve(spread, misses.T).T).sum(axis=1)
-    return np.array(tried)[distances.argsort(kind="stable")[:_KEPT]]
+    simulations: list[tuple[Floats, Floats, float]] = []
+    for number, width in enumerate(_WIDTHS):
+        for move in width * rng.standard_normal((_PAIRS, TRAITS)) @ root:
+            # Opposite moves with the same noise show a slope best.
+            noise = int(rng.integers(2**63))
+            for traits in (mean + move, mean - move):
+                traits[fixed] = list(known.values())
+                if (dataset := draw_dataset(size, traits, noise)) is not None:
+                    simulations.append((traits, measure(dataset), _RECENCY**number))
+        if len(simulations) > 1:
+            tried, found, weights = map(np.array, zip(*simulations, strict=True))
+            mean, root = _posterior(tried, misses := _misses(found, target), weights)
+    return _nearest(tried, misses) if len(simulations) > 1 and len(target) else rng.standard_normal((_KEPT, TRAITS))
+
+
+def _nearest(traits: Floats, misses: Floats) -> Floats:
+    """The simulations that came nearest, which know what a linear model cannot. Part of their spread is luck."""
+    spread = np.atleast_2d(np.cov(misses.T)) + np.eye(misses.shape[1])
+    ranked = traits[(misses * np.linalg.solve(spread, misses.T).T).sum(axis=1).argsort(kind="stable")]
+    centre = ranked[:_AVERAGED].mean(axis=0)
+    return np.asarray(centre + _SHRINKAGE * (ranked[:_KEPT] - centre))
 
 
 def _misses(found: Floats, target: Floats) -> Floats:

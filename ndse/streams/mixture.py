@@ -16,7 +16,7 @@ from ndse.suites.manifest import Record
 FEATURES: dict[Task, str] = {"classification": "behaviour", "regression": "regression"}
 """The sets to which the bundled priors are fitted."""
 
-_SIZE_JITTER, _TRAIT_JITTER = 0.2, 0.2
+_SIZE_JITTER, _TRAIT_JITTER = 0.15, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,15 @@ class Component:
     traits : ndarray, (draws, traits)
         Draws from the posterior.
     weight : float
+    spread : float
+        How much more its sizes vary, as the sd of their logarithms, if it stands for many kinds of table.
     """
 
     record: Record
     size: Size
     traits: Floats
     weight: float = 1.0
+    spread: float = 0.0
 
     @property
     def name(self) -> str:
@@ -44,11 +47,13 @@ class Component:
 
     def draw(self, rng: np.random.Generator) -> tuple[Size, Floats]:
         """A size and traits near its own."""
-        rows, columns = np.rint(self.size[:2] * np.exp(_SIZE_JITTER * rng.standard_normal(2))).astype(int).tolist()
+        jitter = self.spread + np.array([_SIZE_JITTER, _SIZE_JITTER, 0])
+        rows, columns, classes = np.rint(self.size * np.exp(jitter * rng.standard_normal(3))).astype(int).tolist()
         columns = max(columns, min(self.size.columns, 2))
-        rows = max(min(rows, MAX_CELLS // columns), least_rows(self.size.classes))
+        classes = max(classes, 3) if self.size.classes > 2 else self.size.classes
+        rows = max(min(rows, MAX_CELLS // columns), least_rows(classes))
         traits = self.traits[rng.integers(len(self.traits))] + _TRAIT_JITTER * rng.standard_normal(TRAITS)
-        return Size(rows, columns, self.size.classes), traits
+        return Size(rows, columns, classes), traits
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +78,7 @@ def bundled_file(task: Task) -> Path:
 def bundled_mixture(task: Task) -> Mixture:
     return Mixture(
         tuple(
-            Component(stored["record"], Size(*stored["size"]), np.array(stored["traits"]), stored["weight"])
-            for stored in json.loads(gzip.decompress(bundled_file(task).read_bytes()))
+            Component(one["record"], Size(*one["size"]), np.array(one["traits"]), one["weight"], one["spread"])
+            for one in json.loads(gzip.decompress(bundled_file(task).read_bytes()))
         )
     )

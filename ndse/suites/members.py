@@ -80,7 +80,7 @@ class Member:
         rows, seed = len(source.data.y), derived_seed(seed, "sample", self.name)
         _log.info("%s is described by a stratified sample of %d of its %d rows.", self.name, max_rows, rows)
         # Loading it again drops the columns that are constant in the sample.
-        data = load_data(_stratified_sample(source.data, max_rows, seed), verbatim=verbatim).dataset
+        data = load_data(stratified_sample(source.data, max_rows, seed), verbatim=verbatim).dataset
         sample = {"rows": max_rows, "of": rows, "stratified": True, "seed": seed}
         return replace(source, data=data, origin={**source.origin, "sample": sample})
 
@@ -157,7 +157,7 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json_bytes(value)).hexdigest()
 
 
-def _stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
+def stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
     counts = data.class_counts
     if rows < 2 * len(counts):
         raise InputError(f"`max_rows={rows}` is too few for {len(counts)} classes. Allow two rows a class.")
