@@ -110,7 +110,8 @@ class CrossValidation:
 
     @cached_property
     def _distances(self) -> Singles:
-        return distances.squared_distances(self._inputs.T @ self._inputs)
+        # Without the copy, NumPy works out one triangle and mirrors it, which is slower.
+        return distances.squared_distances(self._inputs.T.copy() @ self._inputs)
 
     @cached_property
     def _bins(self) -> trees.Bins:

@@ -161,14 +161,25 @@ def _best_split(
     for place in range(len(inputs)):
         other = place + _random_below(len(inputs) - place, state)
         inputs[place], inputs[other] = inputs[other], inputs[place]
+        if not _varies(bins[inputs[place]], rows):
+            continue
         filled = _fill(bins[inputs[place]], rows, slots, amounts, weights, histogram)
         purity, cut = _best_cut(filled, histogram, sums[0], sums[1], growth)
         if purity > best:
             best, best_input, best_cut = purity + _LEAST_GAIN, inputs[place], cut
-        tried += (filled & (filled - np.uint64(1))) != 0
+        tried += 1
         if tried >= growth.tried and best_input != LEAF:
             break
     return best_input, best_cut
+
+
+@lean_kernel
+def _varies(bins: Bins, rows: Ints) -> bool:
+    """Deep in a tree most indicators are constant, and this is much quicker than a histogram."""
+    first, index = bins[np.uint64(rows[0])], 1
+    while index < len(rows) and bins[np.uint64(rows[index])] == first:
+        index += 1
+    return index < len(rows)
 
 
 @lean_kernel
