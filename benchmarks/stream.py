@@ -13,7 +13,7 @@ import resource
 import sys
 from collections import deque
 from functools import cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import common
@@ -126,9 +126,12 @@ def other_features(dataset: ndse.Dataset) -> pd.Series:
 def detector(data: Path | None) -> None:
     """The real datasets are a folder's or the bundled ones, less those of the first half."""
     names = [name for name in common.table_names(data) if not IS_TUNING.get(name, False)]
-    real = pd.DataFrame([other_features(common.load(data, name)) for name in names])
+    read, rng = [common.load(data, name) for name in names], np.random.default_rng(0)
+    # pymfe's folds follow the order of the rows, and many real files are sorted.
+    orders = {"as filed": read, "shuffled": [one.take(rng.permutation(len(one.y))) for one in read]}
+    reals = {order: pd.DataFrame(map(other_features, datasets)) for order, datasets in orders.items()}
     rows = []
-    for source in SOURCES:
+    for source, (order, real) in product(SOURCES, reals.items()):
         endless = (other_features(one) for batch in range(sys.maxsize) for one in tables(source, batch))
         areas = []
         for seed in range(SEEDS):
@@ -138,9 +141,9 @@ def detector(data: Path | None) -> None:
             forest = RandomForestClassifier(200, random_state=seed)
             odds = cross_val_predict(forest, both, is_real, groups=groups, cv=GroupKFold(5), method="predict_proba")
             areas.append(roc_auc_score(is_real, odds[:, 1]))
-        rows.append([source, both.shape[1], float(np.mean(areas)), min(areas), max(areas)])
+        rows.append([source, order, both.shape[1], float(np.mean(areas)), min(areas), max(areas)])
     title = f"A forest that tells {len(real)} real datasets from as many synthetic ones, in {SEEDS} samples."
-    common.show(["Source", "Features", "AUROC", "lowest", "highest"], rows, title)
+    common.show(["Source", "Real rows", "Features", "AUROC", "lowest", "highest"], rows, title)
 
 
 def speed(count: int = 200) -> None:
@@ -148,7 +151,7 @@ def speed(count: int = 200) -> None:
     size, rows = {"nr_inst": 500, "nr_attr": 20}, []
     for ranges in ({}, *RANGE_PAIRS):
         next(ndse.stream(where=size | ranges))
-        ours = common.cpu_seconds(lambda where=size | ranges: deque(ndse.stream(where=where, count=count), 0))
+        ours = common.cpu_seconds(lambda where=size | ranges: deque(ndse.stream(where=where, count=count), 0), 3)
         theirs = common.cpu_seconds(lambda: deque((make_classification(500, 20) for _ in range(count)), 0), 3)
         rows.append([ranges or "none", 1000 * ours / count, 1000 * theirs / count, ours / theirs])
     common.show(["Ranges", "stream, ms", "make_classification, ms", "Ratio"], rows, "CPU time for 500 x 20.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -81,8 +82,7 @@ class Sampler:
         parts = self.region.draw_size(rng)
 
         def distance(component: Component) -> float:
-            wanted, values = self.region.confined(component.size._replace(**parts)), component.record["values"]
-            total = sum(math.log(one / other) ** 2 for one, other in zip(wanted, component.size, strict=True))
+            total, values = _resizing(self.region, component.size, **parts), component.record["values"]
             if self.steering and aims.keys() & values.keys():
                 found, sought = (np.array([one.get(name, np.nan) for name in aims]) for one in (values, aims))
                 total += 4 * np.nansum(np.square(self.steering.scale(found) - self.steering.scale(sought)))
@@ -139,3 +139,10 @@ def _window(low: float, high: float, least: float, most: float, *, rng: np.rando
         return low, high
     low, high, start = min(max(low, least), high), max(min(high, most), low), rng.integers(round(1 / _WINDOW)) * _WINDOW
     return along(low, high, start), along(low, high, start + _WINDOW)
+
+
+@lru_cache(maxsize=1024)
+def _resizing(region: Region, size: Size, **parts: int) -> float:
+    """How far a size must move to have these `parts` and lie in the region. A fixed size asks this again and again."""
+    wanted = region.confined(size._replace(**parts))
+    return sum(math.log(one / other) ** 2 for one, other in zip(wanted, size, strict=True))
