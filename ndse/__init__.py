@@ -1,4 +1,4 @@
-"""Synthesise classification datasets to order."""
+"""Synthesise tabular datasets to order, for classification and regression."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

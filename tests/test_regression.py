@@ -82,3 +82,8 @@ def test_axes_imply_the_task_of_a_fill_and_its_corpus(tmp_path):
     new = ndse.fill(axes="reg_c1,reg_s1", count=1, budget=100, rows=60, columns=3, out=tmp_path)
     assert new[0].dataset.task == "regression" and ndse.verify(tmp_path).ok
     assert new.manifest["coverage"]["after"] == new.manifest["coverage"]["before"] + 1
+
+
+def test_distilling_says_that_it_needs_classes():
+    with pytest.raises(ndse.InputError, match="needs classes"):
+        ndse.distill("cars93", task="regression")

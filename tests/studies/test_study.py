@@ -180,3 +180,10 @@ def test_a_real_dataset_with_an_undefined_feature_is_still_tested(tmp_path):
     found = ndse.study(tmp_path, classifiers="nb", real="corpus", train=10, splits=2)
     assert found.scores["feature_n2.mean"].isna().sum() == 17
     assert found.summary["tested"].tolist() == [298] * 3 and found.predictions["predicted"].notna().all()
+
+
+def test_twins_are_studied_beside_the_reference_datasets(tmp_path):
+    suite = ndse.suite("labor,iris", method="model", budget=2, out=tmp_path)
+    found = ndse.study(suite, classifiers="nb", real="corpus", train=10, splits=2)
+    assert found.scores["feature_cv_auroc_forest"].notna().sum() > 298
+    assert found.predictions["predicted"].notna().all()
