@@ -123,10 +123,11 @@ def long(arguments) -> None:
 
 
 def vector_errors(key: str) -> list[float]:
-    """Of the written table, and the mean of fresh draws."""
-    result = ndse.generate(key, method="model", budget=VECTOR_BUDGET, seed=common.seed_of(key))
+    """Of the written table, and the mean of fresh draws. Some keys would name a bundled table, and bring its rows."""
+    target = common.vectors().loc[key]
+    result = ndse.generate(target.to_dict(), method="model", budget=VECTOR_BUDGET, seed=common.seed_of(key))
     fresh = [next(result.model.blocks(seed=seed)) for seed in range(FRESH_DRAWS)]
-    errors = [common.error(common.judge(*table), common.vectors().loc[key]) for table in (result.dataset, *fresh)]
+    errors = [common.error(common.judge(*table), target) for table in (result.dataset, *fresh)]
     return [errors[0], float(np.mean(errors[1:]))]
 
 

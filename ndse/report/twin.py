@@ -104,7 +104,7 @@ def _ranks(values: Floats) -> Floats:
 @chart
 def _correlation_chart(figure: Figure, pair: Pair, shown: Ints) -> str:
     names = [short(pair[0].full_schema.columns[index].name, 20) for index in shown]
-    set_frame(figure, WIDE, 4.1, left=1.4, right=0.7, bottom=0.1)
+    set_frame(figure, WIDE, 3.95, left=1.75, right=0.7, bottom=0.1)
     figure.subplots_adjust(wspace=0.04)
     for axes, table, title in zip(figure.subplots(1, 2), pair, _TITLES, strict=True):
         image = axes.imshow(_correlations(table.X.T[shown]), cmap="RdBu", vmin=-1, vmax=1, interpolation="none")
