@@ -187,7 +187,7 @@ def _evidence(source: Source, size: Size, extract: Extractor, values: Mapping[st
 def _evident(source: Source) -> dict[str, float]:
     """The traits that can be read off, and that few features show: nominal columns and gaps."""
     if (data := source.data) is not None:
-        nominal = np.mean([column.levels is not None for column in data.full_schema.columns])
+        nominal = sum(column.levels is not None for column in data.full_schema.columns) / data.X.shape[1]
         return {"nominal": nominal_trait(nominal), "gaps": gaps_trait(0 if data.gaps is None else data.gaps.mean())}
     if source.entry is not None and source.entry.task == "classification":
         counts = collection.measure(source, select(["nr_cat", "nr_attr"], extractor("pymfe")))[0]

@@ -17,7 +17,7 @@ def shift_class(parent: Parent, rng: np.random.Generator) -> Candidate:
     spreads = parent.columns.std(axis=1)
     gaps += 0.1 * np.sign(gaps) * spreads
     gaps[rng.permutation(parent.width)[some(rng, parent.width) :]] = 0
-    rows = rng.permutation(np.flatnonzero(is_member))[: some(rng, np.count_nonzero(is_member))]
+    rows = rng.permutation(np.flatnonzero(is_member))[: some(rng, int(is_member.sum()))]
     step = direction(parent, _OF_SHIFTING, rng) * 10 ** rng.uniform(-0.5, 0.5) / len(rows) ** 0.4
     return displaced(parent, rows, np.outer(gaps, np.full(len(rows), step)), rng)
 
