@@ -11,11 +11,11 @@ import gzip
 import json
 import logging
 from collections.abc import Iterator
-
-import joblib
+from functools import partial
 
 from ndse.core.dataset import Task
 from ndse.datasets import bundled
+from ndse.execution import executor
 from ndse.streams.drawing import Size
 from ndse.streams.like import Described, Evidence, Fitter
 from ndse.streams.mixture import FEATURES, bundled_file
@@ -53,9 +53,11 @@ def components(task: Task, folders: list[str], jobs: int) -> Iterator[Record]:
     fitter, families = Fitter(extractor(FEATURES[task]), task), reference_table(task)["family"]
     tables = [fitter.describe(member) for member in list_members("corpus", task=task)]
     larger = list(larger_tables(fitter, folders)) if task == "classification" else []
-    fits = joblib.Parallel(jobs)(joblib.delayed(fitter.fit)(one.evidence) for one in tables + larger)
-    for (record, size, evidence), traits in zip(tables + larger, fits, strict=True):
-        stored = {"record": record, "size": size, "traits": traits.tolist()}
+    tasks = (executor.Task(one.record["name"], partial(fitter.fit, one.evidence)) for one in tables + larger)
+    with executor.start_workers(jobs) as workers:
+        traits = dict(executor.outcomes(workers, tasks))
+    for record, size, evidence in tables + larger:
+        stored = {"record": record, "size": size, "traits": traits[record["name"]].tolist()}
         if record["given"] is None:
             weight = LARGER_SHARE / (1 - LARGER_SHARE) * families.nunique() / len(larger)
             yield stored | {"weight": weight, "spread": SPREAD, "evidence": evidence}
