@@ -121,7 +121,8 @@ def _levels(
 def _label_curve(traits: Traits, rng: np.random.Generator) -> tuple[Floats, Ints]:
     skew, tails = 0.25 + 0.35 * traits.label_skew, np.clip(-0.05 + 0.12 * traits.label_tails, -0.5, 0.5)
     curve = _curves(np.full(1, skew), np.full(1, tails), np.full(1, 0.2), np.full(1, -np.inf), rng)
-    return _in_units(curve, 40 + np.exp(rng.normal(5, 2, 1)), traits, rng)
+    # Whole decimal places can leave a third of these values, and a label must not look like classes.
+    return _in_units(curve, 100 + np.exp(rng.normal(5, 2, 1)), traits, rng)
 
 
 def draw_gap_shares(count: int, traits: Traits, rng: np.random.Generator) -> Floats:

@@ -48,7 +48,7 @@ def test_the_default_stream_is_varied_and_every_dataset_can_be_cross_validated()
 
 def test_a_regression_stream_has_numeric_labels():
     for dataset in ndse.stream(task="regression", where=SMALL, count=20):
-        assert dataset.task == "regression" and np.isfinite(dataset.y).all() and len(set(dataset.y)) > 10
+        assert dataset.task == "regression" and np.isfinite(dataset.y).all() and len(set(dataset.y)) > 20
 
 
 def test_nothing_is_kept_of_a_dataset():
