@@ -1,6 +1,5 @@
 """What the features of one measurement share, and what a changed column or label leaves valid of it."""
 
-import math
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metafeatures.arrays import Flags, Floats, Indices, Ints
-from metafeatures.kernels.changes import mend_order, same_ranks
+from metafeatures.kernels.changes import all_finite, mend_order, same_ranks
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.sorting import count_classes, rough_order
 from metafeatures.kernels.statistical import update_statistics
@@ -168,7 +167,7 @@ class Bins(NamedTuple):
 @intermediate("values")
 def finite_columns(context: Context) -> Floats:
     """The columns, unless a gap or an infinity leaves their order and moments meaningless."""
-    if not math.isfinite(context.columns.min() + context.columns.max()) and not np.isfinite(context.columns).all():
+    if not all_finite(context.columns):
         raise UndefinedError
     return context.columns
 

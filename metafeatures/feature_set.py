@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike
 from metafeatures.arrays import Floats, Ints
 from metafeatures.context import SHARED, Context, TooLargeError, UndefinedError
 from metafeatures.kernels.changes import changed_columns
-from metafeatures.spec import FeatureSpec, specs_from
+from metafeatures.spec import Entry, FeatureSpec, specs_from
 
 
 class FeatureSet:
@@ -36,6 +37,7 @@ class FeatureSet:
         self.groups = tuple(spec.group for spec in self.specs)
         needs = (SHARED[need] if isinstance(need, str) else need for spec in self.specs for need in spec.needs)
         self._needs = tuple(dict.fromkeys(needs))
+        self._runs = _runs(self.specs)
         self._strictest = min(self.specs, key=lambda spec: spec.max_rows)
 
     def __call__(self, X: ArrayLike, y: ArrayLike, **encoding: Any) -> Floats:
@@ -56,7 +58,7 @@ class FeatureSet:
         try:
             for need in self._needs:
                 context[need]
-            values = [spec.compute(context) for spec in self.specs]
+            values = self._read(context)
         except TooLargeError as error:
             raise self.refusal(str(error)) from None
         except UndefinedError:
@@ -64,6 +66,16 @@ class FeatureSet:
         context.values = np.array(values, dtype=np.float64)
         context.forget_earlier()
         return context
+
+    def _read(self, context: Context) -> list[float]:
+        values: list[float] = []
+        for vector, computes in self._runs:
+            if vector is None:
+                values += [compute(context) for compute in computes]
+            else:
+                entries = context[vector]
+                values += [entries[entry.index] for entry in computes]
+        return values
 
     def check_rows(self, rows: int) -> None:
         """Refuse a table that is too long for one of the features."""
@@ -73,6 +85,13 @@ class FeatureSet:
                 f"{', '.join(spec.name for spec in self.specs if rows > spec.max_rows)}, which would take too long. "
                 "Use fewer rows, or leave those features out."
             )
+
+
+def _runs(specs: Iterable[FeatureSpec]) -> list[tuple[Any, list[Any]]]:
+    """Neighbouring entries of one vector are read together, since a call for each would slow a search by a tenth."""
+    computes = (spec.compute for spec in specs)
+    runs = groupby(computes, lambda compute: compute.vector if isinstance(compute, Entry) else None)
+    return [(vector, list(run)) for vector, run in runs]
 
 
 def _value_or_nan(spec: FeatureSpec, context: Context) -> float:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -88,10 +87,17 @@ def specs_from(
     `features` has each one's own fields, in the vector's order, and `shared` those of them all.
     """
     return tuple(
-        FeatureSpec(name, partial(_entry, vector, index), **{"needs": (vector,), **shared, **own})
+        FeatureSpec(name, Entry(vector, index), **{"needs": (vector,), **shared, **own})
         for index, (name, own) in enumerate(features.items())
     )
 
 
-def _entry(vector: Callable[["Context"], Sequence[float]], index: int, context: "Context") -> float:
-    return context[vector][index]
+@dataclass(frozen=True)
+class Entry:
+    """The `compute` of a feature that stands at `index` of an intermediate `vector`."""
+
+    vector: Callable[["Context"], Sequence[float]]
+    index: int
+
+    def __call__(self, context: "Context") -> float:
+        return context[self.vector][self.index]

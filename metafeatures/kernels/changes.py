@@ -25,6 +25,16 @@ def changed_columns(columns: Floats, before: Floats) -> Ints:
 
 
 @kernel
+def all_finite(columns: Floats) -> bool:
+    """As ``np.isfinite(columns).all()``, whose two calls cost more than the scan of a small table."""
+    finite = True
+    for column in range(len(columns)):
+        for row in range(columns.shape[1]):
+            finite &= abs(columns[column, row]) < np.inf
+    return finite
+
+
+@kernel
 def same_ranks(columns: Floats, before: Floats, order: Indices, changed: Ints) -> bool:
     """Whether the changed columns rank and tie their rows as before, which is all that the tree reads."""
     for column in changed:

@@ -57,7 +57,9 @@ class Target:
 
 def encoding_of(dataset: Dataset) -> dict[str, Any]:
     """What a measurement is told beside `X` and `y`: which columns are nominal, and which cells were gaps."""
-    columns = () if dataset.schema is None else dataset.schema.columns
+    if dataset.schema is None:
+        return {"nominal": (), "level_order": (), "gaps": dataset.gaps}
+    columns = dataset.schema.columns
     nominal = {place: one for place, one in enumerate(columns) if one.levels is not None or one.numbered_levels}
     orders = tuple(_text_order(one.levels, one.numbered_levels) for one in nominal.values())
     return {"nominal": tuple(nominal), "level_order": orders, "gaps": dataset.gaps}

@@ -59,6 +59,7 @@ class Parent:
         bins = self.found.get("supervised_bins") or self.found.get("bins") or self.found.get("dependence")
         self.information: Floats | None = None if bins is None else bins.information
         self.needs = goals.needs(score, self.information)
+        self._levels: dict[int, int] = {}
 
     @property
     def encoded(self) -> "Parent":
@@ -116,8 +117,10 @@ class Parent:
 
     def levels(self, column: int) -> int:
         """The number of different values in a column."""
-        values = self.sorted(column)
-        return int(np.count_nonzero(values[1:] > values[:-1])) + 1
+        if column not in self._levels:
+            values = self.sorted(column)
+            self._levels[column] = int(np.count_nonzero(values[1:] > values[:-1])) + 1
+        return self._levels[column]
 
     @cached_property
     def unit(self) -> Floats:

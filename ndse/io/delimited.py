@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from clevercsv import Detector
-
 from ndse.core.errors import InputError
 from ndse.io.layout import SAMPLE_ROWS, Numbered, from_rows, number_like
 from ndse.io.limits import check_shape
@@ -32,6 +30,9 @@ def read_delimited(file: TextFile) -> RawTable:
 
 
 def _separator(file: TextFile) -> str:
+    # Importing it takes half a second, which other formats are spared.
+    from clevercsv import Detector
+
     sample = "".join([line for line in file.head() if line.strip()][:SAMPLE_ROWS])
     dialect = Detector().detect(sample, delimiters=[separator for separator in _SEPARATORS if separator in sample])
     if dialect is None:

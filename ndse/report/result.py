@@ -14,7 +14,6 @@ from ndse.report.figures import HALF, WIDE
 from ndse.report.page import render
 from ndse.report.search_charts import Record, convergence_chart, map_chart, residual_chart
 from ndse.report.text import summary
-from ndse.report.twin import view_twin
 from ndse.targets.scale import reference_table
 
 _MOST_BARS = 40
@@ -50,8 +49,14 @@ def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset], real: 
         convergence=convergence_chart(drawn, nearest and nearest["error"], HALF if place else WIDE),
         place=place,
         data=view_data(datasets[0]) if real is None else None,
-        twin=None if real is None else view_twin(real, datasets[0], first.get("measured_rows", first["rows"])),
+        twin=None if real is None else _view_twin(real, datasets[0], first),
     )
+
+
+def _view_twin(real: Dataset, twin: Dataset, record: Record) -> Any:
+    from ndse.report.twin import view_twin
+
+    return view_twin(real, twin, record.get("measured_rows", record["rows"]))
 
 
 def _barred_features(record: Record) -> list[str]:

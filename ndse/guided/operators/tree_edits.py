@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from ndse.core.dataset import Ints
+from metafeatures.arrays import Indices
+from metafeatures.jit import kernel
+from metafeatures.kernels.tree import COLUMN, PARENT, SIZE, START
+from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
 from ndse.guided.candidate import Candidate, Parent, arrange_by, decimals
 from ndse.guided.draws import pick, pick_weighted, picks, sign
@@ -125,18 +128,36 @@ class Editor:
 
     def _move_into(self, rows: Ints, leaf: int) -> None:
         """Change only the cells that keep `rows` out of `leaf`, to values like those of the leaf's own rows."""
-        parent, node = self._parent, leaf
+        parent, tree, node = self._parent, self._tree, leaf
         residents = parent.rows_of(leaf)
-        while (above := self._tree.parent[node]) >= 0:
-            column = self._tree.column[above]
-            values, side = self.columns[column], parent.columns[column].take(parent.rows_of(node))
-            astray = rows[values[rows] > side.max() if node == above + 1 else values[rows] < side.min()]
-            if len(astray) > 0:
-                one, other = values[residents[picks(self._rng, len(residents), (2, len(astray)))]]
-                # A fine column gets new values, and a coarse one no new levels.
-                is_fine = parent.levels(column) > max(parent.rows / 2, 2)
-                values[astray] = ((one + other) / 2).round(decimals(parent.rows)) if is_fine else one
-            node = above
+        while True:
+            node, astray = _next_barrier(tree.nodes, tree.rows, parent.columns, self.columns, rows, node)
+            if node < 0:
+                return
+            column = tree.column[node]
+            values = self.columns[column]
+            one, other = values[residents[picks(self._rng, len(residents), (2, len(astray)))]]
+            # A fine column gets new values, and a coarse one no new levels.
+            is_fine = parent.levels(column) > max(parent.rows / 2, 2)
+            values[astray] = ((one + other) / 2).round(decimals(parent.rows)) if is_fine else one
+
+
+@kernel
+def _next_barrier(
+    nodes: Ints, members: Indices, grown_on: Floats, columns: Floats, rows: Ints, node: int
+) -> tuple[int, Ints]:
+    """The nearest split above `node` that turns some of `rows` away from it, and those rows. -1 if there is none."""
+    astray, count = np.empty(len(rows), np.int64), 0
+    while count == 0 and nodes[PARENT, node] >= 0:
+        above = nodes[PARENT, node]
+        column, outwards, edge = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0, -np.inf
+        for place in range(nodes[START, node], nodes[START, node] + nodes[SIZE, node]):
+            edge = max(edge, outwards * grown_on[column, members[place]])
+        for row in rows:
+            astray[count] = row
+            count += outwards * columns[column, row] > edge
+        node = above
+    return node if count else -1, astray[:count]
 
 
 OPERATORS = (Operator(on_encoded(edit_tree), moves=(*range(q.LEAVES, q.COUNT), "tree"), reads=["tree"]),)
