@@ -9,3 +9,5 @@ Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 # Row numbers and class codes are unsigned, which spares Numba a check for negative indices.
 Indices = NDArray[np.uint32]
+Bits = NDArray[np.int32]
+"""Singles that are not negative, viewed as the integers that have their bits and so their order."""

@@ -47,7 +47,7 @@ def test_the_seed_decides_the_twin_and_its_samples(patients, twin):
 
 @pytest.mark.parametrize("format", ["csv", "arff", "parquet"])
 def test_each_format_verifies(twin, tmp_path, format, monkeypatch):
-    monkeypatch.setattr("ndse.report.result.view_twin", lambda *arguments: None)
+    monkeypatch.setattr("ndse.report.twin.view_twin", lambda *arguments: None)
     assert ndse.verify(twin.save(tmp_path, format=format)).ok
 
 

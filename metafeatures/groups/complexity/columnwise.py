@@ -6,6 +6,7 @@ import numpy as np
 
 from metafeatures.arrays import Floats
 from metafeatures.context import Classes, Context, UndefinedError, classes, finite_columns, intermediate
+from metafeatures.kernels.changes import all_finite
 from metafeatures.kernels.complexity.overlap import deviations, pair_overlaps, within_shares
 
 EXPLAINED = 0.95
@@ -56,7 +57,7 @@ def component_variances(context: Context) -> Floats:
     """The principal components' shares of the variance, largest first."""
     centred = deviations(context[finite_columns])
     products = centred @ centred.T if context.width <= context.rows else centred.T @ centred
-    if not np.isfinite(products).all():
+    if not all_finite(products):
         raise UndefinedError
     variances = np.linalg.eigvalsh(products)
     return variances[::-1] / variances.sum()

@@ -3,8 +3,6 @@
 from itertools import combinations
 from typing import NamedTuple
 
-import numpy as np
-
 from metafeatures.arrays import Floats, Ints
 from metafeatures.context import Context, finite_columns
 from metafeatures.groups.complexity.columnwise import rival_classes
@@ -26,13 +24,10 @@ class Hyperplane(NamedTuple):
 def hyperplanes(context: Context) -> list[Hyperplane]:
     """A linear support vector machine for each pair of classes."""
     codes, counts = rival_classes(context)
-    members, found = [np.flatnonzero(codes == label) for label in range(len(counts))], []
+    found = []
     for positive, negative in combinations(range(len(counts)), 2):
-        rows, split = np.concatenate([members[negative], members[positive]]), len(members[negative])
-        weights, margins = fit_hyperplane(context[finite_columns], rows, split, twister_state(context.seed))
-        # A row on the hyperplane counts as negative.
-        errors = np.count_nonzero(margins[:split] < 0) + np.count_nonzero(margins[split:] <= 0)
-        found.append(Hyperplane(positive, weights, rows, margins, int(errors) / len(rows)))
+        fit = fit_hyperplane(context[finite_columns], codes, negative, positive, twister_state(context.seed))
+        found.append(Hyperplane(positive, *fit))
     return found
 
 

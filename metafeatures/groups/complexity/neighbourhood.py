@@ -10,7 +10,13 @@ from metafeatures.context import Context, classes, intermediate
 from metafeatures.groups.complexity.columnwise import rival_classes
 from metafeatures.groups.complexity.gower import distances, nearest
 from metafeatures.kernels.complexity.distances import minimum_spanning_tree, unabsorbed
-from metafeatures.kernels.complexity.neighbours import counts_within, nearest_by_class, sphere_radii
+from metafeatures.kernels.complexity.neighbours import (
+    count_borderline,
+    counts_within,
+    mean_squashed_ratio,
+    nearest_by_class,
+    sphere_radii,
+)
 
 
 class Neighbours(NamedTuple):
@@ -40,18 +46,12 @@ def spanning_tree(context: Context) -> Ints:
 
 
 def borderline_share(context: Context) -> float:
-    edges, is_borderline = context[spanning_tree], np.zeros(context.rows, bool)
-    ends = context[classes].codes.take(edges)
-    is_borderline[edges[ends[:, 0] != ends[:, 1]]] = True
-    return int(np.count_nonzero(is_borderline)) / context.rows
+    return count_borderline(context[spanning_tree], context[classes].codes) / context.rows
 
 
 def distance_ratio(context: Context) -> float:
     """Undefined where a row has copies both in its own class and in another."""
-    found = context[neighbours]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratios = (found.to_friend / found.to_enemy).astype(np.float64)
-    return 1 - float((1 / (1 + ratios)).sum()) / context.rows
+    return mean_squashed_ratio(context[neighbours].to_friend, context[neighbours].to_enemy)
 
 
 def misled(context: Context) -> Flags:

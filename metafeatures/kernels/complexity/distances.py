@@ -7,11 +7,11 @@ A `matrix` without rows stands for one that is too large to keep.
 
 import numpy as np
 
-from metafeatures.arrays import Flags, Floats, Ints, Singles
+from metafeatures.arrays import Bits, Flags, Floats, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel, subkernel
 
 _TILE = 32
-_NO_EDGE = np.iinfo(np.int64).max
+_NO_EDGE = np.iinfo(np.int32).max
 # SciPy takes a distance of up to 1e-8 for a missing edge, so copies of a row are not joined to each other.
 _NEGLIGIBLE = int(np.float32(1e-8).view(np.int32))
 
@@ -84,36 +84,46 @@ def _row_of(matrix: Singles, scaled: Floats, row: int, sums: Floats, spare: Sing
 
 @kernel
 def minimum_spanning_tree(matrix: Singles, scaled: Floats) -> Ints:
-    """The edges, (edges, 2), by Prim's algorithm. Of equal edges, that of the lower rows wins, as in SciPy.
-
-    An edge is one integer: its length's bits, then 16 bits for each end.
-    """
+    """The edges, (edges, 2), by Prim's algorithm. Of equal edges, that of the lower rows wins, as in SciPy."""
     rows = scaled.shape[1]
-    sums, spare = np.empty(rows), np.empty(rows, np.float32)
-    edges, shortest, joined = np.empty((rows - 1, 2), np.int64), np.full(rows, _NO_EDGE), np.zeros(rows, np.int64)
-    row = 0
+    sums, spare, edges = np.empty(rows), np.empty(rows, np.float32), np.empty((rows - 1, 2), np.int64)
+    shortest, sources = np.full(rows, _NO_EDGE, np.int32), np.zeros(rows, np.int32)
+    floors, row = np.full(rows, _NEGLIGIBLE, np.int32), 0
     for count in range(rows - 1):
-        joined[row] = shortest[row] = _NO_EDGE
-        edge = _relax(_row_of(matrix, scaled, row, sums, spare), row, joined, shortest)
-        if edge == _NO_EDGE:
+        floors[row] = shortest[row] = _NO_EDGE
+        length = _relax(_row_of(matrix, scaled, row, sums, spare), row, floors, shortest, sources)
+        if length == _NO_EDGE:
             return edges[:count]
-        low, high = edge >> 16 & 0xFFFF, edge & 0xFFFF
+        low, high = _lowest_ends(shortest, length, sources)
         edges[count, 0], edges[count, 1] = low, high
-        row = high if joined[low] else low
+        row = high if floors[low] == _NO_EDGE else low
     return edges
 
 
 @lean_kernel
-def _relax(lengths: Singles, row: int, joined: Ints, shortest: Ints) -> int:
-    """Offer the edges of a newly joined row to the rows outside the tree. Returns the shortest edge that leaves it."""
-    best = _NO_EDGE
+def _relax(lengths: Singles, row: int, floors: Bits, shortest: Bits, sources: Bits) -> int:
+    """Offer each row its edge to a newly joined one. Returns the length of the shortest edge that leaves the tree.
+
+    An edge counts only if it is longer than the row's floor, which none is once the row has joined.
+    """
+    best, joined = np.int32(_NO_EDGE), np.int32(row)
     for other in range(len(lengths)):
-        length = np.int64(np.float32(lengths[other]).view(np.int32))
-        edge = length << 32 | (other << 16 | row if other < row else row << 16 | other) | joined[other]
-        edge = min(edge if length > _NEGLIGIBLE else _NO_EDGE, shortest[other])
-        shortest[other] = edge
-        best = min(best, edge)
-    return best
+        length, held, source = np.float32(lengths[other]).view(np.int32), shortest[other], sources[other]
+        length = length if length > floors[other] else np.int32(_NO_EDGE)
+        sources[other] = joined if length < held else min(joined, source) if length == held else source
+        shortest[other] = min(length, held)
+        best = min(best, min(length, held))
+    return int(best)
+
+
+@lean_kernel
+def _lowest_ends(shortest: Bits, length: int, sources: Bits) -> tuple[int, int]:
+    """Of the edges of this length, the first in the order of their ends. Both ends fit in one integer."""
+    lowest, wanted = np.int32(_NO_EDGE), np.int32(length)
+    for other in range(len(shortest)):
+        ends = min(np.int32(other << 16 | sources[other]), np.int32(sources[other] << 16 | other))
+        lowest = min(lowest, np.int32(ends | _NO_EDGE * (shortest[other] != wanted)))
+    return int(lowest) >> 16, int(lowest) & 0xFFFF
 
 
 @kernel

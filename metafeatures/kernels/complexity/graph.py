@@ -114,7 +114,7 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
     size = len(members)
     basis, vector = np.empty((_LANCZOS_STEPS + 1, size)), np.empty(size)
     diagonal, beside, mixture = np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS)
-    spread = np.zeros(len(edges))
+    sums = np.zeros((16 * edges.shape[1], 16))
     for place in range(size):
         vector[place] = degrees[members[place]]
     value, steps, is_settled = 0.0, 0, False
@@ -122,7 +122,7 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
         _scale(vector, 1 / np.sqrt(_dot(vector, vector)), basis[0])
         for steps in range(1, _LANCZOS_STEPS + 1):
             latest, following = basis[steps - 1], basis[steps]
-            _multiply(edges, members, latest, spread, following)
+            _multiply(edges, members, latest, sums, following)
             diagonal[steps - 1] = _dot(latest, following)
             _add(following, -diagonal[steps - 1], latest)
             if steps > 1:
@@ -144,18 +144,31 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
 
 
 @lean_kernel
-def _multiply(edges: Words, members: Ints, vector: Floats, spread: Floats, product: Floats) -> None:
-    """The members' part of the adjacency matrix times a vector, which is first `spread` over all rows."""
+def _multiply(edges: Words, members: Ints, vector: Floats, sums: Floats, product: Floats) -> None:
+    """The members' part of the adjacency matrix times a vector.
+
+    `sums` gets the 16 subset sums of each four rows' entries. Looking those up is quicker than visiting each bit.
+    """
     for place in range(len(members)):
-        spread[members[place]] = vector[place]
+        sums[members[place] >> 2, 1 << (members[place] & 3)] = vector[place]
+    for four in range(len(sums)):
+        for bit in (2, 4, 8):
+            for lower in range(1, bit):
+                sums[four, bit + lower] = sums[four, bit] + sums[four, lower]
     for place in range(len(members)):
         row, total = np.uint32(members[place]), 0.0
         for word in range(edges.shape[1]):
-            waiting = edges[row, word]
-            while waiting:
-                total += spread[np.uint32(64 * word + _bit_count((waiting - _ONE) & ~waiting))]
-                waiting &= waiting - _ONE
+            total += _sum_of_bits(edges[row, word], sums, 16 * word)
         product[place] = total
+
+
+@lean_kernel
+def _sum_of_bits(word: np.uint64, sums: Floats, first: int) -> float:
+    even = odd = 0.0
+    for four in range(0, 16, 2):
+        even += sums[first + four, word >> np.uint64(4 * four) & np.uint64(15)]
+        odd += sums[first + four + 1, word >> np.uint64(4 * four + 4) & np.uint64(15)]
+    return even + odd
 
 
 @subkernel

@@ -4,12 +4,9 @@ A `block` holds the distances from some rows to all rows, as the integers that h
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from metafeatures.arrays import Flags, Floats, Indices, Ints, Singles
+from metafeatures.arrays import Bits, Flags, Floats, Indices, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel
-
-Bits = NDArray[np.int32]
 
 _INFINITY = int(np.float32(np.inf).view(np.int32))
 _USUAL_RADIUS = int(np.float32(0.18).view(np.int32))
@@ -36,6 +33,25 @@ def nearest_by_class(block: Bits, first: int, codes: Indices, found: Bits) -> No
         labels[row] = own
         found[0, row], found[1, row] = friend if friend < count else row, enemy
         found[2, row], found[3, row], found[4, row] = to_friend, to_enemy, _count_within(lengths, int(to_enemy) - 1)
+
+
+@kernel
+def count_borderline(edges: Ints, codes: Indices) -> int:
+    """The rows at either end of an edge that joins two classes."""
+    is_borderline = np.zeros(len(codes), np.bool_)
+    for one, other in edges:
+        if codes[one] != codes[other]:
+            is_borderline[one] = is_borderline[other] = True
+    return int(is_borderline.sum())
+
+
+@kernel
+def mean_squashed_ratio(to_friend: Singles, to_enemy: Singles) -> float:
+    """The mean of r / (1 + r) for the ratios r of the two, which is 1 where a ratio is infinite."""
+    rest = 0.0
+    for row in range(len(to_friend)):
+        rest += 1 / (1 + float(to_friend[row] / to_enemy[row]))
+    return 1 - rest / len(to_friend)
 
 
 @lean_kernel

@@ -24,13 +24,29 @@ def twister_state(seed: int) -> Indices:
 
 
 @kernel
-def fit_hyperplane(columns: Floats, rows: Ints, negatives: int, state: Indices) -> tuple[Floats, Floats]:
-    """The weights of the standardised columns, and each row's margin. The first `negatives` of `rows` are one class."""
+def fit_hyperplane(
+    columns: Floats, codes: Indices, negative: int, positive: int, state: Indices
+) -> tuple[Floats, Ints, Floats, float]:
+    """The weights of the standardised columns, the two classes' rows, their margins, and the share that is wrong."""
+    rows = np.empty(len(codes), np.int64)
+    negatives = _list_members(codes, negative, rows, 0)
+    rows = rows[: _list_members(codes, positive, rows, negatives)]
     points = _signed_points(columns, rows, negatives)
-    weights, margins = _descend(points, state.copy()), np.empty(len(rows))
+    weights, margins, errors = _descend(points, state.copy()), np.empty(len(rows)), 0
     for place in range(len(rows)):
         margins[place] = _dot(points, place, weights)
-    return weights[: len(columns)], margins
+        # A row on the hyperplane counts as negative.
+        errors += margins[place] < 0 if place < negatives else margins[place] <= 0
+    return weights[: len(columns)], rows, margins, errors / len(rows)
+
+
+@lean_kernel
+def _list_members(codes: Indices, label: int, rows: Ints, count: int) -> int:
+    """Append a class's rows to the first `count` of `rows`, and return the new count."""
+    for row in range(len(codes)):
+        if codes[row] == label:
+            rows[count], count = row, count + 1
+    return count
 
 
 @subkernel
