@@ -8,12 +8,15 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metafeatures.arrays import Floats, Ints
 from metafeatures.context import SHARED, Context, TooLargeError, UndefinedError
 from metafeatures.kernels.changes import changed_columns
 from metafeatures.spec import Entry, FeatureSpec, specs_from
+
+# The commonest mutation changes one column and no label, and no other table is worth finding then.
+_ONE_COLUMN = 1, 0
 
 
 class FeatureSet:
@@ -63,7 +66,7 @@ class FeatureSet:
             raise self.refusal(str(error)) from None
         except UndefinedError:
             values = [_value_or_nan(spec, context) for spec in self.specs]
-        context.values = np.array(values, dtype=np.float64)
+        context.values = np.fromiter(values, np.float64, len(values))
         context.forget_earlier()
         return context
 
@@ -117,9 +120,11 @@ class Tracker:
         for earlier in self._recent:
             if context.is_comparable(earlier):
                 changed = changed_columns(context.columns, earlier.columns)
-                distance = len(changed), int(np.count_nonzero(context.y != earlier.y))
+                distance = len(changed), _count_differences(context.y, earlier.y)
                 if nearest is None or distance < nearest[0]:
                     nearest = distance, earlier, changed
+                if distance == _ONE_COLUMN:
+                    break
         if nearest is None:
             self._recent = (context,)
         else:
@@ -129,6 +134,11 @@ class Tracker:
             if not (len(changed) == context.width > 2 and relabelled):
                 context.follow(earlier, changed, relabelled=relabelled > 0)
         return self._features.complete(context)
+
+
+def _count_differences(labels: NDArray[Any], others: NDArray[Any]) -> int:
+    """Mostly there are none, which comparing bytes shows soonest."""
+    return 0 if labels.tobytes() == others.tobytes() else int(np.count_nonzero(labels != others))
 
 
 @dataclass(frozen=True, eq=False)

@@ -50,7 +50,7 @@ _COMMANDS: list[Callable[..., None]] = [
 def run_as_program() -> int:
     """`main` in a process of its own, where the garbage collector can be told to leave the libraries alone."""
     # Imports make many lasting objects, which it would otherwise walk again and again, and once more at exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     status = main()
     gc.freeze()
     return status

@@ -59,7 +59,6 @@ class Parent:
         bins = self.found.get("supervised_bins") or self.found.get("bins") or self.found.get("dependence")
         self.information: Floats | None = None if bins is None else bins.information
         self.needs = goals.needs(score, self.information)
-        self._levels: dict[int, int] = {}
 
     @property
     def encoded(self) -> "Parent":
@@ -117,10 +116,8 @@ class Parent:
 
     def levels(self, column: int) -> int:
         """The number of different values in a column."""
-        if column not in self._levels:
-            values = self.sorted(column)
-            self._levels[column] = int(np.count_nonzero(values[1:] > values[:-1])) + 1
-        return self._levels[column]
+        values = self.sorted(column)
+        return int(np.count_nonzero(values[1:] > values[:-1])) + 1
 
     @cached_property
     def unit(self) -> Floats:

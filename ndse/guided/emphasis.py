@@ -21,6 +21,8 @@ class Emphasis:
     def __init__(self, weights: Floats) -> None:
         self.weights = self._plain = weights
         self.movable, self._factors = np.ones((2, len(weights)))
+        self._extra = np.zeros(len(weights))
+        self._latest: tuple[Score | None, float] = None, 0.0
 
     def shift(self, score: Score | None) -> None:
         """Raise each weight by its feature's share of this cost. None restores the target's weights."""
@@ -31,9 +33,13 @@ class Emphasis:
         if 0 < costs.sum() < np.inf:
             self._factors = np.minimum(self._factors**_KEPT * _BOOST ** (costs / costs.sum()), _HEAVIEST)
             self.weights = self._plain * self._factors
+            self._extra, self._latest = self.weights - self._plain, (None, 0.0)
 
     def cost(self, score: Score) -> float:
         """The cost under the present weights."""
         if self.weights is self._plain or score.residuals is None:
             return score.cost
-        return score.cost + float(np.square(score.residuals).dot(self.weights - self._plain))
+        # The operator's credit, the optimizer and the next parent all ask about the same score.
+        if self._latest[0] is not score:
+            self._latest = score, score.cost + float(np.square(score.residuals).dot(self._extra))
+        return self._latest[1]

@@ -38,6 +38,7 @@ class _Study(NamedTuple):
     parent: Parent
     relevance: Floats
     violations: Violations
+    cost: float | None
 
 
 class Guided:
@@ -110,7 +111,7 @@ class Guided:
             usable = mutant is not None and self._is_usable(mutant, study, rng)
             self._portfolio.note(operator, usable=usable)
             if mutant is not None and usable:
-                credit = None if score is None else self._portfolio.credit(operator, score, self._goals.emphasis)
+                credit = None if study.cost is None else self._portfolio.credit(operator, study.cost)
                 return Candidate(mutant.columns, mutant.y, credit)
         return general.swap_labels(study.parent, rng)
 
@@ -137,7 +138,8 @@ class Guided:
     def _studied(self, table: Candidate, score: Score | None) -> _Study:
         if self._study is None or self._study.parent.candidate is not table or self._study.parent.score is not score:
             parent = Parent(table, score, self._goals, self._shape)
-            self._study = _Study(parent, self._portfolio.relevance(parent), self._violations(table))
+            cost = None if score is None else self._goals.emphasis.cost(score)
+            self._study = _Study(parent, self._portfolio.relevance(parent), self._violations(table), cost)
         return self._study
 
     def _violations(self, table: Candidate) -> Violations:

@@ -64,7 +64,7 @@ class Portfolio:
     """Chooses among operators, by what they declare."""
 
     def __init__(self, operators: Sequence[Operator], goals: Goals) -> None:
-        self._operators = operators
+        self._operators, self._emphasis = operators, goals.emphasis
         self._declared = np.array([goals.reach(operator.moves) for operator in operators])
         self._reach: dict[frozenset[str], Floats] = {}
         self._gains = np.full(len(operators), 0.01)
@@ -92,8 +92,8 @@ class Portfolio:
         """Keep track of how often an operator gives a usable mutant, since a vain attempt costs time."""
         self._readiness[number] += _MEMORY * (usable - self._readiness[number])
 
-    def credit(self, number: int, parent: Score, emphasis: Emphasis) -> Credit:
-        return Credit(self._gains, number, emphasis.cost(parent), emphasis)
+    def credit(self, number: int, parent_cost: float) -> Credit:
+        return Credit(self._gains, number, parent_cost, self._emphasis)
 
 
 @kernel

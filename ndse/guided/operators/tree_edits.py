@@ -3,12 +3,12 @@
 import numpy as np
 
 from metafeatures.arrays import Indices
-from metafeatures.jit import kernel
-from metafeatures.kernels.tree import COLUMN, PARENT, SIZE, START
+from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.kernels.tree import COLUMN, DEPTH, PARENT, SIZE, START
 from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
 from ndse.guided.candidate import Candidate, Parent, arrange_by, decimals
-from ndse.guided.draws import pick, pick_weighted, picks, sign
+from ndse.guided.draws import pick, pick_weighted, sign
 from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
 from ndse.guided.operators import tree_plans
@@ -128,36 +128,58 @@ class Editor:
 
     def _move_into(self, rows: Ints, leaf: int) -> None:
         """Change only the cells that keep `rows` out of `leaf`, to values like those of the leaf's own rows."""
-        parent, tree, node = self._parent, self._tree, leaf
-        residents = parent.rows_of(leaf)
-        while True:
-            node, astray = _next_barrier(tree.nodes, tree.rows, parent.columns, self.columns, rows, node)
-            if node < 0:
-                return
-            column = tree.column[node]
-            values = self.columns[column]
-            one, other = values[residents[picks(self._rng, len(residents), (2, len(astray)))]]
-            # A fine column gets new values, and a coarse one no new levels.
-            is_fine = parent.levels(column) > max(parent.rows / 2, 2)
-            values[astray] = ((one + other) / 2).round(decimals(parent.rows)) if is_fine else one
+        parent, (nodes, members, _) = self._parent, self._tree
+        draws, scale = self._rng.random((nodes[DEPTH, leaf], len(rows), 2)), 10.0 ** decimals(parent.rows)
+        _pass_barriers(nodes, members, parent.columns, parent.order, self.columns, rows, leaf, draws, scale)
 
 
 @kernel
-def _next_barrier(
-    nodes: Ints, members: Indices, grown_on: Floats, columns: Floats, rows: Ints, node: int
-) -> tuple[int, Ints]:
-    """The nearest split above `node` that turns some of `rows` away from it, and those rows. -1 if there is none."""
-    astray, count = np.empty(len(rows), np.int64), 0
-    while count == 0 and nodes[PARENT, node] >= 0:
+def _pass_barriers(
+    nodes: Ints,
+    members: Indices,
+    grown_on: Floats,
+    order: Indices,
+    columns: Floats,
+    rows: Ints,
+    leaf: int,
+    draws: Floats,
+    scale: float,
+) -> None:
+    """At each split above `leaf`, give the rows that it turns away the values of residents that `draws` pick."""
+    node, residents = leaf, _members_of(nodes, members, leaf)
+    for level in range(len(draws)):
         above = nodes[PARENT, node]
-        column, outwards, edge = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0, -np.inf
-        for place in range(nodes[START, node], nodes[START, node] + nodes[SIZE, node]):
-            edge = max(edge, outwards * grown_on[column, members[place]])
-        for row in rows:
-            astray[count] = row
-            count += outwards * columns[column, row] > edge
+        column, outwards = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0
+        values, edge = columns[column], _outermost(grown_on[column], _members_of(nodes, members, node), outwards)
+        # A fine column gets new values, and a coarse one no new levels.
+        is_fine = _count_levels(grown_on[column], order[column]) > max(len(values) / 2, 2)
+        for place, row in enumerate(rows):
+            if outwards * values[row] > edge:
+                one = values[residents[int(draws[level, place, 0] * len(residents))]]
+                other = values[residents[int(draws[level, place, 1] * len(residents))]]
+                values[row] = np.rint((one + other) / 2 * scale) / scale if is_fine else one
         node = above
-    return node if count else -1, astray[:count]
+
+
+@subkernel
+def _members_of(nodes: Ints, members: Indices, node: int) -> Indices:
+    return members[nodes[START, node] : nodes[START, node] + nodes[SIZE, node]]
+
+
+@lean_kernel
+def _outermost(values: Floats, rows: Indices, outwards: float) -> float:
+    edge = -np.inf
+    for row in rows:
+        edge = max(edge, outwards * values[row])
+    return edge
+
+
+@lean_kernel
+def _count_levels(values: Floats, order: Indices) -> int:
+    levels = 1
+    for place in range(1, len(order)):
+        levels += values[order[place]] > values[order[place - 1]]
+    return levels
 
 
 OPERATORS = (Operator(on_encoded(edit_tree), moves=(*range(q.LEAVES, q.COUNT), "tree"), reads=["tree"]),)
