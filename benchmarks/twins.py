@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -123,19 +124,20 @@ def long(arguments) -> None:
 
 
 def vector_errors(key: str) -> list[float]:
-    """Of the written table, and the mean of fresh draws. Some keys would name a bundled table, and bring its rows."""
+    """Of the written table, and the means of fresh draws. Some keys would name a bundled table, and bring its rows."""
     target = common.vectors().loc[key]
     result = ndse.generate(target.to_dict(), method="model", budget=VECTOR_BUDGET, seed=common.seed_of(key))
-    fresh = [next(result.model.blocks(seed=seed)) for seed in range(FRESH_DRAWS)]
-    errors = [common.error(common.judge(*table), target) for table in (result.dataset, *fresh)]
-    return [errors[0], float(np.mean(errors[1:]))]
+    models = result.model, replace(result.model, balance=None)
+    kinds = [[result.dataset], *([next(model.blocks(seed=seed)) for seed in range(FRESH_DRAWS)] for model in models)]
+    return [float(np.mean([common.error(common.judge(*table), target) for table in tables])) for tables in kinds]
 
 
 def vectors(arguments) -> None:
     odd = common.KEYS[1::2]
     keys = [odd[index] for index in np.linspace(0, len(odd) - 1, VECTORS).round().astype(int)]
     errors = np.array(common.results(vector_errors, [(key,) for key in keys], arguments.out, arguments.jobs))
-    rows = zip(("written", "fresh"), np.median(errors, axis=0), errors.mean(axis=0), errors.max(axis=0), strict=True)
+    kinds = "written", "fresh", "fresh, without balancing"
+    rows = zip(kinds, np.median(errors, axis=0), errors.mean(axis=0), errors.max(axis=0), strict=True)
     common.show(["Table", "Median error", "Mean", "Worst"], rows, f"{VECTORS} vectors")
 
 

@@ -36,10 +36,10 @@ def assess_rows(job: Job, dataset: Dataset) -> dict[str, float]:
     }
 
 
-def assess_model(model: Any, fitness: Fitness, rows: int, seed: int) -> dict[str, float]:
-    """The mean cost of fresh draws, which shows whether the search has fitted the model or only one draw of it."""
+def assess_model(model: Any, fitness: Fitness, rows: int, seed: int, *, hurried: bool) -> dict[str, float]:
+    """The mean cost of fresh draws, which shows whether the written table stands for what `sample` gives."""
     rng = np.random.default_rng([seed, _FRESH_DRAWS])
-    scores = [fitness(model.draw(rows, rng)) for _ in range(_FRESH_DRAWS)]
+    scores = [fitness(model.draw(rows, rng)) for _ in range(1 if hurried else _FRESH_DRAWS)]
     return {"fresh_error": sum(score.cost if isinstance(score, Score) else score for score in scores) / len(scores)}
 
 

@@ -157,7 +157,7 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
     if status != "running":
         record.update(assess_rows(job, measured))
         if model is not None:
-            record.update(assess_model(model, fitness, len(measured.y), job.seed))
+            record.update(assess_model(model, fitness, len(measured.y), job.seed, hurried=status != "done"))
         if hasattr(fitness, "summary"):
             record["summary"] = fitness.summary(measured)
     record["improvements"] = [[evaluation, float(cost)] for evaluation, cost in search.history]

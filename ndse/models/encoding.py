@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, get_args, get_origin, get_type_hints
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -18,7 +19,7 @@ _hints = cache(get_type_hints)
 
 def document_bytes(model: Any) -> bytes:
     """The content of a model's file: the format, a checksum and the parameters."""
-    content = _plain(model)
+    content = {part: value for part, value in _plain(model).items() if value is not None}
     return (_dumps({"format": FORMAT, "sha256": checksum(content), "model": content}) + "\n").encode()
 
 
@@ -37,9 +38,13 @@ def decoded(kind: Any, content: Any) -> Any:
         return Column(**_with_tuples(content))
     if get_origin(kind) is tuple:
         return tuple(decoded(get_args(kind)[0], item) for item in content)
-    if kind in (int, float):
+    if get_origin(kind) is UnionType:
+        return decoded(get_args(kind)[0], content)
+    if get_origin(kind) is Literal:
+        return str(content)
+    if kind in (int, float, str):
         return kind(content)
-    return kind(**{name: decoded(hint, content[name]) for name, hint in _hints(kind).items()})
+    return kind(**{name: decoded(hint, content[name]) for name, hint in _hints(kind).items() if name in content})
 
 
 def _plain(value: Any) -> Any:

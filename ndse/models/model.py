@@ -11,6 +11,7 @@ from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Flags, Floats, Ints, Schema, Task
 from ndse.core.errors import InputError
 from ndse.io.limits import MAX_CELLS
+from ndse.models.balance import Balance
 from ndse.models.chain import Conditional
 from ndse.models.copula import Copula
 from ndse.models.encoding import document_bytes
@@ -52,6 +53,8 @@ class Model:
     spare : float
         The share of extra rows to draw. Classes get their exact shares by leaving those out, and beyond that
         by moving the boundary, which would break a label that follows strict rules.
+    balance : Balance or None
+        What a draw of exactly `rows` rows is held to. With None, or at another size, rows are left as they fall.
     """
 
     schema: Schema
@@ -65,6 +68,7 @@ class Model:
     gap_chain: tuple[Conditional, ...] = ()
     chain: tuple[Conditional, ...] = ()
     spare: float = 0.0
+    balance: Balance | None = None
 
     @property
     def task(self) -> Task:
@@ -100,6 +104,11 @@ class Model:
 
     def draw(self, rows: int, rng: np.random.Generator) -> Dataset:
         """One stratified block: classes, gaps and the copula's columns have their shares as nearly as rows allow."""
+        if self.balance is not None and rows == self.rows:
+            return self.balance.choose(lambda: self._draw_plainly(rows, rng), rng)
+        return self._draw_plainly(rows, rng)
+
+    def _draw_plainly(self, rows: int, rng: np.random.Generator) -> Dataset:
         ranked = max(rows, min(self.rows, _SMALLEST_BLOCK))
         cells = self.draw_cells(ranked + math.ceil(ranked * self.spare), rng)
         outputs = self.label.draw(cells, rng)
@@ -139,6 +148,8 @@ class Model:
 
     def _blocks(self, rows: int, rng: np.random.Generator) -> Iterator[Dataset]:
         count = math.ceil(rows / max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK))
+        if self.balance is not None and rows == self.rows:
+            count = 1
         owed = _counts(self.class_shares, rows, rng) if self.task == "classification" else np.zeros(0, np.int64)
         for index in range(count):
             block = replace(self, class_shares=owed.astype(np.float64)).draw(

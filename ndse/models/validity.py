@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ndse.core.dataset import Floats
+from ndse.models.balance import MOST_TRIES, Balance, balanceable
 from ndse.models.chain import RESIDUAL_QUANTILES, Conditional
 from ndse.models.inputs import GROUP, ONE, Inputs
 from ndse.models.model import Model
@@ -28,6 +29,15 @@ def check_model(model: Model) -> None:
         _require(len(link.outcomes) == 2, "chain of gaps")
     for link in (*model.gap_chain, *model.chain):
         _check_conditional(link, columns, groups)
+    if model.balance is not None:
+        _check_balance(model.balance)
+
+
+def _check_balance(balance: Balance) -> None:
+    target = balance.target
+    _require(1 <= balance.tries <= MOST_TRIES and len(balanceable(target.names)) == len(target.names) > 0, "balance")
+    for part in (target.low, target.high, target.sigmas, target.weights):
+        _require(part.shape == (len(target.names),), "balance")
 
 
 def _check_marginals(model: Model) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from metafeatures.feature_set import specs_of
 from metafeatures.groups import learners
+from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score, Trial
@@ -15,9 +16,9 @@ from ndse.core.shape import Shape, apportion
 from ndse.core.target import Target
 from ndse.methods.model.adjustments import OF_CLASS_SHARES, Adjustments, with_class_shares
 from ndse.methods.model.blueprint import Blueprint
-from ndse.methods.model.redrawing import with_rows_of
 from ndse.methods.model.steering import Pace, Steering
 from ndse.methods.resizing import conform
+from ndse.models.balance import MOST_TRIES, Balance, balanceable, with_rows_of
 from ndse.models.fitting import fit_model, stratified_sample
 from ndse.models.model import Model, stacked
 
@@ -28,6 +29,8 @@ _TWIN_ROWS, _TWIN_CELLS = 120_000, 2_500_000
 _LEAST_TWIN_BUDGET, _MOST_TWIN_BUDGET = 60, 120
 # The budget's last part chooses among draws of the final model. Past this many, that gains little.
 _CHOOSING_SHARE, _LONGEST_CHOOSING = 0.55, 200
+# A balanced draw costs at most this share of the search that made its model.
+_BALANCING_SHARE = 0.05
 
 
 class Knobs(Protocol):
@@ -100,7 +103,7 @@ class ModelMethod:
                 "Leave out `columns=`, and leave out columns with `drop=`."
             )
         self._shape, self._target, self._data = shape, target, data
-        self._aspects = _aspects(extractor)
+        self._specs = () if extractor is None else specs_of(extractor)
         rows = shape.rows if data is None else min(len(data.y), shape.rows, _MEASURED_ROWS)
         self._counts = apportion(np.array(shape.class_counts, np.float64), max(rows, shape.classes))
         self._probes = budget - min(int(budget * _CHOOSING_SHARE), _LONGEST_CHOOSING)
@@ -163,8 +166,11 @@ class ModelMethod:
             self._steering = Steering(leader.genome.setting, knobs.stiffness, self._probes - self._seen, knobs.pace)
 
     def model(self, genome: Draw) -> Model:
-        """What fresh rows are drawn from."""
-        return genome.model
+        """What fresh rows are drawn from. Where a vector is all that it stands for, its draws are held to that."""
+        target, tries = self._target, min(int(self._seen * _BALANCING_SHARE), MOST_TRIES)
+        if self._data is not None or target is None or tries < 2 or balanceable(target.names) != self._specs:
+            return genome.model
+        return replace(genome.model, balance=Balance(target, tries))
 
     def finish(self, genome: Draw) -> Dataset:
         """The table that was scored, and after it fresh rows up to the shape's."""
@@ -178,7 +184,7 @@ class ModelMethod:
         model = replace(fit_model(data, rng), rows=self._shape.rows)
         if model.task == "classification":
             model = with_class_shares(model, np.array(self._shape.class_counts) / self._shape.rows)
-        return Adjustments(model, self._aspects, rng)
+        return Adjustments(model, _aspects(self._specs), rng)
 
     def _draw(self, knobs: Knobs, setting: Floats, rng: np.random.Generator, model: Model | None = None) -> Draw:
         model = model or knobs(setting)
@@ -203,9 +209,8 @@ def _with_quotas(model: Model, counts: Any) -> Model:
     return replace(model, class_shares=counts / counts.sum()) if model.task == "classification" else model
 
 
-def _aspects(extractor: Extractor | None) -> set[str]:
+def _aspects(specs: tuple[FeatureSpec, ...]) -> set[str]:
     """What must be free to change besides the label. Learners' scores need nothing more."""
-    specs = () if extractor is None else specs_of(extractor)
     groups = {spec.group for spec in specs if spec.quantity not in OF_CLASS_SHARES} - {learners.GROUP}
     if not specs or groups & {"statistical", "other"}:
         return {"classes", "columns"}
