@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, lean_kernel
+from metafeatures.jit import kernel
 
 
 def rough_order(columns: Floats) -> Indices:
@@ -11,47 +11,20 @@ def rough_order(columns: Floats) -> Indices:
 
     NumPy sorts integers several times faster than it argsorts floats, so value and row are packed into one.
     """
-    rows = np.empty(columns.shape, np.uint32)
-    unsorted, keys = _sort_binary(columns, rows)
+    keys = _packed(columns)
     keys.sort()
-    rows[unsorted] = keys
-    return rows
+    return keys.astype(np.uint32)
 
 
 @kernel
-def _sort_binary(columns: Floats, rows: Indices) -> tuple[Ints, Ints]:
-    """Fill in the `rows` of columns with at most two values. Returns the other columns, and their packed keys."""
-    unsorted, keys, count = np.empty(len(columns), np.int64), np.empty(columns.shape, np.int64), 0
-    for column in range(len(columns)):
-        if not _part_two_values(columns[column], rows[column]):
-            _pack(columns[column], keys[count])
-            unsorted[count], count = column, count + 1
-    return unsorted[:count], keys[:count]
-
-
-@lean_kernel
-def _part_two_values(values: Floats, rows: Indices) -> bool:
-    """List the rows of the lower value, then those of the higher. False if there is a third."""
-    first, second, firsts = values[0], values[0], 0
-    for value in values:
-        second = value if second == first else second
-        if (value != first) & (value != second):
-            return False
-        firsts += value == first
-    low, left, right = min(first, second), 0, firsts if first <= second else len(values) - firsts
-    for row in range(len(values)):
-        is_low = values[row] == low
-        rows[np.uint32(right + (left - right) * is_low)] = row
-        left, right = left + is_low, right + 1 - is_low
-    return True
-
-
-@lean_kernel
-def _pack(values: Floats, keys: Ints) -> None:
-    for row in range(len(values)):
-        value = np.int64(np.float32(values[row]).view(np.int32))
-        # Flipping a negative float's other bits makes the integers sort as the floats do.
-        keys[row] = (value ^ ((value >> 31) & 0x7FFFFFFF)) << 32 | row
+def _packed(columns: Floats) -> Ints:
+    keys = np.empty(columns.shape, np.int64)
+    for column in range(columns.shape[0]):
+        for row in range(columns.shape[1]):
+            value = np.int64(np.float32(columns[column, row]).view(np.int32))
+            # Flipping a negative float's other bits makes the integers sort as the floats do.
+            keys[column, row] = (value ^ ((value >> 31) & 0x7FFFFFFF)) << 32 | row
+    return keys
 
 
 @kernel

@@ -285,9 +285,9 @@ def _best_split(
     left: Ints,
 ) -> tuple[int, int, float]:
     """The first best column and cut, and their gain. The column is -1 if no cut exists."""
-    size, squares = end - start, 0
-    for total in totals:
-        squares += total * total
+    size, squares = end - start, totals[0] * totals[0]
+    for label in range(1, len(totals)):
+        squares += totals[label] * totals[label]
     best, best_column, best_cut = -np.inf, -1, 0
     for index in range(varying):
         column = drawn[index]

@@ -7,7 +7,6 @@ import numpy as np
 
 from metafeatures import catalog
 from metafeatures.feature_set import specs_of
-from metafeatures.kernels.changes import changed_columns
 from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.protocols import Extractor, Score, Trial
@@ -201,7 +200,7 @@ def _specs(target: Target, extractor: Extractor | None) -> Sequence[FeatureSpec]
 
 
 def _same_cells(columns: Floats, other: Floats) -> bool:
-    return columns is other or (columns.shape == other.shape and len(changed_columns(columns, other)) == 0)
+    return columns is other or np.array_equal(columns, other)
 
 
 def _with_column_of(table: Candidate, donor: Candidate, column: int) -> Candidate:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Indices
-from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 from metafeatures.kernels.tree import COLUMN, DEPTH, PARENT, SIZE, START
 from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
@@ -146,39 +146,34 @@ def _pass_barriers(
     scale: float,
 ) -> None:
     """At each split above `leaf`, give the rows that it turns away the values of residents that `draws` pick."""
-    node, residents = leaf, _members_of(nodes, members, leaf)
+    node, first, residents = leaf, nodes[START, leaf], nodes[SIZE, leaf]
     for level in range(len(draws)):
         above = nodes[PARENT, node]
         column, outwards = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0
-        values, edge = columns[column], _outermost(grown_on[column], _members_of(nodes, members, node), outwards)
+        edge = _outermost(grown_on, column, members, nodes[START, node], nodes[SIZE, node], outwards)
         # A fine column gets new values, and a coarse one no new levels.
-        is_fine = _count_levels(grown_on[column], order[column]) > max(len(values) / 2, 2)
-        for place, row in enumerate(rows):
-            if outwards * values[row] > edge:
-                one = values[residents[int(draws[level, place, 0] * len(residents))]]
-                other = values[residents[int(draws[level, place, 1] * len(residents))]]
-                values[row] = np.rint((one + other) / 2 * scale) / scale if is_fine else one
+        is_fine = _count_levels(grown_on, order, column) > max(len(members) // 2, 2)
+        for place in range(len(rows)):
+            if outwards * columns[column, rows[place]] > edge:
+                one = columns[column, members[first + int(draws[level, place, 0] * residents)]]
+                other = columns[column, members[first + int(draws[level, place, 1] * residents)]]
+                columns[column, rows[place]] = np.rint((one + other) / 2 * scale) / scale if is_fine else one
         node = above
 
 
-@subkernel
-def _members_of(nodes: Ints, members: Indices, node: int) -> Indices:
-    return members[nodes[START, node] : nodes[START, node] + nodes[SIZE, node]]
-
-
 @lean_kernel
-def _outermost(values: Floats, rows: Indices, outwards: float) -> float:
+def _outermost(columns: Floats, column: int, members: Indices, start: int, size: int, outwards: float) -> float:
     edge = -np.inf
-    for row in rows:
-        edge = max(edge, outwards * values[row])
+    for place in range(start, start + size):
+        edge = max(edge, outwards * columns[column, members[place]])
     return edge
 
 
 @lean_kernel
-def _count_levels(values: Floats, order: Indices) -> int:
+def _count_levels(columns: Floats, order: Indices, column: int) -> int:
     levels = 1
-    for place in range(1, len(order)):
-        levels += values[order[place]] > values[order[place - 1]]
+    for place in range(1, order.shape[1]):
+        levels += columns[column, order[column, place]] > columns[column, order[column, place - 1]]
     return levels
 
 

@@ -126,7 +126,8 @@ def _reach(nodes: Ints, edit: Ints) -> tuple[int, int]:
 @lean_kernel
 def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, classes: int, edit: Ints) -> bool:
     """Fill `edit` from one row of `draws`, and say whether the tree allows it."""
-    node = _find_node(nodes, draws[index, 0], kind in (SPLIT, REMOVE, TRANSFER))
+    is_of_leaves = kind in (SPLIT, REMOVE, TRANSFER)
+    node = _find_node(nodes, draws[index, 0], is_of_leaves)
     if node < 0:
         return False
     size, label, parent = nodes[SIZE, node], nodes[MAJORITY, node], nodes[PARENT, node]
@@ -138,7 +139,7 @@ def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, cl
     if kind == REASSIGN:
         return edit[COLUMN] != nodes[SPLIT_COLUMN, node]
     if kind == TRANSFER:
-        edit[OTHER] = _find_node(nodes, draws[index, 1], True)
+        edit[OTHER] = _find_node(nodes, draws[index, 1], is_of_leaves)
         return size > 1 and edit[OTHER] != node
     if parent < 0:
         return False
@@ -231,9 +232,10 @@ def _summarise(tallies: Floats, width: int, classes: int, out: Floats) -> None:
     for label in range(classes):
         entropy -= tallies[_ROWS_OF, label] / rows * np.log2(max(tallies[_ROWS_OF, label], 1.0) / rows)
     _summarise_depths(tallies, out)
-    _summarise_tally(tallies, _SPLITS_ON, width, True, out, q.USED_COLUMNS)
-    _summarise_tally(tallies, _SPLITS_ON, width, False, out, q.ALL_COLUMNS)
-    _summarise_tally(tallies, _LEAVES_OF, classes, False, out, q.CLASSES)
+    # Numba would compile a call with constants once for each of them.
+    for first in (q.USED_COLUMNS, q.ALL_COLUMNS, q.CLASSES):
+        which, length = (_LEAVES_OF, classes) if first == q.CLASSES else (_SPLITS_ON, width)
+        _summarise_tally(tallies, which, length, first == q.USED_COLUMNS, out, first)
     total = most = 0.0
     for column in range(width):
         total, most = total + tallies[_IMPORTANCE, column], max(most, tallies[_IMPORTANCE, column])
