@@ -56,6 +56,11 @@ def run_as_program() -> int:
     return status
 
 
+# CPython maps and unmaps a chunk of its stack whenever calls cross a chunk's end (its issue 142183), which can add a
+# fifth to Numba's compiling. One outsize frame gets a chunk with room for all the calls above it.
+run_as_program.__code__ = run_as_program.__code__.replace(co_stacksize=2**16)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, by default the process's own, and return its exit status."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
