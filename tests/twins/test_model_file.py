@@ -23,6 +23,12 @@ def test_format_1_opens_whole():
     assert rows["age"].groupby(rows["outcome"], observed=True).mean().diff().iloc[-1] < -15
 
 
+def test_format_1_opens_whole_with_a_balance():
+    model = ndse.load_model(FORMAT_1 / "balanced.json")
+    assert json.loads(model.to_bytes()) == json.loads((FORMAT_1 / "balanced.json").read_text())
+    assert ndse.extractor("leaves")(*next(model.blocks(seed=1)))[0] == pytest.approx(6, abs=2)
+
+
 def test_a_model_does_not_grow_with_the_rows(patients):
     small, large = (ndse.twin(patients, budget=1).sample(rows) for rows in (4000, 16_000))
     sizes = [len(ndse.twin(table, budget=1, features="cv_auroc_tree").model.to_bytes()) for table in (small, large)]
