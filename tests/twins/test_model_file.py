@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,13 @@ def test_format_1_opens_whole():
 def test_format_1_opens_whole_with_a_balance():
     model = ndse.load_model(FORMAT_1 / "balanced.json")
     assert json.loads(model.to_bytes()) == json.loads((FORMAT_1 / "balanced.json").read_text())
-    assert ndse.extractor("leaves")(*next(model.blocks(seed=1)))[0] == pytest.approx(6, abs=2)
+    target = model.balance.target
+    assert target.values == pytest.approx({"cor.mean": 0.3, "leaves": 6}) and model.balance.tries == 20
+
+    def total_error(model):
+        return sum(target.error(ndse.extractor(target.names)(*next(model.blocks(seed=seed)))) for seed in range(10))
+
+    assert total_error(model) < total_error(replace(model, balance=None)) / 2
 
 
 def test_a_model_does_not_grow_with_the_rows(patients):
