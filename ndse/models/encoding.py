@@ -44,7 +44,9 @@ def decoded(kind: Any, content: Any) -> Any:
         return str(content)
     if kind in (int, float, str):
         return kind(content)
-    return kind(**{name: decoded(hint, content[name]) for name, hint in _hints(kind).items() if name in content})
+    # Only a part that can be None may be absent.
+    hints = {name: hint for name, hint in _hints(kind).items() if name in content or get_origin(hint) is not UnionType}
+    return kind(**{name: decoded(hint, content[name]) for name, hint in hints.items()})
 
 
 def _plain(value: Any) -> Any:

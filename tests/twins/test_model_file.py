@@ -64,6 +64,7 @@ def point_past_the_last_node(model):
         (lambda text: text.replace('"rows":80', '"rows":81'), "checksum"),
         (lambda text: text.replace('"format":1', '"format":2'), "Upgrade ndse"),
         (resealed(lambda model: model.pop("copula")), "copula"),
+        (resealed(lambda model: model.pop("chain")), "chain"),
         (resealed(point_past_the_last_node), "trees"),
     ],
 )
