@@ -104,9 +104,12 @@ class Model:
 
     def draw(self, rows: int, rng: np.random.Generator) -> Dataset:
         """One stratified block: classes, gaps and the copula's columns have their shares as nearly as rows allow."""
-        if self.balance is not None and rows == self.rows:
-            return self.balance.choose(lambda: self._draw_plainly(rows, rng), rng)
+        if balance := self._balance_at(rows):
+            return balance.choose(lambda: self._draw_plainly(rows, rng), rng)
         return self._draw_plainly(rows, rng)
+
+    def _balance_at(self, rows: int) -> Balance | None:
+        return self.balance if rows == self.rows else None
 
     def _draw_plainly(self, rows: int, rng: np.random.Generator) -> Dataset:
         ranked = max(rows, min(self.rows, _SMALLEST_BLOCK))
@@ -147,12 +150,12 @@ class Model:
             cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
 
     def _blocks(self, rows: int, rng: np.random.Generator) -> Iterator[Dataset]:
-        count = math.ceil(rows / max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK))
-        if self.balance is not None and rows == self.rows:
-            count = 1
+        longest = max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK)
+        balance = self._balance_at(rows)
+        count = 1 if balance else math.ceil(rows / longest)
         owed = _counts(self.class_shares, rows, rng) if self.task == "classification" else np.zeros(0, np.int64)
         for index in range(count):
-            block = replace(self, class_shares=owed.astype(np.float64)).draw(
+            block = replace(self, class_shares=owed.astype(np.float64), balance=balance).draw(
                 rows // count + (index < rows % count), rng
             )
             if self.task == "classification":
