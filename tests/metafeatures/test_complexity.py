@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ndse
-from metafeatures.groups.complexity import distances, gower, neighbours
+from metafeatures.groups.complexity import distances, gower, neighbours, spanning_tree
 from metafeatures.pymfe_extractor import PymfeExtractor
 from ndse.datasets import reference
 
@@ -82,6 +82,12 @@ def test_only_what_is_asked_for_is_computed():
 def test_a_plugin_can_read_the_neighbours():
     gap = ndse.FeatureSpec("gap", lambda context: context[neighbours].to_enemy.min(), sigmas=1)
     assert ndse.extractor([gap, "n3.mean"])([[0], [1], [3], [8]], [0, 0, 1, 1]).tolist() == [0.25, 0.25]
+
+
+def test_a_plugin_can_read_the_spanning_tree_of_more_rows_than_15_bits_number():
+    reach = ndse.FeatureSpec("reach", lambda context: np.ptp(context[spanning_tree], axis=1).sum(), sigmas=1)
+    rows = np.arange(2**15 + 10)
+    assert ndse.extractor([reach])(rows[:, None], rows % 2).tolist() == [len(rows) - 1]
 
 
 def test_a_table_past_a_limit_is_refused_by_the_features_that_have_it():

@@ -6,12 +6,13 @@ A `matrix` without rows stands for one that is too large to keep.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metafeatures.arrays import Bits, Flags, Floats, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel, subkernel
 
 _TILE = 32
-_NO_EDGE = np.iinfo(np.int32).max
+_NO_EDGE, _NO_ENDS = np.iinfo(np.int32).max, 0xFFFF << 16
 # SciPy takes a distance of up to 1e-8 for a missing edge, so copies of a row are not joined to each other.
 _NEGLIGIBLE = int(np.float32(1e-8).view(np.int32))
 
@@ -101,7 +102,7 @@ def minimum_spanning_tree(matrix: Singles, scaled: Floats) -> Ints:
 
 
 @lean_kernel
-def _relax(lengths: Singles, row: int, floors: Bits, shortest: Bits, sources: Bits) -> int:
+def _relax(lengths: Singles, row: int, floors: Bits, shortest: Bits, sources: NDArray[np.int32]) -> int:
     """Offer each row its edge to a newly joined one. Returns the length of the shortest edge that leaves the tree.
 
     An edge counts only if it is longer than the row's floor, which none is once the row has joined.
@@ -117,13 +118,14 @@ def _relax(lengths: Singles, row: int, floors: Bits, shortest: Bits, sources: Bi
 
 
 @lean_kernel
-def _lowest_ends(shortest: Bits, length: int, sources: Bits) -> tuple[int, int]:
-    """Of the edges of this length, the first in the order of their ends. Both ends fit in one integer."""
-    lowest, wanted = np.int32(_NO_EDGE), np.int32(length)
+def _lowest_ends(shortest: Bits, length: int, sources: NDArray[np.int32]) -> tuple[int, int]:
+    """Of the edges of this length, the first in the order of their ends, which take 16 bits each of one integer."""
+    lowest, wanted = np.uint32(_NO_ENDS), np.int32(length)
     for other in range(len(shortest)):
-        ends = min(np.int32(other << 16 | sources[other]), np.int32(sources[other] << 16 | other))
-        lowest = min(lowest, np.int32(ends | _NO_EDGE * (shortest[other] != wanted)))
-    return int(lowest) >> 16, int(lowest) & 0xFFFF
+        ends = min(np.uint32(other << 16 | sources[other]), np.uint32(sources[other] << 16 | other))
+        # A choice between two values here would lose the vector instructions.
+        lowest = min(lowest, np.uint32(ends | _NO_ENDS * (shortest[other] != wanted)))
+    return divmod(int(np.int64(lowest)), 2**16)
 
 
 @kernel
