@@ -66,7 +66,7 @@ class FeatureSet:
             raise self.refusal(str(error)) from None
         except UndefinedError:
             values = [_value_or_nan(spec, context) for spec in self.specs]
-        context.values = np.fromiter(values, np.float64, len(values))
+        context.values = np.array(values, dtype=np.float64)
         context.forget_earlier()
         return context
 

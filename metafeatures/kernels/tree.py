@@ -285,6 +285,7 @@ def _best_split(
     left: Ints,
 ) -> tuple[int, int, float]:
     """The first best column and cut, and their gain. The column is -1 if no cut exists."""
+    # Starting from a constant 0 would make Numba compile `_scan_classes` twice.
     size, squares = end - start, totals[0] * totals[0]
     for label in range(1, len(totals)):
         squares += totals[label] * totals[label]

@@ -21,7 +21,6 @@ class Emphasis:
     def __init__(self, weights: Floats) -> None:
         self.weights = self._plain = weights
         self.movable, self._factors = np.ones((2, len(weights)))
-        self._extra = np.zeros(len(weights))
         self._latest: tuple[Score | None, float] = None, 0.0
 
     def shift(self, score: Score | None) -> None:
@@ -33,7 +32,7 @@ class Emphasis:
         if 0 < costs.sum() < np.inf:
             self._factors = np.minimum(self._factors**_KEPT * _BOOST ** (costs / costs.sum()), _HEAVIEST)
             self.weights = self._plain * self._factors
-            self._extra, self._latest = self.weights - self._plain, (None, 0.0)
+            self._latest = None, 0.0
 
     def cost(self, score: Score) -> float:
         """The cost under the present weights."""
@@ -41,5 +40,5 @@ class Emphasis:
             return score.cost
         # The operator's credit, the optimizer and the next parent all ask about the same score.
         if self._latest[0] is not score:
-            self._latest = score, score.cost + float(np.square(score.residuals).dot(self._extra))
+            self._latest = score, score.cost + float(np.square(score.residuals).dot(self.weights - self._plain))
         return self._latest[1]

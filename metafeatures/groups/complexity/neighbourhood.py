@@ -11,7 +11,7 @@ from metafeatures.groups.complexity.columnwise import rival_classes
 from metafeatures.groups.complexity.gower import distances, nearest
 from metafeatures.kernels.complexity.distances import minimum_spanning_tree, unabsorbed
 from metafeatures.kernels.complexity.neighbours import (
-    count_borderline,
+    between_classes,
     counts_within,
     mean_squashed_ratio,
     nearest_by_class,
@@ -45,8 +45,13 @@ def spanning_tree(context: Context) -> Ints:
     return minimum_spanning_tree(context[distances].matrix, context[distances].scaled)
 
 
+def borderline(context: Context) -> Flags:
+    """The rows that the spanning tree joins to an enemy."""
+    return between_classes(context[spanning_tree], context[classes].codes)
+
+
 def borderline_share(context: Context) -> float:
-    return count_borderline(context[spanning_tree], context[classes].codes) / context.rows
+    return int(np.count_nonzero(context[borderline])) / context.rows
 
 
 def distance_ratio(context: Context) -> float:

@@ -36,13 +36,13 @@ def nearest_by_class(block: Bits, first: int, codes: Indices, found: Bits) -> No
 
 
 @kernel
-def count_borderline(edges: Ints, codes: Indices) -> int:
+def between_classes(edges: Ints, codes: Indices) -> Flags:
     """The rows at either end of an edge that joins two classes."""
     is_borderline = np.zeros(len(codes), np.bool_)
     for one, other in edges:
         if codes[one] != codes[other]:
             is_borderline[one] = is_borderline[other] = True
-    return int(is_borderline.sum())
+    return is_borderline
 
 
 @kernel

@@ -151,10 +151,12 @@ def _pass_barriers(
         above = nodes[PARENT, node]
         column, outwards = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0
         edge = _outermost(grown_on, column, members, nodes[START, node], nodes[SIZE, node], outwards)
-        # A fine column gets new values, and a coarse one no new levels.
-        is_fine = _count_levels(grown_on, order, column) > max(len(members) // 2, 2)
+        levels = 0
         for place in range(len(rows)):
             if outwards * columns[column, rows[place]] > edge:
+                # A fine column gets new values, and a coarse one no new levels. Most splits need no count.
+                levels = levels or _count_levels(grown_on, order, column)
+                is_fine = levels > max(len(members) // 2, 2)
                 one = columns[column, members[first + int(draws[level, place, 0] * residents)]]
                 other = columns[column, members[first + int(draws[level, place, 1] * residents)]]
                 columns[column, rows[place]] = np.rint((one + other) / 2 * scale) / scale if is_fine else one

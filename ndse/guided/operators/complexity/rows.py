@@ -49,9 +49,7 @@ def meet_enemies(parent: Parent, rng: np.random.Generator) -> Candidate:
 
 def bridge_classes(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Lengthen the spanning tree's edges between classes until others replace them, or make new ones."""
-    edges, between = measured(parent, "spanning_tree"), measured(parent, "distances")
-    borderline = np.zeros(parent.rows, bool)
-    borderline[edges[parent.y[edges[:, 0]] != parent.y[edges[:, 1]]]] = True
+    borderline, between = measured(parent, "borderline"), measured(parent, "distances")
     way = direction(parent, {"n1": 1}, rng)
     rows = rng.permutation(np.flatnonzero(borderline == (way < 0)))
     rows = rows[: some(rng, min(abs(parent.wanted("n1")) * parent.rows + 1, _MOST_MOVED))]
@@ -101,7 +99,7 @@ OPERATORS = (
     Operator(join_friends, moves=list(_OF_JOINING), reads=["neighbours"]),
     Operator(tip_neighbours, moves=["n1", "n3.mean"], reads=["neighbours"]),
     Operator(meet_enemies, moves=["lsc", "t1", "n2.mean"], reads=["neighbours"]),
-    Operator(bridge_classes, moves=["n1"], reads=["spanning_tree", "distances"], tasks=["classification"]),
+    Operator(bridge_classes, moves=["n1"], reads=["borderline", "distances"], tasks=["classification"]),
     Operator(gather, moves=["cls_coef", "density"], reads=["distances"], tasks=["classification"]),
     Operator(mingle, moves=["density", "lsc", "n1", "n3.mean"], reads=["distances"], tasks=["classification"]),
     Operator(draw_to_hubs, moves=["hubs.mean"], reads=["hub_scores"]),
