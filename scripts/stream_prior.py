@@ -53,7 +53,7 @@ def components(task: Task, folders: list[str], jobs: int) -> Iterator[Record]:
     fitter, families = Fitter(extractor(FEATURES[task]), task), reference_table(task)["family"]
     tables = [fitter.describe(member) for member in list_members("corpus", task=task)]
     larger = list(larger_tables(fitter, folders)) if task == "classification" else []
-    tasks = (executor.Task(one.record["name"], partial(fitter.fit, one.evidence)) for one in tables + larger)
+    tasks = (executor.Call(one.record["name"], partial(fitter.fit, one.evidence)) for one in tables + larger)
     with executor.start_workers(jobs) as workers:
         traits = dict(executor.outcomes(workers, tasks))
     for record, size, evidence in tables + larger:

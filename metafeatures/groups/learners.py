@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from metafeatures.context import Context, UndefinedError, classes, finite_columns
-from metafeatures.kernels.learners.scores import CrossValidation, design_matrix, fixed_sample
+from metafeatures.kernels.learners.scores import FoldScores, design_matrix, fixed_sample
 from metafeatures.spec import CLASSIFICATION, REGRESSION, SHARE, FeatureSpec
 
 GROUP = "learners"
@@ -26,24 +26,24 @@ def regressors() -> tuple[FeatureSpec, ...]:
     return _REGRESSORS
 
 
-def classification_folds(context: Context) -> CrossValidation:
+def classification_folds(context: Context) -> FoldScores:
     codes, counts = context[classes]
     if len(counts) < 2:
         raise UndefinedError
     return _cross_validation(context, codes.astype(np.int64), len(counts))
 
 
-def regression_folds(context: Context) -> CrossValidation:
+def regression_folds(context: Context) -> FoldScores:
     y = context.y.astype(np.float64)
     if not -math.inf < y.min() < y.max() < math.inf:
         raise UndefinedError
     return _cross_validation(context, y, 0)
 
 
-def _cross_validation(context: Context, y: np.ndarray, classes: int) -> CrossValidation:
+def _cross_validation(context: Context, y: np.ndarray, classes: int) -> FoldScores:
     rows = fixed_sample(y if classes else np.zeros(len(y), np.int64))
     gaps = None if context.gaps is None else context.gaps[rows]
-    return CrossValidation(design_matrix(context[finite_columns][:, rows], context.nominal, gaps), y[rows], classes)
+    return FoldScores(design_matrix(context[finite_columns][:, rows], context.nominal, gaps), y[rows], classes)
 
 
 def _auroc(learner: str, context: Context) -> float:

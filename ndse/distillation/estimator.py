@@ -18,7 +18,7 @@ from ndse.core.errors import InputError
 from ndse.core.loop import run
 from ndse.core.shape import Shape, apportion
 from ndse.distillation.encoding import ColumnCoder
-from ndse.execution.executor import Task, perform
+from ndse.execution.executor import Call, perform
 from ndse.execution.plugin import Plugin
 from ndse.fitness.auroc import Auroc
 from ndse.learners.roc import auroc
@@ -125,7 +125,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         optimizer = Plugin.of("optimizer", self.optimizer).create(
             {**self.get_params(deep=False), "shape": shape, "data": data, "seed": seed}
         )
-        best = perform(Task("fit", partial(run, method, optimizer, fitness, budget=self.budget, seed=seed))).best
+        best = perform(Call("fit", partial(run, method, optimizer, fitness, budget=self.budget, seed=seed))).best
         if best is None:
             raise InputError(f"{self.estimator!r} could learn from none of the tables. Raise n_instances.")
 

@@ -43,7 +43,7 @@ class Work(Protocol):
 
 
 @dataclass(frozen=True)
-class Task:
+class Call:
     """A call, as `Work`."""
 
     name: str

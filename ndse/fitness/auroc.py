@@ -46,7 +46,7 @@ class Auroc:
     ----------
     training : Dataset
         The rows that are not held out.
-    learner : Learner
+    learner : TableLearner
     """
 
     default_method = "table"

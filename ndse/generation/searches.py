@@ -16,7 +16,7 @@ from ndse.core.errors import NdseError
 from ndse.core.loop import Callback, Search
 from ndse.core.protocols import Score, Trial
 from ndse.execution.callbacks import Every, TimeLimit, UndefinedFeatures, clock, deferred_interrupt
-from ndse.execution.executor import Failed, Task, outcomes, process_count, start_workers
+from ndse.execution.executor import Call, Failed, outcomes, process_count, start_workers
 from ndse.execution.job import Job
 from ndse.generation.output import ResultFolder
 from ndse.generation.result import Result, conclude
@@ -98,7 +98,7 @@ def run_searches(
             signals.append((mailbox / "stop").touch)
         stack.enter_context(deferred_interrupt(*signals))
         numbers = takewhile(lambda number: not stop.is_set(), range(count))
-        tasks = (Task(str(number), partial(search, number)) for number in numbers)
+        tasks = (Call(str(number), partial(search, number)) for number in numbers)
         for name, outcome in outcomes(stack.enter_context(start_workers(processes)), tasks):
             if isinstance(outcome, Failed):
                 raise outcome.error

@@ -26,9 +26,6 @@ _BENEFIT_OF_DOUBT = 0.004
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 
-# A program may still ask to leave these out.
-_RETIRED = {"swap_values", "shake_node", "mix", "cluster", "trade", "coarsen"}
-
 
 def operators_for(specs: Sequence[FeatureSpec], task: Task, without: Collection[str]) -> list[Operator]:
     """ndse's own operators and those that come with the features, less the ones named in `without`."""
@@ -40,7 +37,7 @@ def operators_for(specs: Sequence[FeatureSpec], task: Task, without: Collection[
             operator = found.get(operator.apply, operator)
             found[operator.apply] = replace(operator, moves=(*operator.moves, spec.name))
     names = [operator.name for operator in found.values()]
-    if unknown := set(without) - {*names, *_RETIRED}:
+    if unknown := set(without) - set(names):
         raise InputError(f"There is no operator {min(unknown)!r}. The choices are: race, {', '.join(names)}.")
     return [operator for operator in found.values() if operator.name not in without and task in operator.tasks]
 

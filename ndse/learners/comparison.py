@@ -11,14 +11,14 @@ from ndse.learners.estimators import without_warnings
 from ndse.learners.explanation import boundary, explain
 from ndse.learners.roc import auroc
 from ndse.learners.terms import level_counts
-from ndse.learners.training import Learner, Model, predicted_classes, with_indicators
+from ndse.learners.training import TableLearner, TrainedModel, predicted_classes, with_indicators
 
 RANDOM_DRAWS = 20
 _ENTROPY_BINS = 10
 _MOST_CLUSTERED_ROWS = 5_000
 
 
-def compare(learner: Learner, evolved: Dataset, training: Dataset, held_out: Dataset, seed: int) -> dict[str, Any]:
+def compare(learner: TableLearner, evolved: Dataset, training: Dataset, held_out: Dataset, seed: int) -> dict[str, Any]:
     """Facts for JSON. Those under "details" are for the report."""
     rng = np.random.default_rng(seed)
     model = learner.fit(evolved)
@@ -53,7 +53,7 @@ def compare(learner: Learner, evolved: Dataset, training: Dataset, held_out: Dat
     return {**facts, "details": details}
 
 
-def best_scores(model: Model, X: Floats) -> Floats:
+def best_scores(model: TrainedModel, X: Floats) -> Floats:
     """A rival was not searched for under the limit on log-odds, so it is not held to it."""
     return getattr(model, "unlimited_scores", model.scores)(X)
 
@@ -98,7 +98,7 @@ def _unit_columns(X: Any) -> Floats:
     return np.asarray(normalize(scaled - scaled.mean(axis=0), axis=0))
 
 
-def _judge_rival(learner: Learner, table: Dataset, held_out: Dataset) -> tuple[float, float]:
+def _judge_rival(learner: TableLearner, table: Dataset, held_out: Dataset) -> tuple[float, float]:
     try:
         model = learner.fit(table)
         return auroc(best_scores(model, held_out.X), held_out.y), _recall(model, held_out)
@@ -107,7 +107,7 @@ def _judge_rival(learner: Learner, table: Dataset, held_out: Dataset) -> tuple[f
         return np.nan, np.nan
 
 
-def _recall(model: Model, dataset: Dataset) -> float:
+def _recall(model: TrainedModel, dataset: Dataset) -> float:
     right = predicted_classes(model, dataset.X) == dataset.y
     return float(np.mean([right[dataset.y == label].mean() for label in np.unique(dataset.y)]))
 

@@ -7,13 +7,13 @@ import numpy as np
 from ndse.core.dataset import Column, Dataset, Floats
 from ndse.learners.naive_bayes import VARIANCE_FLOOR
 from ndse.learners.terms import level_counts
-from ndse.learners.training import AdditiveModel, GeneralModel, Model, predicted_classes
+from ndse.learners.training import AdditiveModel, GeneralModel, TrainedModel, predicted_classes
 
 _GRID = 80
 _MOST_POINTS = 400
 
 
-def explain(model: Model, evolved: Dataset, training: Dataset) -> dict[str, Any]:
+def explain(model: TrainedModel, evolved: Dataset, training: Dataset) -> dict[str, Any]:
     """The model's `kind`, with `headings` and `rows` for a table of its parameters, or its `text`."""
     schema = training.full_schema
     classes = [str(label) for label in schema.classes]
@@ -36,7 +36,7 @@ def explain(model: Model, evolved: Dataset, training: Dataset) -> dict[str, Any]
     return {"kind": "other", "text": repr(classifier).splitlines()}
 
 
-def boundary(model: Model, training: Dataset, rng: np.random.Generator) -> dict[str, Any] | None:
+def boundary(model: TrainedModel, training: Dataset, rng: np.random.Generator) -> dict[str, Any] | None:
     """For two columns: the model's class on a grid over the real ranges, and a sample of real rows."""
     if training.X.shape[1] != 2:
         return None

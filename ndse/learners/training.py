@@ -32,7 +32,7 @@ Scorer = Callable[[Floats, Ints], Grades]
 """From a stack of tables and their one class column, to grades of (tables, outputs, rows)."""
 
 
-class Model(Protocol):
+class TrainedModel(Protocol):
     def scores(self, X: Floats) -> Floats:
         """(outputs, rows). Two classes have one output, which rises with the second. More have one each."""
 
@@ -41,22 +41,22 @@ class Model(Protocol):
         """The single output above which the model says the second class."""
 
 
-class Learner(Protocol):
-    def fit(self, dataset: Dataset) -> Model:
+class TableLearner(Protocol):
+    def fit(self, dataset: Dataset) -> TrainedModel:
         """The model of a table in the real data's columns that has every class."""
 
     def scorer(self, X: Floats) -> Scorer:
         """What grades the rows `X` under the models of many tables."""
 
 
-def make_learner(classifier: Any, data: Dataset, seed: int) -> Learner:
+def make_learner(classifier: Any, data: Dataset, seed: int) -> TableLearner:
     """The learner of a name or an estimator, for tables with the columns and classes of `data`."""
     if isinstance(classifier, str) and classifier in ("nb", "svm"):
         return AdditiveLearner(classifier, data)
     return GeneralLearner(make_classifier(classifier, seed), data)
 
 
-def predicted_classes(model: Model, X: Floats) -> Ints:
+def predicted_classes(model: TrainedModel, X: Floats) -> Ints:
     """The class code that a model gives each row."""
     scores = model.scores(X)
     return (scores[0] > model.threshold).astype(np.int64) if len(scores) == 1 else scores.argmax(axis=0)

@@ -11,8 +11,8 @@ from metafeatures.feature_set import FeatureSet
 from metafeatures.groups import learners
 from metafeatures.kernels.learners.scores import design_matrix, standardised
 from ndse.core.dataset import Dataset, Floats, Ints
+from ndse.core.sampling import stratified_sample
 from ndse.core.target import encoding_of
-from ndse.models.fitting import stratified_sample
 from ndse.models.model import stacked
 from ndse.report import text
 from ndse.report.figures import FAINT, PALETTE, WIDE, chart, set_frame, short

@@ -9,7 +9,7 @@ from functools import partial
 
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor
-from ndse.execution.executor import Failed, Progress, Task, Workers, outcomes
+from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes
 from ndse.generation.output import json_bytes, versions
 from ndse.io.folder import sha256
 from ndse.io.writers import serialise
@@ -78,7 +78,7 @@ class StreamFolder(RunFolder):
         if done == count and self._is_finished(count):
             return
         batches = (shard[at : at + _BATCH] for shard in missing for at in range(0, len(shard), _BATCH))
-        tasks = (Task(str(batch[0]), partial(maker.make, batch)) for batch in batches)
+        tasks = (Call(str(batch[0]), partial(maker.make, batch)) for batch in batches)
         for first, outcome in outcomes(workers, tasks):
             if isinstance(outcome, Failed):
                 raise outcome.error

@@ -16,6 +16,7 @@ from metafeatures.feature_set import specs_of
 from ndse.core.dataset import Floats, Task
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
+from ndse.core.sampling import stratified_sample
 from ndse.core.shape import MAX_CLASSES, MAX_COLUMNS
 from ndse.core.words import counted
 from ndse.datasets import reference
@@ -26,7 +27,7 @@ from ndse.streams.fitting import fit_traits
 from ndse.streams.mixture import Component, Mixture, bundled_mixture
 from ndse.suites import collection
 from ndse.suites.manifest import Record
-from ndse.suites.members import Member, derived_seed, list_members, stratified_sample, unique_names
+from ndse.suites.members import Member, derived_seed, list_members, unique_names
 from ndse.targets import spec
 from ndse.targets.features import extractor, measure, require_defined, select
 from ndse.targets.resolution import Source
@@ -109,7 +110,7 @@ class Fitter:
         traits = {name: known for name, one in described.items() if (known := self._bundled(one.record)) is not None}
         if unknown := [name for name in described if name not in traits]:
             _log.info("Fitting the prior to %s, at a second or two each.", counted(len(unknown), "dataset"))
-        tasks = (executor.Task(name, partial(self.fit, described[name].evidence)) for name in unknown)
+        tasks = (executor.Call(name, partial(self.fit, described[name].evidence)) for name in unknown)
         for name, outcome in executor.outcomes(workers, tasks):
             if isinstance(outcome, executor.Failed):
                 raise outcome.error

@@ -14,7 +14,7 @@ from ndse.core.errors import InputError, NdseError
 from ndse.streams.drawing import TRAITS, Size, draw_dataset
 from ndse.streams.mixture import Component, Mixture
 from ndse.streams.region import Region, along
-from ndse.streams.steering import Candidate, Steering, evaluate
+from ndse.streams.steering import MeasuredDraw, Steering, evaluate
 
 _RIVALS, _STEPS, _PILOT_DRAWS, _PILOT_CELLS = 12, 14, 96, 10_000
 # A dataset aims at a window with this share of each range.
@@ -94,14 +94,14 @@ class Sampler:
         size = size._replace(classes=max(size.classes, math.ceil(2 ** min(aims.get("class_ent", 0), 10))))
         return component, self.region.confined(size._replace(**parts)), traits
 
-    def _pilot(self, features: FeatureSet, rng: np.random.Generator) -> Candidate | None:
+    def _pilot(self, features: FeatureSet, rng: np.random.Generator) -> MeasuredDraw | None:
         _, size, traits = self._start({}, 1, rng)
         rows = min(size.rows, max(_PILOT_CELLS // size.columns, 20 * size.classes, 100))
         return evaluate(size._replace(rows=rows), traits + 0.5 * rng.standard_normal(TRAITS), rows, features)
 
     def _walks(
         self, steering: Steering, rng: np.random.Generator
-    ) -> Iterator[tuple[Component, Floats, Iterator[Candidate]]]:
+    ) -> Iterator[tuple[Component, Floats, Iterator[MeasuredDraw]]]:
         """Endless attempts, each with its own aim. Later ones start nearer to it, and go on for longer."""
         for attempt in range(_PATIENCE * _PROBE_WALKS):
             aim = np.array([_window(*ends, rng=rng) for ends in np.vstack([steering.box, steering.scale.bounds]).T]).T
@@ -112,7 +112,7 @@ class Sampler:
             component, size, traits = self._start(aims, _RIVALS * effort, rng)
             yield component, aim, steering.walk(size, traits, aim, _STEPS * effort, rng)
 
-    def _probe(self, pilot: list[Candidate], rng: np.random.Generator) -> None:
+    def _probe(self, pilot: list[MeasuredDraw], rng: np.random.Generator) -> None:
         steering, cells = self.steering, 0
         assert steering is not None
         seen = [one.values for one in pilot if np.isfinite(one.values).all()]

@@ -19,7 +19,7 @@ _SIZE_UNIT, _MOST_GROWN_CELLS = 0.4, 200_000
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class MeasuredDraw:
     """A dataset, what it was drawn from, and the values of a region's features."""
 
     size: Size
@@ -28,10 +28,10 @@ class Candidate:
     values: Floats
 
 
-def evaluate(size: Size, traits: Floats, seed: int, features: FeatureSet) -> Candidate | None:
+def evaluate(size: Size, traits: Floats, seed: int, features: FeatureSet) -> MeasuredDraw | None:
     """The candidate, unless it is unfit to use."""
     dataset = draw_dataset(size, traits, seed)
-    return None if dataset is None else Candidate(size, traits, dataset, measure(features, dataset))
+    return None if dataset is None else MeasuredDraw(size, traits, dataset, measure(features, dataset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class Steering:
     slopes: Floats
 
     @classmethod
-    def of(cls, region: Region, features: FeatureSet, pilot: Sequence[Candidate]) -> "Steering":
+    def of(cls, region: Region, features: FeatureSet, pilot: Sequence[MeasuredDraw]) -> "Steering":
         values = np.array([one.values for one in pilot]).reshape(-1, len(features.names))
         values[~np.isfinite(values)] = np.nan
         if undefined := [name for name, column in zip(features.names, values.T, strict=True) if np.isnan(column).all()]:
@@ -107,10 +107,10 @@ class Steering:
 
     def walk(
         self, size: Size, traits: Floats, aim: Floats, steps: int, rng: np.random.Generator
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[MeasuredDraw]:
         """Candidates with finite values from a start towards the box `aim`, (2, features)."""
         seed, slopes, point = int(rng.integers(2**63)), self.slopes.copy(), _point(size, traits)
-        best: tuple[float, Floats, Candidate] | None = None
+        best: tuple[float, Floats, MeasuredDraw] | None = None
         reach = 1.0
         for _ in range(steps):
             found = evaluate(self._size_at(point, size), point[:TRAITS], seed, self.features)

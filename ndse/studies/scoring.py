@@ -12,7 +12,7 @@ from typing import Any
 from ndse.core import dataset as core
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError
-from ndse.execution.executor import Failed, Task, Workers, outcomes
+from ndse.execution.executor import Call, Failed, Workers, outcomes
 from ndse.generation.output import json_bytes
 from ndse.io.atomic import remove_leftovers, write_atomically
 from ndse.learners.cross_validation import cross_validated_score
@@ -99,7 +99,7 @@ class Scorer:
             if len(scores.values) + len(scores.failures) == len(self.portfolio):
                 done(False)
 
-    def _tasks(self, datasets: Iterable[Scored], done: Callable[[bool], object]) -> Iterator[Task]:
+    def _tasks(self, datasets: Iterable[Scored], done: Callable[[bool], object]) -> Iterator[Call]:
         for number, (dataset, folds, scores) in enumerate(datasets):
             if self._one_hot:
                 dataset = Dataset(with_indicators(dataset.X, indicator_counts(dataset)), dataset.y, task=dataset.task)
@@ -112,7 +112,7 @@ class Scorer:
             for learner in missing:
                 name = f"{number} {learner.name}"
                 self._pending[name] = file, learner, scores
-                yield Task(name, partial(cross_validated_score, learner.estimator, dataset, folds))
+                yield Call(name, partial(cross_validated_score, learner.estimator, dataset, folds))
             if not missing:
                 done(True)
 

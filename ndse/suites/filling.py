@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from ndse.core.checks import require_whole
-from ndse.core.dataset import Dataset, Floats, require_task
-from ndse.core.dataset import Task as TaskName
+from ndse.core.dataset import Dataset, Floats, Task, require_task
 from ndse.core.errors import InputError
 from ndse.execution.config import SearchConfig
-from ndse.execution.executor import Failed, Progress, Task, Workers, start_workers
+from ndse.execution.executor import Call, Failed, Progress, Workers, start_workers
 from ndse.execution.job import shape_of
 from ndse.suites.collection import Collection, measure_collection, rounded
 from ndse.suites.folder import SuiteFolder, open_folder
@@ -43,7 +42,7 @@ _LEAST_AHEAD, _AHEAD_SHARE = 8, 0.05
 def fill(
     source: Any = "corpus", *, out: str | PathLike[str], count: int = 100, axes: str | Sequence[str] | None = None,
     bins: int = 10, max_rows: int | None = None, method: Any = None, optimizer: Any = None, fitness: Any = "distance",
-    features: Features | None = None, task: TaskName | None = None, budget: int | None = None,
+    features: Features | None = None, task: Task | None = None, budget: int | None = None,
     time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None, columns: int | None = None,
     class_weights: Sequence[float] | None = None, scale: str = "std", weights: Mapping[str, float] | None = None,
     label: str | None = None, drop: Sequence[str] = (), jobs: int = 1, scheduler: str | None = None,
@@ -234,7 +233,7 @@ class _Filling:
             return
         source = Source("fill", {"kind": "fill"}, data=table)
         job = replace(job, source=source, target=target, shape=shape, seed=derived_seed(job.seed, name))
-        self._workers.submit(Task(name, partial(make_dataset, job, self._request.format, gap.zone)))
+        self._workers.submit(Call(name, partial(make_dataset, job, self._request.format, gap.zone)))
 
     def _table_near(self, gap: Gap) -> Dataset | None:
         """The real rows of which to make a variant, unless the options ask for other columns, classes or starts."""

@@ -15,7 +15,7 @@ import pandas as pd
 
 from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError
-from ndse.core.shape import apportion
+from ndse.core.sampling import stratified_sample
 from ndse.datasets import reference
 from ndse.datasets.sources import expand, load_data
 from ndse.generation.output import json_bytes
@@ -77,6 +77,8 @@ class Member:
             source = replace(source, name=self.name)
         if max_rows is None or source.data is None or len(source.data.y) <= max_rows:
             return source
+        if max_rows < 2 * (classes := len(source.data.class_counts)):
+            raise InputError(f"`max_rows={max_rows}` is too few for {classes} classes. Allow two rows a class.")
         rows, seed = len(source.data.y), derived_seed(seed, "sample", self.name)
         _log.info("%s is described by a stratified sample of %d of its %d rows.", self.name, max_rows, rows)
         # Loading it again drops the columns that are constant in the sample.
@@ -155,16 +157,3 @@ def digest(value: Any) -> str:
     if isinstance(value, Dataset):
         return hashlib.sha256(value.X.tobytes() + value.y.tobytes()).hexdigest()
     return hashlib.sha256(json_bytes(value)).hexdigest()
-
-
-def stratified_sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    counts = data.class_counts
-    if rows < 2 * len(counts):
-        raise InputError(f"`max_rows={rows}` is too few for {len(counts)} classes. Allow two rows a class.")
-    rng = np.random.default_rng(seed)
-    chosen = [
-        rng.choice(np.flatnonzero(data.strata == code), share, replace=False)
-        for code, share in enumerate(apportion(counts.astype(float), rows))
-    ]
-    kept = np.sort(np.concatenate(chosen))
-    return data.take(kept)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.checks import require_whole
-from ndse.core.dataset import Task as TaskName
+from ndse.core.dataset import Task
 from ndse.core.errors import InputError, NdseError
 from ndse.execution.config import SearchConfig
-from ndse.execution.executor import Failed, Progress, Task, Workers, outcomes, start_workers
+from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes, start_workers
 from ndse.execution.initialization import starting_datasets
 from ndse.execution.job import Job
 from ndse.generation.notices import warn_if_resized
@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 def suite(
     source: Any, *, out: str | PathLike[str], per_target: int = 1, max_rows: int | None = None, method: Any = None,
-    optimizer: Any = None, fitness: Any = "distance", features: Features | None = None, task: TaskName | None = None,
+    optimizer: Any = None, fitness: Any = "distance", features: Features | None = None, task: Task | None = None,
     budget: int | None = None, time: float | None = None, seed: int = 0, init: Any = None, rows: int | None = None,
     columns: int | None = None, class_weights: Sequence[float] | None = None, scale: str = "std",
     weights: Mapping[str, float] | None = None, label: str | None = None, drop: Sequence[str] = (), jobs: int = 1,
@@ -116,7 +116,7 @@ class _Twins:
             [self._failures[name] for name in self._members if name in self._failures],
         )
 
-    def _tasks(self, progress: Progress) -> Iterator[Task]:
+    def _tasks(self, progress: Progress) -> Iterator[Call]:
         """Targets are loaded one at a time, and only if a twin of theirs is missing."""
         request, checked, warned = self._request, False, False
         for member, names in self._families:
@@ -136,7 +136,7 @@ class _Twins:
             warned = warned or warn_if_resized(job)
             for name in missing:
                 seed = derived_seed(job.seed, member.name, names.index(name))
-                yield Task(name, partial(make_dataset, replace(job, seed=seed), request.format))
+                yield Call(name, partial(make_dataset, replace(job, seed=seed), request.format))
 
     def _settle(self, name: str, outcome: Outcome, progress: Progress) -> None:
         member = self._members[name]
@@ -150,7 +150,7 @@ class _Twins:
         progress(len(self._entries) + len(self._failures), len(self._members))
 
 
-def _fingerprint(member: Member, task: TaskName | None) -> str | None:
+def _fingerprint(member: Member, task: Task | None) -> str | None:
     """A target that cannot be read has none, and fails with its reason when its turn comes."""
     try:
         return member.fingerprint(task)

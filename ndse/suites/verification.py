@@ -12,7 +12,7 @@ import numpy as np
 from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
-from ndse.execution.executor import Failed, Progress, Task, outcomes, start_workers
+from ndse.execution.executor import Call, Failed, Progress, outcomes, start_workers
 from ndse.generation.output import read_dataset
 from ndse.suites import manifest as layout
 from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
@@ -69,7 +69,7 @@ def verify(folder: str | PathLike[str], *, jobs: int = 1, progress: Progress | N
     entries, problems = _survey(Path(folder))
     report = progress or (lambda done, total: None)
     report(0, len(entries))
-    tasks = (Task(str(at), partial(_check, Path(folder).absolute(), entry)) for at, entry in enumerate(entries))
+    tasks = (Call(str(at), partial(_check, Path(folder).absolute(), entry)) for at, entry in enumerate(entries))
     found: dict[int, list[Problem]] = {}
     measured_by: dict[str, str | None] = {}
     with start_workers(jobs) as workers:

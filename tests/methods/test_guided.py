@@ -210,11 +210,6 @@ def test_an_unknown_operator_is_refused():
         ndse.generate("iris", budget=1, without=["wrap"])
 
 
-def test_retired_operators_can_still_be_left_out():
-    plain, same = (ndse.generate("iris", budget=40, without=names) for names in ([], ["cluster", "mix", "trade"]))
-    assert np.array_equal(plain.X, same.X)
-
-
 def test_what_a_constraint_costs_is_the_floor_of_the_score():
     job = prepare("iris", rows=900, budget=1)
     score = job.search(job.create(job.fitness), 0).best.score

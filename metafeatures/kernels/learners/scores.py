@@ -42,7 +42,7 @@ def standardised(values: Floats) -> Floats:
     return (unit - unit.mean()) / (unit.std() or 1)
 
 
-class CrossValidation:
+class FoldScores:
     """The learners' scores on one table: the mean AUROC of each class against the rest, or R2 floored at 0.
 
     Equal rows are held out together.

@@ -12,6 +12,7 @@ from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor, Score, Trial
+from ndse.core.sampling import stratified_sample
 from ndse.core.shape import Shape, apportion
 from ndse.core.target import Target
 from ndse.methods.model.adjustments import OF_CLASS_SHARES, Adjustments, with_class_shares
@@ -19,7 +20,7 @@ from ndse.methods.model.blueprint import Blueprint
 from ndse.methods.model.steering import Pace, Steering
 from ndse.methods.resizing import conform
 from ndse.models.balance import MOST_TRIES, Balance, balanceable, with_rows_of
-from ndse.models.fitting import fit_model, stratified_sample
+from ndse.models.fitting import fit_model
 from ndse.models.model import Model, stacked
 
 _MEASURED_ROWS = 2000

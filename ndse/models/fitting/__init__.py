@@ -1,5 +1,5 @@
 """Fitting a model to real rows."""
 
-from ndse.models.fitting.table import fit_model, stratified_sample
+from ndse.models.fitting.table import fit_model
 
-__all__ = ["fit_model", "stratified_sample"]
+__all__ = ["fit_model"]

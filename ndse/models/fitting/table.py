@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ndse.core.dataset import Column, Dataset
-from ndse.core.shape import apportion
+from ndse.core.sampling import stratified_sample
 from ndse.models.copula import Copula
 from ndse.models.fitting.chain import ChainFitter, readings_of
 from ndse.models.fitting.groups import bands, find_groups
@@ -50,14 +50,3 @@ def fit_model(data: Dataset, rng: np.random.Generator) -> Model:
         fitter.chain(),
         0.0 if is_regression else _SPARE,
     )
-
-
-def stratified_sample(data: Dataset, rows: int) -> Dataset:
-    """At most `rows` rows, always the same, with the classes in their shares but none left out."""
-    counts = data.class_counts
-    if len(data.y) <= rows:
-        return data
-    quotas = np.minimum(apportion(counts.astype(np.float64), max(rows, len(counts))), counts)
-    order = np.random.default_rng(0).permutation(len(data.y))
-    strata = data.strata[order]
-    return data.take(np.sort(np.concatenate([order[strata == label][:quota] for label, quota in enumerate(quotas)])))
