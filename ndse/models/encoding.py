@@ -19,7 +19,7 @@ _hints = cache(get_type_hints)
 
 def document_bytes(model: Any) -> bytes:
     """The content of a model's file: the format, a checksum and the parameters."""
-    content = {part: value for part, value in _plain(model).items() if value is not None}
+    content = _plain(model)
     return (_dumps({"format": FORMAT, "sha256": checksum(content), "model": content}) + "\n").encode()
 
 
@@ -51,7 +51,8 @@ def decoded(kind: Any, content: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        parts = {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {name: part for name, part in parts.items() if part is not None or isinstance(value, Column | Schema)}
     if isinstance(value, np.ndarray):
         return {"shape": value.shape, "values": value.ravel().tolist()}
     if isinstance(value, tuple):

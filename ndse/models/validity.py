@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ndse.core.dataset import Floats
 from ndse.models.balance import MOST_TRIES, Balance, balanceable
 from ndse.models.chain import RESIDUAL_QUANTILES, Conditional
+from ndse.models.copula import Copula
 from ndse.models.inputs import GROUP, ONE, Inputs
 from ndse.models.model import Model
 from ndse.models.trees import LEAF, Trees
@@ -21,9 +22,7 @@ def check_model(model: Model) -> None:
     _require(_are_shares(model.class_shares, classes) if classes else model.class_shares.size == 0, "class shares")
     _require(model.gap_shares.shape == (columns,) and _within(model.gap_shares, 0, 1), "gap shares")
     _check_marginals(model)
-    copula = model.copula
-    _require(copula.means.shape == copula.noise.shape == (columns, groups), "copula")
-    _require(copula.loadings.shape[:-1] == (columns,), "copula")
+    _check_copula(model.copula, columns, groups)
     _check_label(model, columns, groups, max(classes, 1))
     for link in model.gap_chain:
         _require(len(link.outcomes) == 2, "chain of gaps")
@@ -49,6 +48,16 @@ def _check_marginals(model: Model) -> None:
     for index, column in enumerate(model.schema.columns):
         if column.levels is not None:
             _require(_within(marginals.knots(index)[1], 0, len(column.levels) - 1), f"column {column.name!r}")
+
+
+def _check_copula(copula: Copula, columns: int, groups: int) -> None:
+    _require(copula.means.shape == copula.noise.shape == (columns, groups), "copula")
+    _require(copula.loadings.shape[:-1] == (columns,), "copula")
+    has_factors = copula.loadings.size > 0
+    if (bends := copula.bends) is not None:
+        _require(has_factors and (bends.arcs.shape, bends.angles.shape) == ((columns, 2), (groups,)), "copula")
+    if copula.cycles is not None:
+        _require(has_factors and copula.cycles.shape == (columns,), "copula")
 
 
 def _check_label(model: Model, columns: int, groups: int, outputs: int) -> None:

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Floats, Task
+from ndse.core.dataset import Dataset, Task
 from ndse.core.shape import Shape
+from ndse.models.model import Model
 from ndse.models.prior import draw_model
 from ndse.models.traits import Traits
 
 TRAITS = len(Traits._fields)
-FARTHEST_TRAIT = 6.0
 SIZE_FEATURES = ("nr_inst", "nr_attr", "nr_class")
 CLASS_ROWS = 5
 """Every class has this many different rows, one for each fold. A regression table has twice as many."""
@@ -32,12 +32,26 @@ def least_rows(classes: int) -> int:
     return CLASS_ROWS * max(classes, 2)
 
 
-def draw_dataset(size: Size, traits: Floats, seed: int) -> Dataset | None:
-    """The table, unless it is not fit to use. One seed gives similar tables at similar traits."""
-    named, rng = Traits(*traits.clip(-FARTHEST_TRAIT, FARTHEST_TRAIT).tolist()), np.random.default_rng(seed)
-    shape = Shape(_class_counts(size, named.imbalance, rng), size.columns, task=size.task)
-    dataset = draw_model(shape, rng, named).draw(size.rows, rng)
-    return dataset if _is_usable(dataset) else None
+class Recipe(NamedTuple):
+    """All that decides a model and its first table. One seed gives similar ones at similar traits."""
+
+    size: Size
+    traits: Traits
+    seed: int
+
+    def model(self) -> Model:
+        """The model, from which fresh rows can be drawn."""
+        return self._model(np.random.default_rng(self.seed))
+
+    def dataset(self) -> Dataset | None:
+        """The table, unless it is not fit to use."""
+        rng = np.random.default_rng(self.seed)
+        dataset = self._model(rng).draw(self.size.rows, rng)
+        return dataset if _is_usable(dataset) else None
+
+    def _model(self, rng: np.random.Generator) -> Model:
+        counts = _class_counts(self.size, self.traits.imbalance, rng)
+        return draw_model(Shape(counts, self.size.columns, task=self.size.task), rng, self.traits)
 
 
 def _class_counts(size: Size, imbalance: float, rng: np.random.Generator) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from ndse.core.dataset import Dataset, Floats
 from ndse.models.traits import Traits
-from ndse.streams.drawing import TRAITS, Size, draw_dataset
+from ndse.streams.drawing import TRAITS, Recipe, Size
 
 _WIDTHS, _PAIRS = (1.2, 1.1, 1.0, 0.9, 0.8, 0.8), 16
 _PRIOR_SD, _NOISE_FLOOR, _RECENCY = 1.7, 0.03, 1.4
@@ -34,7 +34,7 @@ def fit_traits(
             noise = int(rng.integers(2**63))
             for traits in (mean + move, mean - move):
                 traits[fixed] = list(known.values())
-                if (dataset := draw_dataset(size, traits, noise)) is not None:
+                if (dataset := Recipe(size, Traits.of(traits), noise).dataset()) is not None:
                     simulations.append((traits, measure(dataset), _RECENCY**number))
         if len(simulations) > 1:
             tried, found, weights = map(np.array, zip(*simulations, strict=True))

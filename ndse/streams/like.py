@@ -21,7 +21,7 @@ from ndse.core.shape import MAX_CLASSES, MAX_COLUMNS
 from ndse.core.words import counted
 from ndse.datasets import reference
 from ndse.execution import executor
-from ndse.models.prior_columns import gaps_trait, nominal_trait
+from ndse.models.prior_columns import gaps_trait, share_trait
 from ndse.streams.drawing import SIZE_FEATURES, Size, least_rows
 from ndse.streams.fitting import fit_traits
 from ndse.streams.mixture import Component, Mixture, bundled_mixture
@@ -189,10 +189,13 @@ def _evident(source: Source) -> dict[str, float]:
     """The traits that can be read off, and that few features show: nominal columns and gaps."""
     if (data := source.data) is not None:
         nominal = sum(column.levels is not None for column in data.full_schema.columns) / data.X.shape[1]
-        return {"nominal": nominal_trait(nominal), "gaps": gaps_trait(0 if data.gaps is None else data.gaps.mean())}
+        return {
+            "nominal": share_trait("nominal", nominal),
+            "gaps": gaps_trait(0 if data.gaps is None else data.gaps.mean()),
+        }
     if source.entry is not None and source.entry.task == "classification":
         counts = collection.measure(source, select(["nr_cat", "nr_attr"], extractor("pymfe")))[0]
-        return {"nominal": nominal_trait(counts["nr_cat"] / counts["nr_attr"])}
+        return {"nominal": share_trait("nominal", counts["nr_cat"] / counts["nr_attr"])}
     return {}
 
 

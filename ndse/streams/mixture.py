@@ -10,6 +10,7 @@ import numpy as np
 
 from ndse.core.dataset import Floats, Task
 from ndse.core.shape import MAX_CELLS
+from ndse.models.traits import KINDS, of_kind
 from ndse.streams.drawing import TRAITS, Size, least_rows
 from ndse.suites.manifest import Record
 
@@ -17,6 +18,8 @@ FEATURES: dict[Task, str] = {"classification": "behaviour", "regression": "regre
 """The sets to which the bundled priors are fitted."""
 
 _SIZE_JITTER, _TRAIT_JITTER = 0.15, 0.15
+# A few hundred real tables have too few of the rare kinds for anything to be learnt about them.
+_RARE_SHARE = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +48,25 @@ class Component:
     def name(self) -> str:
         return str(self.record["name"])
 
-    def draw(self, rng: np.random.Generator) -> tuple[Size, Floats]:
-        """A size and traits near its own."""
+    def draw(self, rare_share: float, rng: np.random.Generator) -> tuple[Size, Floats]:
+        """A size and traits near its own. With the chance `rare_share`, those of one of the `KINDS` overrule them."""
         jitter = self.spread + np.array([_SIZE_JITTER, _SIZE_JITTER, 0])
         rows, columns, classes = np.rint(self.size * np.exp(jitter * rng.standard_normal(3))).astype(int).tolist()
         columns = max(columns, min(self.size.columns, 2))
         classes = max(classes, 3) if self.size.classes > 2 else self.size.classes
         rows = max(min(rows, MAX_CELLS // columns), least_rows(classes))
         traits = self.traits[rng.integers(len(self.traits))] + _TRAIT_JITTER * rng.standard_normal(TRAITS)
+        if rng.random() < rare_share:
+            traits = of_kind(traits, list(KINDS)[rng.integers(len(KINDS))], rng)
         return Size(rows, columns, classes), traits
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
+    """Components, and the share of their draws that become one of the rare `KINDS` of table."""
+
     components: tuple[Component, ...]
+    rare_share: float = 0.0
 
     @cached_property
     def _totals(self) -> Floats:
@@ -80,5 +88,6 @@ def bundled_mixture(task: Task) -> Mixture:
         tuple(
             Component(one["record"], Size(*one["size"]), np.array(one["traits"]), one["weight"], one["spread"])
             for one in json.loads(gzip.decompress(bundled_file(task).read_bytes()))
-        )
+        ),
+        _RARE_SHARE,
     )

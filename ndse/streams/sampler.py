@@ -11,7 +11,8 @@ import numpy as np
 from metafeatures.feature_set import FeatureSet
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError, NdseError
-from ndse.streams.drawing import TRAITS, Size, draw_dataset
+from ndse.models.traits import Traits
+from ndse.streams.drawing import TRAITS, Recipe, Size
 from ndse.streams.mixture import Component, Mixture
 from ndse.streams.region import Region, along
 from ndse.streams.steering import MeasuredDraw, Steering, evaluate
@@ -26,10 +27,11 @@ _MOST_REDRAWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Drawn:
-    """A dataset, and the component of the prior that it came from."""
+    """A dataset, the component of the prior that it came from, and the recipe whose model gives more of its rows."""
 
     dataset: Dataset
     component: Component
+    recipe: Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +69,16 @@ class Sampler:
                     if inside[-1][0] == 0:
                         break
             if inside:
-                return Drawn(min(inside, key=lambda pair: pair[0])[1].dataset, component)
+                nearest = min(inside, key=lambda pair: pair[0])[1]
+                return Drawn(nearest.dataset, component, nearest.recipe)
         raise NdseError(f"Dataset {index} did not reach {self.region.description}. Widen the ranges of `where=`.")
 
     def _draw_freely(self, rng: np.random.Generator) -> Drawn:
         for _ in range(_MOST_REDRAWS):
             component, size, traits = self._start({}, _RIVALS, rng)
-            if (dataset := draw_dataset(size, traits, int(rng.integers(2**63)))) is not None:
-                return Drawn(dataset, component)
+            recipe = Recipe(size, Traits.of(traits), int(rng.integers(2**63)))
+            if (dataset := recipe.dataset()) is not None:
+                return Drawn(dataset, component, recipe)
         raise InputError("No dataset of these sizes can be cross-validated. Allow more rows or columns in `where=`.")
 
     def _start(self, aims: dict[str, float], rivals: int, rng: np.random.Generator) -> tuple[Component, Size, Floats]:
@@ -89,7 +93,7 @@ class Sampler:
             return total
 
         component = min(self.mixture.choose(rivals if self.region.description else 1, rng), key=distance)
-        size, traits = component.draw(rng)
+        size, traits = component.draw(self.mixture.rare_share, rng)
         # No trait can give a few classes the entropy of many.
         size = size._replace(classes=max(size.classes, math.ceil(2 ** min(aims.get("class_ent", 0), 10))))
         return component, self.region.confined(size._replace(**parts)), traits

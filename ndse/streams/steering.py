@@ -8,7 +8,8 @@ import numpy as np
 from metafeatures.feature_set import FeatureSet
 from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
-from ndse.streams.drawing import FARTHEST_TRAIT, TRAITS, Size, draw_dataset
+from ndse.models.traits import FARTHEST_TRAIT, Traits
+from ndse.streams.drawing import TRAITS, Recipe, Size
 from ndse.streams.region import Region
 from ndse.targets.features import measure
 
@@ -22,16 +23,16 @@ _SIZE_UNIT, _MOST_GROWN_CELLS = 0.4, 200_000
 class MeasuredDraw:
     """A dataset, what it was drawn from, and the values of a region's features."""
 
-    size: Size
-    traits: Floats
+    recipe: Recipe
     dataset: Dataset
     values: Floats
 
 
 def evaluate(size: Size, traits: Floats, seed: int, features: FeatureSet) -> MeasuredDraw | None:
     """The candidate, unless it is unfit to use."""
-    dataset = draw_dataset(size, traits, seed)
-    return None if dataset is None else MeasuredDraw(size, traits, dataset, measure(features, dataset))
+    recipe = Recipe(size, Traits.of(traits), seed)
+    dataset = recipe.dataset()
+    return None if dataset is None else MeasuredDraw(recipe, dataset, measure(features, dataset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,10 @@ class Steering:
         is_loose = (low == high) & (values % 1 > 0).any(axis=0)
         slack = np.where(is_loose, _TOLERANCE * np.maximum(abs(low), scale.widths), 0)
 
-        points, scaled = np.array([_point(one.size, one.traits) for one in pilot]), scale(values)
+        points, scaled = (
+            np.array([_point(one.recipe.size, np.array(one.recipe.traits)) for one in pilot]),
+            scale(values),
+        )
         points, scaled = points - points.mean(axis=0), np.nan_to_num(scaled - np.nanmean(scaled, axis=0))
         ridge = points.T @ points / len(pilot) + _SHRINKAGE * np.eye(TRAITS + 2)
         slopes = np.linalg.solve(ridge, points.T @ scaled / len(pilot)).T

@@ -2,13 +2,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import spearmanr
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import scale
+from sklearn.tree import DecisionTreeClassifier
 
 import ndse
 from ndse.models.prior import draw_model
-from ndse.models.traits import Traits
+from ndse.models.trait_words import trait_words
+from ndse.models.traits import KINDS, Traits
 from ndse.models.validity import check_model
 
-USUAL = Traits(*[0.0] * len(Traits._fields))
+USUAL = Traits()
 
 
 @given(
@@ -26,7 +32,9 @@ def test_any_traits_give_a_sound_model_of_the_shape(counts, columns, traits, see
     dataset = model.draw(shape.rows, rng)
     assert dataset.X.shape == (shape.rows, columns) and dataset.class_counts.tolist() == counts
     assert np.isfinite(dataset.X).all() and np.isfinite(dataset.y).all()
-    assert [column for column, _ in dataset.attributes()] == list(model.schema.columns) or dataset.gaps is not None
+    for stated, (found, values) in zip(model.schema.columns, dataset.attributes(), strict=True):
+        assert found == stated
+        assert stated.levels is None or set(values[~np.isnan(values)]) <= set(range(len(stated.levels)))
 
 
 @pytest.mark.parametrize(
@@ -47,3 +55,96 @@ def test_a_higher_trait_raises_its_feature(trait, feature):
         return ndse.extractor(feature)(*model.draw(300, rng))[0]
 
     assert sum(measured(-2, seed) < measured(2, seed) for seed in range(10)) >= 8
+
+
+def models(traits, columns=5, rows=600):
+    shape = ndse.Shape((rows // 2, rows // 2), columns)
+    return [draw_model(shape, np.random.default_rng(seed), traits) for seed in range(7)]
+
+
+def table(model, seed=0):
+    return model.draw(model.rows, np.random.default_rng(seed))
+
+
+def fresh_accuracy(learner, traits, columns=5):
+    def accuracy(first, second):
+        return learner.fit(scale(first.X), first.y).score(scale(second.X), second.y)
+
+    return np.median([accuracy(table(model), table(model, 1)) for model in models(traits, columns)])
+
+
+@pytest.mark.parametrize("kind", ["exact rules", "parity"])
+def test_nominal_columns_decide_the_class_exactly(kind):
+    traits = Traits(**KINDS[kind])._replace(flips=-6)
+    for model in models(traits, columns=4):
+        X, y = table(model)
+        assert all(column.levels for column in model.schema.columns)
+        assert DecisionTreeClassifier().fit(X, y).score(X, y) > 0.99
+
+
+def test_no_single_column_shows_a_parity():
+    traits = Traits(**KINDS["parity"])._replace(binary=5, dominance=-6, correlation=-6, separation=-6, curvature=-6)
+    assert fresh_accuracy(LinearDiscriminantAnalysis(), traits) < 0.6
+    assert fresh_accuracy(KNeighborsClassifier(), traits) > 0.95
+
+
+@pytest.mark.parametrize("kind", ["unequal spreads", "nested classes"])
+def test_classes_around_one_centre_need_a_curved_boundary(kind):
+    traits = Traits(**KINDS[kind], skew=-1, resolution=2)._replace(separation=-3, correlation=-1)
+    curved, straight = QuadraticDiscriminantAnalysis(), LinearDiscriminantAnalysis()
+    assert fresh_accuracy(curved, traits) > fresh_accuracy(straight, traits) + 0.15
+
+
+def test_curved_clusters_are_not_gaussian():
+    def lead(curvature):
+        traits = Traits(**KINDS["curved clusters"], resolution=2)._replace(curvature=curvature)
+        return fresh_accuracy(KNeighborsClassifier(), traits) - fresh_accuracy(LinearDiscriminantAnalysis(), traits)
+
+    assert lead(3) > lead(0) + 0.03
+
+
+def test_a_grid_has_every_combination_equally_often():
+    for model in models(Traits(grid=4, binary=5), columns=4, rows=160):
+        assert np.unique(table(model).X, axis=0, return_counts=True)[1].tolist() == [10] * 16
+
+
+def test_collinear_columns_nearly_repeat_each_other():
+    for model in models(Traits(collinearity=3, resolution=2, binary=-3, nominal=-3), columns=9):
+        assert (abs(spearmanr(table(model).X).statistic) - np.eye(9)).max(axis=1).min() > 0.95
+
+
+def test_one_outlier_dwarfs_its_column():
+    for model in models(Traits(outliers=3, resolution=2, binary=-3, nominal=-3)):
+        ordered = np.sort(table(model).X, axis=0)
+        assert ((ordered[-1] - ordered[-2]) / (ordered[-2] - ordered[0])).max() > 5
+
+
+def test_as_many_columns_are_irrelevant_as_the_words_say():
+    traits = Traits(irrelevance=2.1, separation=2, correlation=2, sparsity=-3, resolution=2)
+    assert trait_words(traits, 17)["irrelevance"] == "12 irrelevant columns"
+    X, y = table(models(traits, columns=17, rows=4000)[0])
+    assert np.count_nonzero((abs(spearmanr(X, y).statistic) - np.eye(18)).max(axis=1)[:-1] < 0.07) == 12
+
+
+@pytest.mark.parametrize("name", Traits._fields)
+@pytest.mark.parametrize("value", [-2.5, 2.5])
+def test_a_trait_has_words_if_it_changes_the_model(name, value):
+    traits = Traits(**{name: value})
+    words = trait_words(traits, 10)
+    if words:
+        assert list(words) == [name] and words[name] and traits.with_ordinary(name) == USUAL
+    else:
+        assert value < 0 and models(traits)[0].to_bytes() == models(USUAL)[0].to_bytes()
+
+
+def test_a_mutation_moves_some_traits_and_keeps_them_in_bounds():
+    rng, far = np.random.default_rng(0), Traits.of(np.full(len(USUAL), 9.0))
+    moved = [np.count_nonzero(USUAL.mutated(rng)) for _ in range(50)]
+    assert np.mean(moved) == pytest.approx(len(USUAL) / 3, abs=1.5)
+    assert np.count_nonzero(USUAL.mutated(rng, share=0)) == 1 and max(far.mutated(rng)) == 6
+
+
+def test_a_bent_model_with_a_grid_survives_its_file(tmp_path):
+    model = models(Traits(grid=1.5, curvature=2, rules=2, shells=2))[0]
+    (tmp_path / "model.json").write_bytes(model.to_bytes())
+    assert ndse.load_model(tmp_path).sample(seed=3).equals(model.sample(seed=3))

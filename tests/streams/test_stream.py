@@ -74,3 +74,10 @@ def test_nothing_is_kept_of_a_dataset():
 def test_bad_options_are_refused(keywords, message):
     with pytest.raises(ndse.InputError, match=message):
         ndse.stream(**keywords)
+
+
+@pytest.mark.parametrize("where", [SMALL, {**SMALL, "cor.mean": [0.2, 0.5]}])
+def test_a_recipe_gives_its_dataset_again_and_a_model_of_it(where):
+    drawn = ndse.stream(where=where)._sampler.draw(2)
+    assert same(drawn.recipe.dataset(), drawn.dataset)
+    assert drawn.recipe.model().schema == drawn.dataset.schema
