@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ndse.core.dataset import Floats
-from ndse.methods.model.steering import Pace
+from ndse.methods.calibration import Pace
 from ndse.models.copula import Copula
 from ndse.models.inputs import Inputs
 from ndse.models.marginals import Marginals, rounded
@@ -85,7 +86,7 @@ class Adjustments:
         return shifts[:, :-1] @ model.label.groups.T + shifts[:, -1:], np.sign(factor)
 
 
-def _with_copula(model: Model, **parts: Floats) -> Model:
+def _with_copula(model: Model, **parts: Any) -> Model:
     copula: Copula = replace(model.copula, **parts)
     return replace(model, copula=replace(copula, noise=np.maximum(copula.noise, _TRACE_OF_NOISE)))
 

@@ -8,7 +8,7 @@ from scipy.special import expit, ndtr, ndtri
 from ndse.core.dataset import Column, Floats, Schema
 from ndse.core.shape import Shape
 from ndse.core.target import Target
-from ndse.methods.model.steering import Pace
+from ndse.methods.calibration import Pace
 from ndse.models.copula import Copula
 from ndse.models.inputs import Inputs
 from ndse.models.label import Label

@@ -15,9 +15,9 @@ from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.sampling import stratified_sample
 from ndse.core.shape import Shape, apportion
 from ndse.core.target import Target
+from ndse.methods.calibration import Calibration, Pace
 from ndse.methods.model.adjustments import OF_CLASS_SHARES, Adjustments, with_class_shares
 from ndse.methods.model.blueprint import Blueprint
-from ndse.methods.model.steering import Pace, Steering
 from ndse.methods.resizing import conform
 from ndse.models.balance import MOST_TRIES, Balance, balanceable, with_rows_of
 from ndse.models.fitting import fit_model
@@ -109,7 +109,7 @@ class ModelMethod:
         self._counts = apportion(np.array(shape.class_counts, np.float64), max(rows, shape.classes))
         self._probes = budget - min(int(budget * _CHOOSING_SHARE), _LONGEST_CHOOSING)
         self._knobs: Knobs | None = None
-        self._steering: Steering | None = None
+        self._calibration: Calibration | None = None
         self._final: Model | None = None
         self._leader: Trial | None = None
         self._seen, self._lowest = 0, math.inf
@@ -119,13 +119,13 @@ class ModelMethod:
             self._knobs = (
                 Blueprint(self._shape, self._target, rng) if self._data is None else self._fit(self._data, rng)
             )
-        knobs, steering = self._knobs, self._steering
-        if steering is None:
+        knobs, calibration = self._knobs, self._calibration
+        if calibration is None:
             return self._draw(knobs, rng.standard_normal(len(knobs.stiffness)) * (knobs.explored_share > 0), rng)
-        if not steering.is_over:
-            return self._draw(knobs, steering.propose(rng), rng)
-        self._final = self._final or knobs(steering.centre)
-        return self._draw(knobs, steering.centre, rng, self._final)
+        if not calibration.is_over:
+            return self._draw(knobs, calibration.propose(rng), rng)
+        self._final = self._final or knobs(calibration.centre)
+        return self._draw(knobs, calibration.centre, rng, self._final)
 
     def encode(self, dataset: Dataset, rng: np.random.Generator) -> Draw:
         """A model that is fitted to the dataset."""
@@ -141,7 +141,7 @@ class ModelMethod:
         return genome.table
 
     def mutate(self, genome: Draw, score: Score | None, rng: np.random.Generator) -> Draw:
-        """A probe of the steering and, once the model is final, a draw of it with some rows drawn again."""
+        """A probe of the calibration and, once the model is final, a draw of it with some rows drawn again."""
         fresh = self.sample(rng)
         if self._leader is None or not fresh.model is self._leader.genome.model is self._final:
             return fresh
@@ -159,12 +159,14 @@ class ModelMethod:
         self._seen, self._lowest = self._seen + 1, min(self._lowest, trial.score.cost)
         if leader is None or self._standing(trial) < self._standing(leader):
             self._leader = leader = trial
-        if self._steering is not None:
-            if draw.knobs is self._knobs and not self._steering.is_over:
-                self._steering.observe(draw.setting, self._residuals(trial.score))
+        if self._calibration is not None:
+            if draw.knobs is self._knobs and not self._calibration.is_over:
+                self._calibration.observe(draw.setting, self._residuals(trial.score))
         elif self._knobs is None or self._seen >= self._knobs.explored_share * self._probes:
             self._knobs = knobs = leader.genome.knobs
-            self._steering = Steering(leader.genome.setting, knobs.stiffness, self._probes - self._seen, knobs.pace)
+            self._calibration = Calibration(
+                leader.genome.setting, knobs.stiffness, self._probes - self._seen, knobs.pace
+            )
 
     def model(self, genome: Draw) -> Model:
         """What fresh rows are drawn from. Where a vector is all that it stands for, its draws are held to that."""

@@ -26,7 +26,7 @@ class Pace:
     reach: float
 
 
-class Steering:
+class Calibration:
     """Proposes `probes` settings, and learns from their residuals.
 
     Parameters
