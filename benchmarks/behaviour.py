@@ -23,7 +23,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import ndse
-from ndse.suites.folds import assign_folds
+from ndse.learners.folds import assign_folds
 
 BUDGET = 2000
 JUDGES = {

@@ -30,12 +30,12 @@ if TYPE_CHECKING:
     from ndse.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
     from ndse.models.storage import load_model as load_model
+    from ndse.store.reading import load_suite as load_suite
+    from ndse.store.verification import verify as verify
     from ndse.streams.stream import stream as stream
     from ndse.studies.study import study as study
     from ndse.suites.filling import fill as fill
-    from ndse.suites.reading import load_suite as load_suite
     from ndse.suites.twins import suite as suite
-    from ndse.suites.verification import verify as verify
     from ndse.targets.describe import describe as describe
     from ndse.targets.describe import load as load
     from ndse.targets.features import extractor as extractor
@@ -76,9 +76,9 @@ _HOMES = {
     "stream": "streams.stream",
     "study": "studies.study",
     "fill": "suites.filling",
-    "load_suite": "suites.reading",
+    "load_suite": "store.reading",
     "suite": "suites.twins",
-    "verify": "suites.verification",
+    "verify": "store.verification",
 }
 
 __all__ = sorted(_HOMES)

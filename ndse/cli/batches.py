@@ -15,7 +15,7 @@ from ndse.cli.terminal import as_flags, fail, show, tell
 from ndse.report import text
 
 if TYPE_CHECKING:
-    from ndse.suites.reading import Suite
+    from ndse.store.reading import Suite
 
 Source = Annotated[
     str, flag("--from", "SOURCE", DATA, "corpus, a folder, openml-suite:ID, or targets joined by commas.")

@@ -20,7 +20,7 @@ Where = Annotated[
 Features = Annotated[
     str | None, flag("--features", "SET", DATA, "What --like matches and metadata.csv lists. Usually behaviour.")
 ]
-Count = Annotated[int, flag("--count", "N", OUTPUT, "How many datasets. A higher number extends the folder.")]
+Count = Annotated[int, flag("--count", "N", OUTPUT, "How many datasets, up to 1,000,000. More extend the folder.")]
 Seed = Annotated[int, flag("--seed", "N", OUTPUT, "The same seed gives the same bytes.")]
 
 

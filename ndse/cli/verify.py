@@ -14,7 +14,7 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a res
 
 def verify(folder: Folder, *, jobs: options.Jobs = 1, quiet: options.Quiet = False) -> None:
     """Check a folder's hashes, and measure its datasets again with plain pymfe."""
-    from ndse.suites.verification import verify
+    from ndse.store.verification import verify
 
     with batches.overall_progress(quiet=quiet) as progress:
         found = verify(folder, jobs=jobs, progress=progress)

@@ -17,8 +17,9 @@ from ndse.core.protocols import Extractor, Score
 from ndse.core.shape import Shape
 from ndse.core.target import Target
 from ndse.fitness.distance import Distance
-from ndse.learners.cross_validation import FOLDS, CrossValidation
+from ndse.learners.cross_validation import CrossValidation
 from ndse.learners.estimators import FailureLimit, without_warnings
+from ndse.learners.folds import FOLDS
 from ndse.learners.portfolio import named_choices
 from ndse.learners.tasks import LEARNING
 

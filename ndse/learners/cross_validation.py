@@ -8,9 +8,8 @@ import numpy as np
 from ndse.core.dataset import Dataset, Flags, Floats, Ints, Task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.learners.estimators import make_estimator, without_warnings
+from ndse.learners.folds import FOLDS
 from ndse.learners.tasks import LEARNING
-
-FOLDS = 5
 
 
 def cross_validated_score(estimator: Any, dataset: Dataset, folds: Ints) -> float:

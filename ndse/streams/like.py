@@ -22,12 +22,12 @@ from ndse.core.words import counted
 from ndse.datasets import reference
 from ndse.execution import executor
 from ndse.models.prior_columns import gaps_trait, share_trait
+from ndse.store.digests import derived_seed, rounded
+from ndse.store.layout import Record
+from ndse.store.members import Member, list_members, measure_source, unique_names
 from ndse.streams.drawing import SIZE_FEATURES, Size, least_rows
 from ndse.streams.fitting import fit_traits
 from ndse.streams.mixture import Component, Mixture, bundled_mixture
-from ndse.suites import collection
-from ndse.suites.manifest import Record
-from ndse.suites.members import Member, derived_seed, list_members, unique_names
 from ndse.targets import spec
 from ndse.targets.features import extractor, measure, require_defined, select
 from ndse.targets.resolution import Source
@@ -123,7 +123,7 @@ class Fitter:
         if source.written is not None:
             extract = select(list(spec.parse(source.written)[0]), self.extract)
             require_defined(extract, self.task)
-        values, classes = collection.measure(source, extract, allow_undefined=True)
+        values, classes = measure_source(source, extract, allow_undefined=True)
         size = _size_of(source, extract, values, 1 if self.task == "regression" else classes)
         record = {
             "name": member.name,
@@ -139,7 +139,7 @@ class Fitter:
         size, values, known = evidence
         target = np.array(list(values.values()))
         simulate = partial(measure, select(list(values), self.extract)) if values else lambda dataset: target
-        return fit_traits(size, target, simulate, known, derived_seed(0, collection.rounded(target), size)).round(1)
+        return fit_traits(size, target, simulate, known, derived_seed(0, rounded(target), size)).round(1)
 
     def _readable(self, members: Sequence[Member]) -> Iterator[Described]:
         for member in members:
@@ -164,7 +164,7 @@ def _size_of(source: Source, extract: Extractor, values: Mapping[str, float], cl
     else:
         stated = {one.quantity: values[one.name] for one in specs_of(extract)}
         if source.entry is not None:
-            stated = collection.measure(source, extractor(SIZE_FEATURES[:2]))[0]
+            stated = measure_source(source, extractor(SIZE_FEATURES[:2]))[0]
         rows, columns = round(stated.get("nr_inst", _USUAL_ROWS)), round(stated.get("nr_attr", _USUAL_COLUMNS))
     if not 1 <= columns <= MAX_COLUMNS or classes > MAX_CLASSES:
         raise InputError(
@@ -194,7 +194,7 @@ def _evident(source: Source) -> dict[str, float]:
             "gaps": gaps_trait(0 if data.gaps is None else data.gaps.mean()),
         }
     if source.entry is not None and source.entry.task == "classification":
-        counts = collection.measure(source, select(["nr_cat", "nr_attr"], extractor("pymfe")))[0]
+        counts = measure_source(source, select(["nr_cat", "nr_attr"], extractor("pymfe")))[0]
         return {"nominal": share_trait("nominal", counts["nr_cat"] / counts["nr_attr"])}
     return {}
 

@@ -11,8 +11,8 @@ import numpy as np
 from ndse.core.dataset import Floats, Task
 from ndse.core.shape import MAX_CELLS
 from ndse.models.traits import KINDS, of_kind
+from ndse.store.layout import Record
 from ndse.streams.drawing import TRAITS, Size, least_rows
-from ndse.suites.manifest import Record
 
 FEATURES: dict[Task, str] = {"classification": "behaviour", "regression": "regression"}
 """The sets to which the bundled priors are fitted."""

@@ -1,26 +1,26 @@
 """`stream`: as many different datasets as are wanted, in memory or in a folder."""
 
-import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any, overload
 
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Task, require_task
+from ndse.core.errors import InputError
 from ndse.execution.executor import Progress, start_workers
-from ndse.generation.output import json_bytes
-from ndse.io.folder import claim
 from ndse.io.writers import require_format
+from ndse.store.digests import digest
+from ndse.store.lineage import DRAWS
+from ndse.store.reading import Suite, load_suite
+from ndse.store.sharded import ShardedFolder
+from ndse.store.shards import MOST_DATASETS
 from ndse.streams.drawing import SIZE_FEATURES
-from ndse.streams.folder import Maker, StreamFolder
+from ndse.streams.folder import Maker, write_stream
 from ndse.streams.like import Fitter, collection_records, members_like
 from ndse.streams.mixture import FEATURES, bundled_mixture
 from ndse.streams.region import Region, parse_where
 from ndse.streams.sampler import Sampler
-from ndse.suites.members import digest
-from ndse.suites.reading import Suite, load_suite
 from ndse.targets.features import Features, extractor, select, task_of, written
 
 Where = Mapping[str, float | Sequence[float | None]]
@@ -115,7 +115,7 @@ def stream(
         The collection to resemble: any source of `suite`, or a frame or CSV file with a vector in each row.
         By default a bundled prior of small, large and multi-class tables.
     count : int, optional
-        By default there is no end or, with `out`, 1,000.
+        By default there is no end or, with `out`, 1,000. A folder holds at most 1,000,000.
     seed : int
     task : {"classification", "regression"}, optional
         By default classification, unless the features or `where` are of regression.
@@ -149,6 +149,11 @@ def stream(
     require_whole("seed", seed, minimum=0)
     if count is not None:
         require_whole("count", count, minimum=0 if out is None else 1)
+        if out is not None and count > MOST_DATASETS:
+            raise InputError(
+                f"A folder holds at most {MOST_DATASETS:,} datasets, not {count:,}. "
+                "Lower `count=`, and write more folders with another `seed=`."
+            )
     require_format(format)
     ranges, drop = parse_where(where), [drop] if isinstance(drop, str) else list(drop or ())
     if task is None:
@@ -162,7 +167,7 @@ def stream(
         mixture = Fitter(extract, task, label, drop).mixture(members, workers) if members else bundled_mixture(task)
         sampler = Sampler.of(mixture, region, int(seed))
         if out is None:
-            return Stream(sampler, range(sys.maxsize if count is None else count))
+            return Stream(sampler, range(sys.maxsize if count is None else min(count, sys.maxsize)))
         settings = {
             "task": task,
             "where": ranges,
@@ -175,10 +180,8 @@ def stream(
             "file_format": format,
         }
         listed = select([*extract.names, *(spec.name for spec in region.specs)], extract)
-        with claim(Path(out), inputs=[member.file for member in members]) as claimed:
-            folder = StreamFolder(claimed, "stream", json.loads(json_bytes(settings)), force)
+        inputs = [member.file for member in members]
+        with ShardedFolder.open(out, "stream", settings, DRAWS, force=force, inputs=inputs) as folder:
             maker, collection = Maker(sampler, listed, format), collection_records(mixture, listed, task)
-            folder.write(
-                maker, collection, int(count or _FOLDER_COUNT), workers, progress or (lambda done, total: None)
-            )
+            write_stream(folder, maker, collection, int(count or _FOLDER_COUNT), workers, progress or (lambda *_: None))
     return load_suite(out)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ndse.core.dataset import Floats
+from ndse.store.layout import Record
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.meta_model import MOST_TRAINED, Examples, predict
 from ndse.studies.real import Real
-from ndse.suites.manifest import Record
 
 SINGLE_BEST, REAL, BOTH, SYNTHETIC = "single best", "real", "real + synthetic", "synthetic"
 

@@ -13,7 +13,7 @@ from typing import Any
 import cloudpickle
 import joblib
 
-from ndse.suites.members import digest
+from ndse.store.digests import digest
 
 # cloudpickle gives each class that it writes out a random identifier.
 _CLASS_IDENTIFIER = re.compile(rb"\x8c [0-9a-f]{32}(?=\x94N)")

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from ndse.core.dataset import Dataset
+from ndse.store.digests import derived_seed
+from ndse.store.layout import Record
 from ndse.studies.families import find_families
 from ndse.studies.real import Real, effective_rows
 from ndse.studies.scoring import Scores
 from ndse.studies.similarity import copies, sketch_of
-from ndse.suites.manifest import Record
-from ndse.suites.members import derived_seed
 
 
 @dataclass(eq=False)

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from scipy.stats import entropy
 
 from ndse.core.dataset import Dataset, Ints, Task
@@ -16,13 +15,14 @@ from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
 from ndse.execution.plugin import Plugin
+from ndse.store.layout import DATASETS, MANIFEST, Record
+from ndse.store.lineage import Lineage
+from ndse.store.members import Member, list_members, measure_source, unique_names
+from ndse.store.metadata import agree
+from ndse.store.reading import Suite
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
 from ndse.studies.reference import reference_table
 from ndse.studies.scoring import Learner, Scores
-from ndse.suites.collection import measure
-from ndse.suites.manifest import DATASETS, MANIFEST, Record, agree
-from ndse.suites.members import Member, list_members, unique_names
-from ndse.suites.reading import Suite
 from ndse.targets.features import extractor, real_values, select
 from ndse.targets.resolution import Source
 
@@ -31,6 +31,8 @@ _log = logging.getLogger(__name__)
 _MOST_WARNINGS = 5
 # The meta-model learns from the features that are defined on this share of the synthetic datasets.
 _LEAST_DEFINED = 0.8
+# How real tables are read and measured, where a folder's command has no such setting.
+_USUAL_SETTINGS: Record = {"features": None, "label": None, "drop": (), "max_rows": None, "rows": None, "seed": 0}
 
 
 def effective_rows(class_counts: Sequence[int] | Ints) -> float:
@@ -67,7 +69,8 @@ class RealData:
     """Finds and loads them. `members` has all, `own` the suite's by name, and `skipped` the reasons for the rest."""
 
     def __init__(self, suite: Suite, task: Task) -> None:
-        self._suite, self._settings, self.task = suite, suite.manifest["settings"], task
+        self._suite, self.lineage, self.task = suite, Lineage.of(suite.manifest), task
+        self._settings = _USUAL_SETTINGS | suite.manifest["settings"]
         vectors = (entry["achieved"] for entry in suite.manifest["datasets"])
         defined = Counter(name for vector in vectors for name, value in vector.items() if value is not None)
         self.features = [name for name, count in defined.items() if count >= _LEAST_DEFINED * len(suite)]
@@ -82,7 +85,7 @@ class RealData:
         self.skipped: list[Record] = []
         self._lost: dict[Real, str] = {}
         with _without_notices():
-            self.own = {record["name"]: self._reloaded(record) for record in _own_records(suite.manifest)}
+            self.own = {record["name"]: self._reloaded(record) for record in self.lineage.real(suite.manifest)}
         self.members = list(self.own.values())
 
     def add(self, source: Any, *, label: str | None, drop: Sequence[str], only_rows: bool = False) -> None:
@@ -112,10 +115,10 @@ class RealData:
         """Once all are added, give the reference datasets their bundled scores, or else their bundled rows."""
         vectors = [real for real in self.members if real.key is not None and real.data is None]
         if vectors and self.extract is not None and not all(one.preset for one in portfolio):
-            has_twins = self._suite.manifest["command"] == "suite"
             _log.info("The reference vectors have no rows for your learners, so the bundled datasets stand in.")
             with _without_notices():
-                self.add([one.name for one in bundled.catalogue(self.task)], label=None, drop=(), only_rows=has_twins)
+                names = [one.name for one in bundled.catalogue(self.task)]
+                self.add(names, label=None, drop=(), only_rows=self.lineage.twins)
         for real in (one for one in vectors if one.data is None):
             known = reference_table(self.task).loc[real.key].dropna()
             real.scores.values = {one.name: known[at] for one in portfolio if (at := f"algo_{one.preset}") in known}
@@ -143,7 +146,7 @@ class RealData:
         assert self.extract is not None
         if source.data is not None and callable(measured_rows := self._method.trait("measured")):
             source = replace(source, data=measured_rows(source.data, self._settings["rows"]))
-        return measure(source, self.extract, allow_undefined=True)
+        return measure_source(source, self.extract, allow_undefined=True)
 
     def _take(self, new: Real, only_rows: bool) -> None:
         same = [one for one in self.members if _same_values(one.values, new.values, self.features)]
@@ -201,31 +204,15 @@ class RealData:
         self.skipped += lost
 
     def starts(self, entry: Record) -> list[Record]:
-        """The origins of the datasets from which a search started, but for a fill's variant of one of its `sources`."""
-        varies_own = self._suite.manifest["command"] == "fill" and callable(self._method.trait("measured"))
-        varied = [record["source"] for record in self._suite.manifest["real"]] if varies_own else []
+        """The origins of the datasets from which a search started, but for those that the folder's recipe varies."""
+        manifest = self._suite.manifest
+        varies_own = self.lineage.recipe is not None and callable(self._method.trait("measured"))
+        varied = [record["source"] for record in self.lineage.real(manifest)] if varies_own else []
         return [origin for origin in entry.get("parents", ()) if origin not in varied]
 
     def sources(self, entry: Record) -> list[Real]:
         """The real datasets that one of the suite's was made for."""
-        manifest = self._suite.manifest
-        if manifest["command"] == "fill":
-            return list(self.own.values())
-        return [self.own[entry["like"] if manifest["command"] == "stream" else _target_name(entry, manifest)]]
-
-
-def _target_name(entry: Record, manifest: Record) -> str:
-    return str(entry["name"].rpartition("_")[0] if manifest["settings"]["per_target"] > 1 else entry["name"])
-
-
-def _own_records(manifest: Record) -> list[Record]:
-    if manifest["command"] != "suite":
-        return list(manifest["real" if manifest["command"] == "fill" else "collection"])
-    entries = {_target_name(entry, manifest): entry for entry in manifest["datasets"]}
-    return [
-        {**entry, "name": name, "values": {key: float(np.mean(wanted)) for key, wanted in entry["target"].items()}}
-        for name, entry in entries.items()
-    ]
+        return [self.own[name] for name in self.lineage.sources(entry, self._suite.manifest)]
 
 
 def _real(name: str, source: Source, task: Task, values: dict[str, float], classes: int) -> Real:

@@ -12,16 +12,17 @@ import pandas as pd
 
 from ndse.core.dataset import Floats
 from ndse.generation.output import versions
+from ndse.report.folders import render_folder
 from ndse.report.space import project, projection_of
 from ndse.report.study import score_key, traits, twin_scores
+from ndse.store.annotation import commit_study
+from ndse.store.layout import Record
+from ndse.store.manifest import FORMAT
 from ndse.studies.comparison import SplitResult, summarise, vectors_of
 from ndse.studies.leaks import Synthetic
 from ndse.studies.meta_model import imputed
 from ndse.studies.real import Real
 from ndse.studies.run import Run
-from ndse.suites import manifest as layout
-from ndse.suites.annotation import commit_study
-from ndse.suites.manifest import Record
 
 _TIE = 1e-8
 # It differs from run to run.
@@ -83,7 +84,7 @@ def write_study(
     entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
     winners = np.array([entry["best"] or "" for entry in entries])
     record: Record = {
-        "format": layout.FORMAT,
+        "format": FORMAT,
         "settings": settings,
         "versions": versions(),
         "task": run.data.task,
@@ -114,7 +115,7 @@ def write_study(
         f"algo_{name}": {one.name: one.scores.values.get(name) for one in run.made} for name in record["classifiers"]
     }
     files = {name: table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
-    commit_study(suite.path, suite.manifest, record, files, columns)
+    commit_study(suite.path, suite.manifest, record, files, columns, render_folder(suite.manifest, record))
     return Study(suite.path, record, **tables)
 
 
@@ -122,7 +123,7 @@ def _entry(run: Run, one: Real | Synthetic) -> Record:
     names = [learner.name for learner in run.portfolio]
     scores = {name: one.scores.values[name] for name in names if name in one.scores.values}
     failures = {name: one.scores.failures[name] for name in names if name in one.scores.failures}
-    target = one.sources[0] if isinstance(one, Synthetic) and run.command == "suite" else None
+    target = one.sources[0] if isinstance(one, Synthetic) and run.lineage.twins else None
     best = [name for name, score in scores.items() if score >= max(scores.values()) - _TIE]
     all_competed = best and len(scores) + len(failures) == len(names)
     return {

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from ndse.core.errors import NdseError
 from ndse.execution.executor import Progress, Workers
 from ndse.learners.tasks import LEARNING
+from ndse.store.digests import digest
+from ndse.store.layout import STUDY
+from ndse.store.reading import Suite
 from ndse.studies.comparison import is_complete
 from ndse.studies.controls import GENERATORS
 from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
@@ -13,10 +16,7 @@ from ndse.studies.meta_model import MOST_TRAINED
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real, RealData
 from ndse.studies.scoring import Learner, Scorer, indicator_counts, real_folds
-from ndse.studies.synthetic import refill, score_suite, scored_controls
-from ndse.suites.manifest import STUDY
-from ndse.suites.members import digest
-from ndse.suites.reading import Suite
+from ndse.studies.synthetic import remake, score_suite, scored_controls
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Run:
     ) -> None:
         data.finish(portfolio)
         self.suite, self.data, self.portfolio, self.features = suite, data, portfolio, data.features
-        self.learning, self.command = LEARNING[data.task], suite.manifest["command"]
+        self.learning, self.lineage = LEARNING[data.task], data.lineage
         self._workers, self.steps, self._planned = workers, ProgressCounter(progress), 0
         # Real and synthetic tables must be seen alike. Bundled scores are of codes, which numeric twins imitate too.
         has_bundled_scores = any(real.scores.values for real in data.members)
@@ -66,7 +66,7 @@ class Run:
             Synthetic.of(entry, data.sources(entry), [parents[digest(origin)] for origin in data.starts(entry)])
             for entry in entries
         ]
-        self._control_count = min(len(self.made), MOST_TRAINED) if self.command == "stream" and data.extract else 0
+        self._control_count = min(len(self.made), MOST_TRAINED) if self.lineage.independent and data.extract else 0
         self.compared: list[str] = []
         self.usable: list[Real] = []
         self.fills: dict[Split, str] = {}
@@ -75,7 +75,7 @@ class Run:
         """Score the suite and the real datasets. The progress already allows for the `training_sets` to come."""
         tables = [(real.data, real.scores) for real in self.data.members if real.data is not None]
         self.steps.expect(len(self.made) + len(tables) + (self._control_count if training_sets else 0))
-        self._plan_refills(training_sets if self.command == "fill" else 0)
+        self._plan_refills(training_sets if self.lineage.recipe else 0)
         score_suite(self.suite, self.made, self._known, self._scorer, self.steps)
         if not any(one.scores.values for one in self.made):
             name, reason = min(self.made[0].scores.failures.items())
@@ -113,8 +113,8 @@ class Run:
         return list(make_splits(self.usable, count, sizes, seed, parents if can_spare else ()))
 
     def needs_refill(self, split: Split) -> bool:
-        """A fill looked for gaps among its whole collection, so it serves only a split that trains on all of that."""
-        return self.command == "fill" and split.source_exclusion(self.made[0].sources) is not None
+        """A folder with a recipe has seen its whole collection, so it serves only a split that trains on all of it."""
+        return self.lineage.recipe is not None and split.source_exclusion(list(self.data.own.values())) is not None
 
     def candidates(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
         """Each split's synthetic datasets, scored. The split still decides which of them it admits."""
@@ -128,7 +128,7 @@ class Run:
         return {split: self._refill(split) if self.needs_refill(split) else self.made for split in splits}
 
     def controls(self) -> dict[str, list[Synthetic]] | None:
-        """For a stream, which is meant to train a model alone, the datasets to set beside it."""
+        """For independent draws, which are meant to train a model alone, the datasets to set beside it."""
         if not self._control_count or self.data.extract is None:
             return None
         task, count = self.data.task, self._control_count
@@ -142,7 +142,7 @@ class Run:
     def _refill(self, split: Split) -> list[Synthetic]:
         parents = [parent for parent in self._parents if parent.family not in split.held_out]
         with self.steps.part(len(self.made)) as progress:
-            suite = refill(self.suite, split, parents, self._workers, progress)
+            suite = remake(self.suite, str(self.lineage.recipe), split, parents, self._workers, progress)
         self.steps.expect(len(suite) - len(self.made))
         self._planned -= 1
         made = [Synthetic.of(entry, split.training, parents) for entry in suite.manifest["datasets"]]

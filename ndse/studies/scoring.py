@@ -16,13 +16,13 @@ from ndse.execution.executor import Call, Failed, Workers, outcomes
 from ndse.generation.output import json_bytes
 from ndse.io.atomic import remove_leftovers, write_atomically
 from ndse.learners.cross_validation import cross_validated_score
+from ndse.learners.folds import assign_folds
 from ndse.learners.portfolio import named_choices
 from ndse.learners.tasks import LEARNING, Learning
 from ndse.learners.terms import level_counts
 from ndse.learners.training import with_indicators
+from ndse.store.digests import digest
 from ndse.studies.fingerprints import fingerprint, legacy_fingerprint
-from ndse.suites.folds import assign_folds
-from ndse.suites.members import digest
 
 # A column of more levels would swamp the others with its indicators.
 _MOST_INDICATORS = 50

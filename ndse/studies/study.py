@@ -9,14 +9,14 @@ from typing import Any
 from ndse.core.checks import require_whole
 from ndse.core.errors import InputError
 from ndse.execution.executor import Progress, start_workers
+from ndse.store.annotation import claim_for_study
+from ndse.store.layout import MANIFEST, STUDY_RECORD, Record
+from ndse.store.reading import Suite, load_suite
 from ndse.studies.comparison import run_split
 from ndse.studies.real import RealData
 from ndse.studies.results import Study, write_study
 from ndse.studies.run import Run
 from ndse.studies.scoring import portfolio_of
-from ndse.suites.annotation import claim_for_study
-from ndse.suites.manifest import MANIFEST, STUDY_RECORD, Record
-from ndse.suites.reading import Suite, load_suite
 
 _log = logging.getLogger(__name__)
 

@@ -1,30 +1,24 @@
-"""The synthetic datasets of a study: the suite's own, a fill that is made again without a leak, and controls."""
+"""The synthetic datasets of a study: the suite's own, those that are made again without a leak, and controls."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ndse.core.dataset import Task
 from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor
 from ndse.datasets.sources import Loaded
-from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Progress, Workers
+from ndse.store.layout import STUDY
+from ndse.store.reading import Suite
 from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real
 from ndse.studies.scoring import Scored, Scorer, real_folds
-from ndse.suites.collection import collection_of
-from ndse.suites.filling import Plan, fill_collection
-from ndse.suites.manifest import STUDY, Record
-from ndse.suites.members import digest
-from ndse.suites.reading import Suite
-from ndse.suites.request import Request
+from ndse.suites.refilling import refill
 from ndse.targets.features import measure
 
-_PLUGINS = ("method", "optimizer", "fitness", "features", "task")
-_SEARCH = (*_PLUGINS, "budget", "seed", "time", "scale", "weights", "rows", "columns", "class_weights")
+_RECIPES = {"fill": refill}
 
 
 def score_suite(
@@ -56,34 +50,19 @@ def scored_controls(
     return controls
 
 
-def refill(suite: Suite, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress) -> Suite:
-    """The same fill, in a folder inside it, that knows no real datasets but `parents` and those to train on.
-
-    A fill otherwise takes two things from the 298 reference datasets: the scale of a feature that does not vary in
-    its collection, and the ranges off a grid's axes.
-    """
-    settings = suite.manifest["settings"]
-    request = _request_of(settings)
+def remake(
+    suite: Suite, recipe: str, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress
+) -> Suite:
+    """The same folder, made inside itself, that knows no real datasets but `parents` and those to train on."""
+    if recipe not in _RECIPES:
+        raise InputError(f"This ndse does not know the recipe {recipe!r}. Upgrade ndse.")
     defined = (real for real in split.training if all(map(math.isfinite, real.values.values())))
     training = sorted(defined, key=lambda real: real.name)
-    starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
     records = [
         {"name": real.name, "given": None, "source": real.source, "classes": real.classes, "values": real.values}
         for real in training
     ]
-    config = request.config
-    tables = {real.name: config.measured_rows(real.data) for real in training if real.data and config.samples_rows}
-    collection = collection_of(records, config, own_sigmas=True, tables=tables)
-    collection = replace(collection, job=replace(collection.job, starts=starts))
-    name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
-    plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
-    return fill_collection(request, collection, plan, suite.path / STUDY / "fills" / name, workers, progress)
-
-
-def _request_of(settings: Record) -> Request:
-    """Plugins are recorded by name, and their options as JSON, so not every fill from Python can be repeated."""
-    search = {**{key: settings[key] for key in _SEARCH if key in settings}, **settings["options"]}
-    try:
-        return Request(SearchConfig.of(**search), settings["file_format"])
-    except TypeError as error:
-        raise InputError(f"Its options are not plain values ({error}).") from error
+    tables = {real.name: real.data for real in training if real.data is not None}
+    starts = [Loaded(real.data, real.source["name"], real.source) for real in parents if real.data is not None]
+    within = suite.path / STUDY / "fills"
+    return _RECIPES[recipe](suite.manifest["settings"], records, tables, starts, within, workers, progress)

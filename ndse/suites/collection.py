@@ -19,11 +19,12 @@ from ndse.datasets import reference
 from ndse.execution.config import SearchConfig
 from ndse.execution.initialization import starting_datasets
 from ndse.execution.job import Job, target_of
-from ndse.suites.manifest import Record
-from ndse.suites.members import Member, digest
+from ndse.store.digests import digest, rounded
+from ndse.store.layout import Record
+from ndse.store.members import Member, measure_source
 from ndse.suites.request import Request
-from ndse.targets import features, spec
-from ndse.targets.features import extractor, real_values, select, task_of
+from ndse.targets import spec
+from ndse.targets.features import extractor, select
 from ndse.targets.resolution import Source
 
 _log = logging.getLogger(__name__)
@@ -93,11 +94,6 @@ class Collection:
         return np.asarray(vectors[..., sizes].prod(axis=-1))
 
 
-def rounded(values: Floats) -> list[str]:
-    """Values without the last digits, in which one machine may differ from another."""
-    return [f"{value:.6g}" for value in np.round(values, 9).ravel() + 0.0]
-
-
 def measure_collection(members: Sequence[Member], request: Request, axes: Sequence[str] = ()) -> Collection:
     """Load and measure each member. One that cannot be is skipped, with a warning."""
     config, tables = request.config, {}
@@ -109,7 +105,7 @@ def measure_collection(members: Sequence[Member], request: Request, axes: Sequen
         try:
             source = request.load(member)
             source = replace(source, data=source.data and config.measured_rows(source.data))
-            values, classes = measure(source, extract, allow_undefined=True)
+            values, classes = measure_source(source, extract, allow_undefined=True)
         except (NdseError, OSError) as error:
             if isinstance(member.given, reference.Entry):
                 raise
@@ -178,24 +174,3 @@ def collection_of(
     job = Job(**vars(config), shape=shape, source=source, target=target, extractor=extract, starts=starts)
     job.check_options()
     return Collection(job, vectors, counts, units, records, list(skipped), tables or {})
-
-
-def measure(source: Source, extract: Extractor, *, allow_undefined: bool = False) -> tuple[dict[str, float], int]:
-    """A dataset's or a vector's value for each feature, and its number of classes."""
-    usual = 1 if (source.entry.task if source.entry else task_of(extract)) == "regression" else 2
-    if source.data is not None:
-        found = dict(zip(extract.names, features.measure(extract, source.data), strict=True))
-        classes = len(source.data.class_counts)
-    elif source.entry is not None:
-        row = reference.entries(source.entry.task).index(source.entry)
-        found, classes = {name: values[row] for name, values in real_values(extract, source.entry.task).items()}, usual
-    else:
-        wanted, stated = spec.parse(source.written or {})
-        found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or usual
-    usable = {name for name, value in found.items() if allow_undefined or np.isfinite(value)}
-    if missing := [name for name in extract.names if name not in usable]:
-        raise InputError(
-            f"{source.name} has no value for {', '.join(missing)}. "
-            "Choose other features, or give datasets on which they can be measured."
-        )
-    return {name: float(found[name]) for name in extract.names}, classes

@@ -17,16 +17,20 @@ from ndse.core.errors import InputError
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Call, Failed, Progress, Workers, start_workers
 from ndse.execution.job import shape_of
-from ndse.suites.collection import Collection, measure_collection, rounded
-from ndse.suites.folder import SuiteFolder, open_folder
+from ndse.report.folders import render_folder
+from ndse.store.digests import derived_seed, digest, rounded
+from ndse.store.layout import Record
+from ndse.store.lineage import GAPS
+from ndse.store.listed import ListedFolder
+from ndse.store.made import Made
+from ndse.store.members import Member, list_members
+from ndse.store.reading import Suite, load_suite
+from ndse.suites.collection import Collection, measure_collection
 from ndse.suites.frontier import Frontier
 from ndse.suites.gaps import Gap, GapFinder
 from ndse.suites.grid import Grid
-from ndse.suites.manifest import Record
-from ndse.suites.members import Member, derived_seed, digest, list_members
-from ndse.suites.reading import Suite, load_suite
 from ndse.suites.request import Request
-from ndse.suites.tasks import Made, Outcome, make_dataset
+from ndse.suites.tasks import Outcome, make_dataset
 from ndse.targets.features import DEFAULT_SETS, Features, extractor, real_values, task_of
 from ndse.targets.resolution import Source
 
@@ -119,7 +123,7 @@ def fill_collection(
         axes=axes,
         bins=plan.bins if axes else None,
     )
-    with open_folder(out, "fill", settings, members, force=force, init=request.config.init) as folder:
+    with ListedFolder.open(out, "fill", settings, GAPS, force=force, inputs=request.inputs(members, out)) as folder:
         if not folder.is_complete():
             _Filling(request, collection, finder, plan.count, folder, workers).run(progress or (lambda *_: None))
         elif members:
@@ -166,7 +170,7 @@ class _Filling:
         collection: Collection,
         finder: GapFinder,
         count: int,
-        folder: SuiteFolder,
+        folder: ListedFolder,
         workers: Workers,
     ) -> None:
         self._request, self._collection, self._finder = request, collection, finder
@@ -195,6 +199,7 @@ class _Filling:
         self._folder.finish(
             self._entries,
             self._failures,
+            render_folder,
             coverage=self._finder.coverage(),
             units=dict(zip(self._collection.features, self._collection.units.tolist(), strict=True)),
             real=self._collection.records,
@@ -259,7 +264,7 @@ class _Filling:
         placement = np.array([achieved[feature] for feature in self._collection.features], dtype=float)
         if (reason := self._finder.judge(search.gap, placement)) is not None:
             facts = {"fingerprint": search.fingerprint, "reason": reason, "achieved": achieved}
-            self._discarded.append(self._folder.discard(name, **facts))
+            self._discarded.append(self._folder.note(name, **facts))
         elif isinstance(outcome, Made):
             real = self._collection.records[search.gap.nearby]["source"]
             parents = outcome.record["parents"] if self._table_near(search.gap) is None else [real]

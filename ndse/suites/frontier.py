@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ndse.core.dataset import Floats
+from ndse.store.layout import Record
 from ndse.suites.collection import Collection
 from ndse.suites.gaps import Gap, nearest_distances, neighbour_distances
-from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
 _CANDIDATES = 100

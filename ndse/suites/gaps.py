@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ndse.core.dataset import Floats
-from ndse.suites.manifest import Record
+from ndse.store.layout import Record
 from ndse.suites.placement import Zone
 
 

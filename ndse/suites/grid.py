@@ -6,9 +6,9 @@ import numpy as np
 
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
+from ndse.store.layout import Record
 from ndse.suites.collection import Collection
 from ndse.suites.gaps import Gap
-from ndse.suites.manifest import Record
 from ndse.suites.placement import Zone
 
 # A search aims at the middle of a cell, less this share of it on each side.

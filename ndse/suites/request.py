@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ndse.core.checks import require_whole
 from ndse.core.errors import InputError, nearest_names
 from ndse.datasets.sources import Loaded
 from ndse.execution.config import SearchConfig
+from ndse.execution.initialization import listed
 from ndse.io.writers import require_format
-from ndse.suites.members import Member, digest
+from ndse.store.digests import digest
+from ndse.store.layout import DATASETS
+from ndse.store.members import Member
 from ndse.targets.features import extractor
 from ndse.targets.resolution import Source
 from ndse.targets.spec import checked_weight
@@ -62,3 +66,12 @@ class Request:
             "max_rows": self.max_rows,
             "file_format": self.format,
         }
+
+    def inputs(self, members: Sequence[Member], out: Path) -> list[Any]:
+        """The files and folders that a run reads, and so may not replace."""
+        own = (out.resolve(), (out / DATASETS).resolve())
+        if any(member.file is not None and member.file.parent.resolve() in own for member in members):
+            raise InputError(f"The folder {out} holds the datasets of `source=`. Choose another `out=`.")
+        starts = listed(self.config.init)
+        folders = (Path(one, DATASETS) for one in starts if isinstance(one, str | Path))
+        return [*(member.file for member in members), *starts, *folders]

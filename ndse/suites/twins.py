@@ -16,10 +16,13 @@ from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes, s
 from ndse.execution.initialization import starting_datasets
 from ndse.execution.job import Job
 from ndse.generation.notices import warn_if_resized
-from ndse.suites.folder import SuiteFolder, open_folder
-from ndse.suites.manifest import Record
-from ndse.suites.members import Member, derived_seed, list_members
-from ndse.suites.reading import Suite, load_suite
+from ndse.report.folders import render_folder
+from ndse.store.digests import derived_seed
+from ndse.store.layout import Record
+from ndse.store.lineage import TWINS
+from ndse.store.listed import ListedFolder
+from ndse.store.members import Member, list_members
+from ndse.store.reading import Suite, load_suite
 from ndse.suites.request import Request
 from ndse.suites.tasks import Outcome, make_dataset
 from ndse.targets.features import Features
@@ -75,16 +78,17 @@ def suite(
     request, members = Request(config, format, max_rows), list_members(source, config.task)
     starts = [] if init is None else starting_datasets(config)
     settings = request.settings(starts, targets=[member.name for member in members], per_target=per_target)
+    inputs = request.inputs(members, Path(out))
     with (
         start_workers(jobs, scheduler) as workers,
-        open_folder(Path(out), "suite", settings, members, force=force, init=init) as folder,
+        ListedFolder.open(out, "suite", settings, TWINS, force=force, inputs=inputs) as folder,
     ):
         _Twins(request, members, per_target, folder).make(workers, progress or (lambda done, total: None))
     return load_suite(out)
 
 
 class _Twins:
-    def __init__(self, request: Request, members: Sequence[Member], count: int, folder: SuiteFolder) -> None:
+    def __init__(self, request: Request, members: Sequence[Member], count: int, folder: ListedFolder) -> None:
         self._request, self._folder = request, folder
         suffixes = [""] if count == 1 else [f"_{number}" for number in range(1, count + 1)]
         self._families = [(member, [member.name + suffix for suffix in suffixes]) for member in members]
@@ -106,7 +110,7 @@ class _Twins:
         total = len(self._members)
         if self._entries:
             _log.info("%d of %d datasets are finished already.", len(self._entries), total)
-        if self._folder.is_complete():
+        if len(self._entries) == total and self._folder.is_complete():
             return
         progress(len(self._entries), total)
         for name, outcome in outcomes(workers, self._tasks(progress)):
@@ -114,6 +118,7 @@ class _Twins:
         self._folder.finish(
             [self._entries[name] for name in self._members if name in self._entries],
             [self._failures[name] for name in self._members if name in self._failures],
+            render_folder,
         )
 
     def _tasks(self, progress: Progress) -> Iterator[Call]:

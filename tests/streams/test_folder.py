@@ -103,6 +103,33 @@ def test_a_changed_index_is_found(copy):
 
 
 @pytest.mark.parametrize(
+    "edit",
+    [{"count": count} for count in (COUNT + 5, COUNT - 5, 100, 0, -1, 10**30)] + [{"shards": []}, {"shards": [1, 2]}],
+    ids=str,
+)
+def test_a_manifest_that_misstates_its_shards_is_found_and_the_command_repairs_it(copy, finished, edit):
+    manifest = json.loads((copy / "manifest.json").read_bytes())
+    (copy / "manifest.json").write_text(json.dumps(manifest | edit))
+    found = ndse.verify(copy)
+    assert found.problems and found.datasets == 0
+    with pytest.raises(ndse.NdseError, match="command again"):
+        ndse.load_suite(copy)[0]
+    ndse.stream(out=copy, count=COUNT, **RUN)
+    assert contents(copy) == contents(finished)
+
+
+@pytest.mark.parametrize("count", [1_000_001, 10**12])
+def test_more_datasets_than_a_folder_holds_are_refused_before_any_work(tmp_path, capsys, count):
+    assert main(["stream", "--count", str(count), "--like", "no-such.csv", "--out", str(tmp_path / "out")]) == 2
+    assert "at most 1,000,000 datasets" in capsys.readouterr().err and not (tmp_path / "out").exists()
+    assert "at most 1,000,000" in ndse.stream.__doc__
+
+
+def test_a_stream_in_memory_may_have_any_count():
+    assert repr(ndse.stream(count=10**30)) == "Stream(endless, seed 0)"
+
+
+@pytest.mark.parametrize(
     ("change", "message"),
     [({"seed": 2}, "seed was 1 and is now 2"), ({"like": "4"}, "like was"), ({"count": 105}, "more than 105")],
 )

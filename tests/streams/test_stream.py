@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import ndse
-from ndse.suites.folds import assign_folds
+from ndse.learners.folds import assign_folds
 
 SMALL = {"nr_inst": [40, 120], "nr_attr": [3, 8]}
 

@@ -11,8 +11,8 @@ import ndse
 from ndse.datasets import bundled
 from ndse.execution import executor as workers
 from ndse.report.suite import render_suite
+from ndse.store.manifest import read_study
 from ndse.studies import scoring
-from ndse.suites.manifest import read_study
 
 QUICK = {"classifiers": "nb,lda", "splits": 3}
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -6,7 +6,7 @@ import pytest
 
 import ndse
 from ndse.io.writers import serialise
-from ndse.suites.members import list_members
+from ndse.store.members import list_members
 from tests.openml_server import OpenMLServer
 
 

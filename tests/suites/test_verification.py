@@ -74,6 +74,13 @@ def test_a_changed_dataset_with_a_matching_hash_is_caught_by_its_features(folder
     assert file == "datasets/small_1.csv" and "skewness.mean" in fault
 
 
+@pytest.mark.parametrize(("kept", "fault"), [([0, 1, 1], "lists small_2 2 times"), ([0], "lacks small_2")])
+def test_a_manifest_that_miscounts_its_datasets_is_caught(folder, kept, fault):
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"datasets": [manifest["datasets"][at] for at in kept]}))
+    assert fault in dict(ndse.verify(folder).problems)["manifest.json"]
+
+
 def test_a_flattering_error_is_caught(folder):
     edit_first_entry(folder, lambda entry: entry.update(error=entry["error"] + 0.01))
     assert "does not follow" in ndse.verify(folder).problems[0][1]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
-from ndse.learners.cross_validation import FOLDS
 from ndse.learners.tasks import LEARNING
+
+FOLDS = 5
 
 
 def assign_folds(dataset: Dataset, seed: int) -> Ints:
@@ -46,8 +47,3 @@ def _top_up(held: Ints, fold_sizes: Ints, rows: int) -> Ints:
     """Folds for more rows of a class: each goes where the class is rarest, and then to the smallest fold."""
     places = (held + np.arange(rows)[:, None]).ravel()
     return np.lexsort((np.tile(fold_sizes - held, rows), places))[:rows] % FOLDS
-
-
-def folds_file(folds: Ints) -> bytes:
-    """A CSV file with one column, whose rows are those of the dataset."""
-    return "".join(f"{line}\n" for line in ["fold", *folds.tolist()]).encode()

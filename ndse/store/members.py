@@ -15,10 +15,13 @@ import pandas as pd
 
 from ndse.core.dataset import Dataset, Task
 from ndse.core.errors import InputError
+from ndse.core.protocols import Extractor
 from ndse.core.sampling import stratified_sample
 from ndse.datasets import reference
 from ndse.datasets.sources import expand, load_data
-from ndse.generation.output import json_bytes
+from ndse.store.digests import derived_seed, digest
+from ndse.targets import features, spec
+from ndse.targets.features import real_values, task_of
 from ndse.targets.resolution import Source, find_source
 
 _log = logging.getLogger(__name__)
@@ -147,13 +150,24 @@ def unique_names(titles: Iterable[str]) -> list[str]:
     return list(names.values())
 
 
-def derived_seed(seed: int, *words: object) -> int:
-    """A seed for one part of the work, which the other parts and their order do not affect."""
-    return int(digest([seed, *words])[:8], 16) // 2
-
-
-def digest(value: Any) -> str:
-    """The SHA-256 of a dataset's values, or of anything that JSON can hold."""
-    if isinstance(value, Dataset):
-        return hashlib.sha256(value.X.tobytes() + value.y.tobytes()).hexdigest()
-    return hashlib.sha256(json_bytes(value)).hexdigest()
+def measure_source(
+    source: Source, extract: Extractor, *, allow_undefined: bool = False
+) -> tuple[dict[str, float], int]:
+    """A dataset's or a vector's value for each feature, and its number of classes."""
+    usual = 1 if (source.entry.task if source.entry else task_of(extract)) == "regression" else 2
+    if source.data is not None:
+        found = dict(zip(extract.names, features.measure(extract, source.data), strict=True))
+        classes = len(source.data.class_counts)
+    elif source.entry is not None:
+        row = reference.entries(source.entry.task).index(source.entry)
+        found, classes = {name: values[row] for name, values in real_values(extract, source.entry.task).items()}, usual
+    else:
+        wanted, stated = spec.parse(source.written or {})
+        found, classes = {name: (one.low + one.high) / 2 for name, one in wanted.items()}, stated or usual
+    usable = {name for name, value in found.items() if allow_undefined or np.isfinite(value)}
+    if missing := [name for name in extract.names if name not in usable]:
+        raise InputError(
+            f"{source.name} has no value for {', '.join(missing)}. "
+            "Choose other features, or give datasets on which they can be measured."
+        )
+    return {name: float(found[name]) for name in extract.names}, classes

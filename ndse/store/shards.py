@@ -1,4 +1,4 @@
-"""The entries of a stream's folder, which are too many for one manifest, and are kept in indexes of 100."""
+"""The entries of a folder of numbered datasets, which are too many for one manifest, and are kept in indexes of 100."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, overload
 
 from ndse.core.errors import NdseError
-from ndse.io.folder import sha256
+from ndse.core.words import counted
+from ndse.store.layout import DATASETS, FOLDS, MANIFEST, Record, damage
 
 SHARDS, SHARD_SIZE = "shards", 100
+# As many as the digits of the names allow.
+MOST_DATASETS = 1_000_000
 _PREFIX = "stream-"
-
-Record = dict[str, Any]
 
 
 def index_file(shard: int) -> str:
@@ -23,10 +24,10 @@ def dataset_name(position: int) -> str:
     return f"{_PREFIX}{position:06}"
 
 
-def dataset_files(position: int, format: str) -> tuple[str, str]:
+def dataset_files(position: int, format: str) -> dict[str, str]:
     """Where a dataset and its folds are."""
     place = f"{position // SHARD_SIZE:04}/{dataset_name(position)}"
-    return f"datasets/{place}.{format}", f"folds/{place}.csv"
+    return {"file": f"{DATASETS}/{place}.{format}", "folds": f"{FOLDS}/{place}.csv"}
 
 
 def shard_count(count: int) -> int:
@@ -57,10 +58,8 @@ class Shards(Sequence[Record]):
             return [self[one] for one in range(self._count)[position]]
         shard, within = divmod(range(self._count)[position], SHARD_SIZE)
         if (latest := self._latest)[0] != shard:
-            if fault := self._fault(shard):
-                raise NdseError(
-                    f"{self._folder / index_file(shard)} {fault}. Restore it, or run the stream's command again."
-                )
+            for file, fault in self._damage_of(shard).items():
+                raise NdseError(f"{self._folder / file} {fault}. Restore it, or run the folder's command again.")
             latest = self._latest = shard, read_index(self._folder, shard)
         return latest[1][within]
 
@@ -71,16 +70,23 @@ class Shards(Sequence[Record]):
         return self[int(digits)] if is_listed else None
 
     def damage(self) -> dict[str, str]:
-        """What is wrong with each index that is not as it was written."""
-        shards = range(shard_count(self._count))
-        return {index_file(shard): fault for shard in shards if (fault := self._fault(shard))}
+        """What is wrong with the manifest's count, or else with each index that is not as it was written."""
+        if fault := self.miscount():
+            return {MANIFEST: fault}
+        return {file: fault for shard in range(len(self._hashes)) for file, fault in self._damage_of(shard).items()}
 
-    def _fault(self, shard: int) -> str | None:
-        file = self._folder / index_file(shard)
-        if not file.is_file():
-            return "is missing"
-        is_intact = [sha256(file.read_bytes())] == list(self._hashes[shard : shard + 1])
-        return None if is_intact else "differs from its recorded SHA-256"
+    def miscount(self) -> str | None:
+        """How the manifest's count differs from what its shards hold, if it does."""
+        shards = len(self._hashes)
+        if shards != shard_count(self._count):
+            return f"has a count of {self._count:,}, and the hashes of {counted(shards, 'shard')} of {SHARD_SIZE}"
+        if not shards or self._damage_of(shards - 1):
+            return None
+        held = (shards - 1) * SHARD_SIZE + len(read_index(self._folder, shards - 1))
+        return None if held == self._count else f"has a count of {self._count:,}, and its shards hold {held:,}"
+
+    def _damage_of(self, shard: int) -> dict[str, str]:
+        return damage(self._folder, {index_file(shard): self._hashes[shard]})
 
 
 def read_index(folder: Path, shard: int) -> list[Record]:
@@ -90,18 +96,24 @@ def read_index(folder: Path, shard: int) -> list[Record]:
     return []
 
 
+def begun_shards(folder: Path) -> list[int]:
+    """The shards that have an index, or a folder of datasets or of folds."""
+    found = (path.stem for part in (SHARDS, DATASETS, FOLDS) for path in (folder / part).glob("[0-9][0-9][0-9][0-9]*"))
+    return sorted({int(stem) for stem in found if stem.isdecimal()})
+
+
 def planned_files(folder: Path, manifest: Mapping[str, Any]) -> Iterator[str]:
-    """The files that a stream's manifest stands for, in the shards that have been begun."""
-    for shard in range(shard_count(manifest["count"])):
-        if any((folder / part).exists() for part in (index_file(shard), f"datasets/{shard:04}", f"folds/{shard:04}")):
+    """The files that a manifest stands for, in the shards that have been begun."""
+    for shard in begun_shards(folder):
+        if positions := positions_in(shard, manifest["count"]):
             yield index_file(shard)
-            for position in positions_in(shard, manifest["count"]):
-                yield from dataset_files(position, manifest["settings"]["file_format"])
+        for position in positions:
+            yield from dataset_files(position, manifest["settings"]["file_format"]).values()
 
 
 def indexed_files(folder: Path) -> Iterator[str]:
-    """The indexes and the files that they list, for when the manifest is lost."""
-    for file in (folder / SHARDS).glob("*.json"):
-        if file.stem.isdecimal() and (entries := read_index(folder, int(file.stem))):
-            yield index_file(int(file.stem))
+    """The indexes and the files that they list, for when the manifest is lost or wrong."""
+    for shard in begun_shards(folder):
+        if entries := read_index(folder, shard):
+            yield index_file(shard)
             yield from (entry.get(key, "") for entry in entries for key in ("file", "folds"))

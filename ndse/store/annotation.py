@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from ndse.generation.output import json_bytes
-from ndse.io.folder import Folder, claim
-from ndse.suites import manifest as layout
-from ndse.suites.manifest import METADATA, REPORT, STUDY, STUDY_FILES, STUDY_RECORD, Columns, Record
+from ndse.io.folder import Content, Folder, claim
+from ndse.store.layout import METADATA, REPORT, STUDY, STUDY_FILES, STUDY_RECORD, Record, study_files
+from ndse.store.metadata import Columns, added_columns, write_metadata
 
 _INSTEAD = "study a copy"
 _ISA_OPTIONS = "options.json"
@@ -23,15 +24,13 @@ def claim_for_study(path: Path) -> Iterator[None]:
         yield
 
 
-def commit_study(path: Path, manifest: Record, study: Record, tables: Mapping[str, bytes], columns: Columns) -> None:
+def commit_study(
+    path: Path, manifest: Record, study: Record, tables: Mapping[str, bytes], columns: Columns, report: str
+) -> None:
     """Write a study's record and its tables by name, its `columns` of `metadata.csv`, and the report, all or none."""
-    from ndse.report.stream import render_stream
-    from ndse.report.suite import render_suite
-
-    render = render_stream if manifest["command"] == "stream" else render_suite
-    files = {f"{STUDY}/{name}.csv": content for name, content in tables.items()}
-    files[METADATA] = layout.metadata_file(manifest, {**layout.added_columns(path / METADATA, manifest), **columns})
-    files[REPORT] = render(manifest, study).encode()
+    files: dict[str, Content] = {f"{STUDY}/{name}.csv": content for name, content in tables.items()}
+    files[METADATA] = partial(write_metadata, manifest, {**added_columns(path / METADATA, manifest), **columns})
+    files[REPORT] = report.encode()
     # Users edit the options, so a file that is there stays.
     if not (path / _ISA_OPTIONS).exists():
         files[_ISA_OPTIONS] = json_bytes(_MAXIMISE)
@@ -40,5 +39,5 @@ def commit_study(path: Path, manifest: Record, study: Record, tables: Mapping[st
 
 def _with_own_files(path: Path) -> Folder:
     folder = Folder(path, instead=_INSTEAD)
-    folder.owned = {METADATA, REPORT, *layout.study_files(path)}
+    folder.owned = {METADATA, REPORT, *study_files(path)}
     return folder

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ndse import Dataset
-from ndse.suites.folds import assign_folds
+from ndse.learners.folds import assign_folds
 
 CLASS_COUNTS = st.lists(st.integers(1, 40), min_size=2, max_size=5)
 

@@ -1,5 +1,6 @@
 """`verify`: whether a folder's files are the ones that it describes, and have the features that it states."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,9 +15,10 @@ from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.execution.executor import Call, Failed, Progress, outcomes, start_workers
 from ndse.generation.output import read_dataset
-from ndse.suites import manifest as layout
-from ndse.suites.manifest import DATASETS, MANIFEST, METADATA, Record
-from ndse.suites.shards import Shards
+from ndse.store.layout import DATASETS, MANIFEST, METADATA, Record, damage, listed_files
+from ndse.store.manifest import has_keys, read_document, read_manifest
+from ndse.store.metadata import agree, describes, read_metadata
+from ndse.store.shards import Shards
 from ndse.targets.conventions import measure_again
 
 _MOST_NAMED = 3
@@ -86,23 +88,35 @@ def verify(folder: str | PathLike[str], *, jobs: int = 1, progress: Progress | N
 def _survey(folder: Path) -> tuple[Sequence[Record], list[Problem]]:
     """A folder's entries, and the problems of the folder as a whole."""
     if (folder / MANIFEST).exists():
-        manifest = layout.read_manifest(folder)
+        manifest = read_manifest(folder)
         entries = manifest["datasets"]
         if manifest["status"] != "done":
             return entries, [(MANIFEST, "is of an unfinished run. Run its command again to finish it")]
         if isinstance(entries, Shards) and (faults := entries.damage()):
             return [], list(faults.items())
-        return entries, [*_unlisted(folder, entries), *_metadata_problems(folder, entries)]
+        own_files = damage(folder, manifest.get("files", {})).items()
+        return entries, [
+            *own_files,
+            *_repeated(entries),
+            *_unlisted(folder, entries),
+            *_metadata_problems(folder, entries),
+        ]
     if not (folder / "result.json").exists():
         raise InputError(f"{folder} has no {MANIFEST} or result.json. Give a folder that ndse wrote.")
-    result = layout.read_document(folder / "result.json")
+    result = read_document(folder / "result.json")
     others, files = result.get("others"), result.get("files")
     entries = [result, *others] if isinstance(others, list) else []
     kinds = {"file": str, "sha256": str, "achieved": dict}
-    if not entries or not all(layout.has_keys(entry, kinds) for entry in entries):
+    if not entries or not all(has_keys(entry, kinds) for entry in entries):
         raise InputError(f"{folder / 'result.json'} lacks part of a result. Restore it from a copy.")
-    agrees = files == {file: sha256 for entry in entries for file, sha256 in layout.listed_files(entry).items()}
+    agrees = files == {file: sha256 for entry in entries for file, sha256 in listed_files(entry).items()}
     return entries, [] if agrees else [("result.json", "lists other hashes under `files` than beside each dataset")]
+
+
+def _repeated(entries: Sequence[Record]) -> Iterator[Problem]:
+    for name, count in Counter(entry["name"] for entry in entries).items():
+        if count > 1:
+            yield MANIFEST, f"lists {name} {count} times"
 
 
 def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
@@ -114,17 +128,19 @@ def _unlisted(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
 
 def _metadata_problems(folder: Path, entries: Sequence[Record]) -> Iterator[Problem]:
     """It has no hash, since other columns may be added to it. Its features must still be the manifest's."""
-    rows = layout.read_metadata(folder / METADATA)
+    rows = read_metadata(folder / METADATA)
     if entries and not rows:
         yield METADATA, "is missing or cannot be read"
         return
     for entry in entries:
-        if not layout.describes(rows.get(entry["name"], {}), entry):
+        if not describes(rows.get(entry["name"], {}), entry):
             yield METADATA, f"differs from the manifest in the row of {entry['name']}"
+    for name in sorted(rows.keys() - {entry["name"] for entry in entries}):
+        yield MANIFEST, f"lacks {name}, which {METADATA} lists"
 
 
 def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | None]]:
-    file, faults = entry["file"], layout.damage(folder, entry)
+    file, faults = entry["file"], damage(folder, listed_files(entry))
     problems = list(faults.items())
     if file in faults:
         return problems, {}
@@ -139,7 +155,7 @@ def _check(folder: Path, entry: Record) -> tuple[list[Problem], dict[str, str | 
     differences = [
         f"{name} {value:.7g} where {stated[name]} is recorded"
         for name, value in {**facts, **measured}.items()
-        if not layout.agree(stated[name], value)
+        if not agree(stated[name], value)
     ]
     if differences:
         more = f", and {len(differences) - _MOST_NAMED} more" if len(differences) > _MOST_NAMED else ""
@@ -168,6 +184,6 @@ def _errors_follow(entry: Mapping[str, Any]) -> bool:
         )
         is_error = registry.declared("fitness", entry["settings"]["fitness"], "cost_is_distance")
         keys = ["distance", "error"] if is_error else ["distance"]
-        return all(layout.agree(entry[key], distance) for key in keys)
+        return all(agree(entry[key], distance) for key in keys)
     except (KeyError, TypeError, ValueError):
         return False

@@ -12,8 +12,9 @@ from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.generation.output import read_dataset
 from ndse.generation.result import DatasetView
-from ndse.suites.manifest import Record, damage, read_manifest
-from ndse.suites.shards import Shards
+from ndse.store.layout import MANIFEST, Record, damage, listed_files
+from ndse.store.manifest import read_manifest
+from ndse.store.shards import Shards
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +81,7 @@ class Suite:
         return f"Suite({str(self.path)!r}, {len(self)} datasets, {len(self.manifest['failures'])} failures)"
 
     def _read(self, entry: Record) -> Instance:
-        for file, fault in damage(self.path, entry).items():
+        for file, fault in damage(self.path, listed_files(entry)).items():
             raise NdseError(f"{self.path / file} {fault}. Restore it, or run the suite's command again.")
         folds = np.array((self.path / entry["folds"]).read_text().split()[1:], dtype=np.int64)
         return Instance(entry["name"], read_dataset(self.path, entry), folds, entry)
@@ -105,4 +106,6 @@ def load_suite(folder: str | PathLike[str]) -> Suite:
     manifest = read_manifest(Path(folder))
     if manifest["status"] != "done":
         raise InputError(f"The suite in {folder} is unfinished. Run its command again to finish it.")
+    if isinstance(entries := manifest["datasets"], Shards) and (fault := entries.miscount()):
+        raise NdseError(f"{Path(folder, MANIFEST)} {fault}. Restore it, or run the folder's command again.")
     return Suite(Path(folder), manifest)
