@@ -77,7 +77,9 @@ def test_a_changed_dataset_with_a_matching_hash_is_caught_by_its_features(folder
 @pytest.mark.parametrize(("kept", "fault"), [([0, 1, 1], "lists small_2 2 times"), ([0], "lacks small_2")])
 def test_a_manifest_that_miscounts_its_datasets_is_caught(folder, kept, fault):
     manifest = json.loads((folder / "manifest.json").read_bytes())
-    (folder / "manifest.json").write_text(json.dumps(manifest | {"datasets": [manifest["datasets"][at] for at in kept]}))
+    (folder / "manifest.json").write_text(
+        json.dumps(manifest | {"datasets": [manifest["datasets"][at] for at in kept]})
+    )
     assert fault in dict(ndse.verify(folder).problems)["manifest.json"]
 
 
