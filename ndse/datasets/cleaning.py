@@ -44,7 +44,7 @@ def clean(
             "A CLASSINDEX comment in %s points to the column %r instead. `label=%r` chooses it.",
             *(raw.source, raw.hinted_label, raw.hinted_label),
         )
-    ignored = [name for name in raw.ignored if name != target.name and name not in dropped]
+    ignored = [name for name in raw.non_attributes(target.name) if name not in dropped]
     if dropped:
         log.info("Dropped as asked: %s.", listing(dropped))
     if ignored:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ndse.core.dataset import Column, Floats, is_whole
 from ndse.core.errors import InputError
@@ -19,6 +20,7 @@ from ndse.io.raw import RawColumn, RawTable, floats, listing
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 _WHOLE_NUMBER = r"^\s*[-+]?[0-9]+([,. '][0-9]{3})*\s*$"
+_ANSWERS = ({"yes", "no"}, {"true", "false"})
 
 
 class ColumnReader:
@@ -37,11 +39,10 @@ class ColumnReader:
         if values is None or (column.typed and self._stays_text(column, values)):
             self._numerals.forget(column)
             coded, codes = nominal(column)
-            report_merges(column, codes, self._log)
+            report_guesses(column, codes, self._log)
             return coded, codes
         check_finite(self._table, column, values)
-        if np.nanmax(np.abs(values), initial=0) >= EXACT_LIMIT:
-            values = self._kept_apart(column, values)
+        values = self.kept_apart(column, values)
         if pa.types.is_string(column.cells.type) and (spellings := _merged(column, values)):
             self._respelt[column.name] = spellings
         return Column(column.name, whole=is_whole(values)), values
@@ -66,9 +67,9 @@ class ColumnReader:
             return True
         return bool(_merged(column, values)) and np.nanmax(np.abs(values)) < EXACT_LIMIT
 
-    def _kept_apart(self, column: RawColumn, values: Floats) -> Floats:
+    def kept_apart(self, column: RawColumn, values: Floats, *, may_rank: bool = True) -> Floats:
         """Whole numbers that float64 would merge, as distances from the least of them, or else as ranks."""
-        if pa.types.is_floating(column.cells.type):
+        if pa.types.is_floating(column.cells.type) or np.nanmax(np.abs(values), initial=0) < EXACT_LIMIT:
             return values
         known = ~np.isnan(values)
         encoded = column.as_text().cells.filter(known).dictionary_encode()
@@ -85,8 +86,10 @@ class ColumnReader:
         steps = [float(number - exact[0]) for number in exact]
         if shifted := len(set(steps)) == len(exact):
             self._log.warning("%s, so %s is subtracted from it.", fault, exact[0])
-        else:
+        elif may_rank:
             self._log.warning("%s, so it is replaced by ranks.", fault)
+        else:
+            raise InputError(f"{fault}, even as distances from the least. Round them, or choose another `label=`.")
         lookup = dict(zip(exact, steps if shifted else range(len(exact)), strict=True))
         values = values.copy()
         values[known] = np.array([lookup[number] for number in digits])[encoded.indices.to_numpy()]
@@ -123,14 +126,23 @@ def check_finite(raw: RawTable, column: RawColumn, values: Floats) -> None:
         )
 
 
-def report_merges(column: RawColumn, codes: Floats, log: logging.Logger) -> None:
-    """Name the spellings that became one level or class."""
-    if pa.types.is_string(column.cells.type) and (spellings := _merged(column, codes)):
+def report_guesses(column: RawColumn, codes: Floats, log: logging.Logger) -> None:
+    """Name the spellings that became one level or class, and a word that became a gap among others like it."""
+    if not pa.types.is_string(column.cells.type):
+        return
+    if spellings := _merged(column, codes):
         log.warning(
             "Merged spellings of one value in column %r: %s. To keep them apart, declare them in ARFF or Parquet.",
             column.name,
             listing(spellings),
         )
+    for gap in _distinct(column, np.isnan(codes)):
+        if gap.isalpha() and (others := _codes_like(gap, _distinct(column, ~np.isnan(codes)))):
+            log.warning(
+                "%r in column %r is read as a gap, but it may be a value like %s. "
+                "If it is one, spell it in another way, or declare it in ARFF or Parquet.",
+                *(gap, column.name, listing(others, 3)),
+            )
 
 
 def alike(words: Iterable[str], key: Callable[[str], object]) -> list[str]:
@@ -139,6 +151,23 @@ def alike(words: Iterable[str], key: Callable[[str], object]) -> list[str]:
     for word in sorted(words):
         groups[key(word)].append(word)
     return [word for group in groups.values() if len(group) > 1 for word in group]
+
+
+def _distinct(column: RawColumn, rows: NDArray[np.bool_]) -> list[str]:
+    return sorted(pc.utf8_trim_whitespace(column.cells.filter(rows)).unique().drop_null().to_pylist())
+
+
+def _codes_like(gap: str, words: list[str]) -> list[str]:
+    """The words of the gap's own form, as EU and APAC are for NA, or Cl for Na, if they are half of all or more."""
+    lengths = range(2, 6) if gap.isupper() else [len(gap)]
+    codes = [
+        word
+        for word in words
+        if word.isalpha()
+        and len(word) in lengths
+        and (word.isupper(), word.islower()) == (gap.isupper(), gap.islower())
+    ]
+    return codes if 2 * len(codes) >= len(words) and set(map(fold, words)) not in _ANSWERS else []
 
 
 def _merged(column: RawColumn, values: Floats) -> list[str]:

@@ -11,9 +11,11 @@ import pyarrow as pa
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError, nearest_names
-from ndse.datasets.columns import FLOAT32_MAX, ColumnReader, check_finite, nominal, report_merges
+from ndse.datasets.columns import FLOAT32_MAX, ColumnReader, check_finite, nominal, report_guesses
 from ndse.io.cells import CLASS_NAMES, GAPS_AMONG_NUMBERS, fold, number_of
 from ndse.io.raw import RawColumn, RawTable, floats, listing
+
+logger = logging.getLogger(__name__)
 
 Labels = tuple[Floats, tuple[Any, ...]]
 """Each row's class code or number, with NaN for none, and the classes."""
@@ -53,6 +55,12 @@ def label_column(raw: RawTable, label: Any, dropped: Sequence[str]) -> tuple[Raw
     for name in CLASS_NAMES:
         for column in reversed(columns):
             if fold(column.name) == name:
+                if column is not columns[-1]:
+                    logger.warning(
+                        "The label of %s is taken to be %r, by its name, and not the last column. "
+                        "Give `label=%r` for that one, or `label=%r` to confirm.",
+                        *(raw.source, column.name, columns[-1].name, column.name),
+                    )
                 return column, "by its name; `label=` chooses another"
     return columns[-1], "the last; `label=` chooses another"
 
@@ -72,6 +80,7 @@ def read_numbers(raw: RawTable, column: RawColumn, log: logging.Logger) -> Label
     check_finite(raw, column, values)
     if len(rows := np.flatnonzero(np.abs(values) > FLOAT32_MAX)):
         raise InputError(f"{raw.place(rows[0])}: the label {values[rows[0]]:g} is too large. Correct or rescale it.")
+    values = reader.kept_apart(column, values, may_rank=False)
     if len(distinct := np.unique(values[~np.isnan(values)])) < 2:
         found = "never varies" if len(distinct) else "has only gaps"
         raise InputError(f"{subject} {found}. Choose another column with `label=`.")
@@ -84,7 +93,7 @@ def read_classes(raw: RawTable, column: RawColumn, log: logging.Logger) -> Label
     """A classification label, refused if it cannot be one."""
     codes, classes = classes_of(raw, column)
     _check_classes(raw, column, np.bincount(codes[~np.isnan(codes)].astype(np.int64)), classes, log)
-    report_merges(column, codes, log)
+    report_guesses(column, codes, log)
     words = [str(label) for label in classes if number_of(str(label)) is None]
     among_numbers = len(words) < len(classes) - 1 and all(fold(word) in GAPS_AMONG_NUMBERS for word in words)
     if doubtful := [word for word in words if among_numbers or fold(word) == "null"]:

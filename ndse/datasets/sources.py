@@ -149,6 +149,7 @@ def _in_memory(source: Any) -> Found:
 
 
 def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
+    from ndse.datasets.recorded import with_recorded_label
     from ndse.io.files import read_file
 
     text, path = os.fspath(source), _path(source)
@@ -162,7 +163,11 @@ def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
         raw = read_file(path, text)
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return raw, _stem(path), {"kind": "file", "file": path.name, "sha256": digest}
+        return (
+            with_recorded_label(raw, path, digest),
+            _stem(path),
+            {"kind": "file", "file": path.name, "sha256": digest},
+        )
     if not isinstance(source, str) or _looks_like_path(text):
         raise _not_a_file(text, path)
     if name := bundled_name(text):

@@ -3,12 +3,14 @@
 import csv
 import logging
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ndse.core.errors import InputError
-from ndse.io.layout import SAMPLE_ROWS, Numbered, from_rows, number_like
+from ndse.io.cells import GAPS, fold
+from ndse.io.layout import SAMPLE_ROWS, Numbered, first_data_line, from_rows, number_like
 from ndse.io.limits import check_shape
 from ndse.io.raw import RawTable
 from ndse.io.text import TextFile
@@ -18,6 +20,9 @@ logger = logging.getLogger(__name__)
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 # A spreadsheet may save this many cells on a line, nearly all of them empty.
 _SPREADSHEET_COLUMNS = 16_384
+# No text has a zero byte.
+_QUOTED = "\0"
+_PLAIN_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 
 
 def read_delimited(file: TextFile) -> RawTable:
@@ -26,7 +31,8 @@ def read_delimited(file: TextFile) -> RawTable:
     if separator != ",":
         logger.info("%s is separated by %s.", file.source, _SEPARATORS[separator])
     file = _with_double_quotes(file, separator)
-    return from_rows(file.source, _rows(file.open(), separator, file.source), unit="line", expected=file.lines)
+    table = from_rows(file.source, _rows(file.open(), separator, file.source), unit="line", expected=file.lines)
+    return replace(table, separator=separator, texts=tuple(column.cells for column in table.columns))
 
 
 def _separator(file: TextFile) -> str:
@@ -50,22 +56,66 @@ def _separator(file: TextFile) -> str:
 
 def _with_double_quotes(file: TextFile, separator: str) -> TextFile:
     """OpenML and Weka put values in single quotes with backslash escapes, even below a header in double quotes."""
-    if b"'" not in file.content:
+    if b"'" not in file.content or (requoted := _requoted(file, separator)) == file:
         return file
-    edge = re.escape(separator).encode() + rb"\r\n"
-    cell = rb"""(?<![^%b]) *(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)' *(?![^%b]))""" % (edge, edge)
-    requoted = replace(file, content=re.sub(cell, _double_quoted, file.content))
     # Apostrophes may only look like quotes, as in '90s,5' or in what a spreadsheet must not run.
-    if requoted == file or _even_rows(requoted, separator) < _even_rows(file, separator):
+    gain = _even_rows(requoted, separator) - _even_rows(file, separator)
+    if gain < 0:
+        return file
+    if gain == 0 and not _quotes_throughout(file, separator, first_data_line(_head_rows(requoted, separator))):
+        logger.info("%s does not quote with apostrophes throughout, so they are part of its values.", file.source)
         return file
     logger.info("%s has values in single quotes.", file.source)
     return requoted
 
 
-def _double_quoted(cell: re.Match[bytes]) -> bytes:
-    if cell[1] is None:
-        return cell[0]
-    return b'"%b"' % re.sub(rb"""(?:\\|'(?='))(['"\\%])""", rb"\1", cell[1]).replace(b'"', b'""')
+def _requoted(file: TextFile, separator: str, mark: str = "") -> TextFile:
+    """The file with double quotes for its single ones, and with `mark` at the start of each such value."""
+
+    def double_quoted(cell: re.Match[bytes]) -> bytes:
+        if cell[1] is None:
+            return cell[0]
+        value = re.sub(rb"""(?:\\|'(?='))(['"\\%])""", rb"\1", cell[1])
+        return b'"%b%b"' % (mark.encode(), value.replace(b'"', b'""'))
+
+    return replace(file, content=_quoted_cell(separator).sub(double_quoted, file.content))
+
+
+def _quoted_cell(separator: str) -> re.Pattern[bytes]:
+    """A cell in either kind of quotes. The group holds the value if they are single."""
+    edge = re.escape(separator).encode() + rb"\r\n"
+    return re.compile(rb"""(?<![^%b]) *(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)' *(?![^%b]))""" % (edge, edge))
+
+
+def _quotes_throughout(file: TextFile, separator: str, start: int) -> bool:
+    """Whether the rows from line `start` on have no double quotes, and each column keeps to one rule.
+
+    A writer quotes all of a column's values, or else those that need it, and always the same ones.
+    """
+    body = replace(file, content=b"".join(file.content.splitlines(keepends=True)[start - 1 :]))
+    if any(cell[1] is None for cell in _quoted_cell(separator).finditer(body.content)):
+        return False
+    marked = _requoted(body, separator, _QUOTED)
+    quoted = defaultdict(set)
+    for _, row in _rows(marked.open(), separator, file.source):
+        for position, cell in enumerate(row):
+            if cell.startswith(_QUOTED):
+                quoted[position].add(cell.removeprefix(_QUOTED))
+    all_quoted = {position for position, values in quoted.items() if any(map(_PLAIN_WORD.fullmatch, values))}
+    return not any(
+        cell in quoted[position] or (position in all_quoted and _PLAIN_WORD.fullmatch(cell))
+        for _, row in _rows(marked.open(), separator, file.source)
+        for position in quoted
+        if position < len(row) and fold(cell := row[position].strip()) not in GAPS
+    )
+
+
+def _head_rows(file: TextFile, separator: str) -> list[Numbered]:
+    """The first rows, up to any that cannot be read."""
+    rows: list[Numbered] = []
+    with suppress(InputError):
+        rows += _rows(file.head(), separator, file.source)
+    return rows
 
 
 def _even_rows(file: TextFile, separator: str) -> int:

@@ -49,7 +49,7 @@ def number_like(cell: str) -> bool:
 
 def from_rows(source: str, rows: Iterable[Numbered], *, unit: str, expected: int = 0) -> RawTable:
     """The table in numbered rows. `expected` is their count, if known, so that too many are refused early."""
-    rows = (numbered for numbered in rows if "".join(numbered[1]).strip())
+    rows = _not_empty(rows)
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         raise InputError(f"{source} has only empty cells. Give a table with one row for each instance.")
@@ -66,6 +66,19 @@ def from_rows(source: str, rows: Iterable[Numbered], *, unit: str, expected: int
     names = [plain_text(name.strip()) for name in header] if header else [""] * grid.width
     columns = [RawColumn(name, cells) for name, cells in zip(names, texts, strict=True)]
     return RawTable(source, _without_filler(columns, named=header is not None), lines, unit)
+
+
+def first_data_line(rows: Iterable[Numbered]) -> int:
+    """The number of the first row below the titles and the header."""
+    sample = list(islice(_not_empty(rows), SAMPLE_ROWS))
+    if not sample:
+        return 1
+    start, header = _find_start(sample, _grid([row for _, row in sample]))
+    return sample[min(start + (header is not None), len(sample) - 1)][0]
+
+
+def _not_empty(rows: Iterable[Numbered]) -> Iterator[Numbered]:
+    return (numbered for numbered in rows if "".join(numbered[1]).strip())
 
 
 def _reach(row: Row) -> int:

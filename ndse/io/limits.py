@@ -7,7 +7,7 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 200_000_000
 MAX_BYTES = 1_000_000_000
 MAX_LINE_BYTES = 1 << 22
-MAX_WORKBOOK_BYTES = 2200_000_000
+MAX_WORKBOOK_BYTES = 250_000_000
 
 
 def check_shape(source: str, rows: int, columns: int) -> None:

@@ -30,6 +30,7 @@ def _notation(decimal: str, grouper: str) -> str:
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
 _GAPS = pa.array(sorted(GAPS_AMONG_NUMBERS))
 _THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+_HUNDREDS = r"^[+-]?[1-9][0-9]{2,3}$"
 
 
 def plain_numbers(cells: pa.Array) -> Floats | None:
@@ -45,11 +46,12 @@ class NumberReader:
         self.table = table
         self.log = log
         self.notes: dict[str, list[str]] = {}
+        self._doubted: list[str] = []
 
     def read(self, column: RawColumn) -> Floats | None:
         """The column's numbers, with NaN for gaps. None if it is a column of words."""
         numbers = plain_numbers(column.cells)
-        if numbers is None or self._may_group_by_points(column.cells, numbers):
+        if numbers is None or (_may_group_by_points(column.cells) and not self._has_decimal_points):
             numbers = self._read_notation(column)
         if numbers is None or not (gaps := np.isnan(numbers)).any():
             return numbers
@@ -69,7 +71,7 @@ class NumberReader:
         if not marks:
             self._check_words(column, cells, fits)
             return None
-        mark = marks[0] if len(marks) == 1 else self._settle(column, cells)
+        mark = marks[0] if len(marks) == 1 else self._settle(column, cells, units)
         grouper = "," if mark == "." else "."
         if _contains(cells, grouper):
             self._note(f"{grouper!r} as a thousands separator", column)
@@ -85,6 +87,12 @@ class NumberReader:
         for note, names in self.notes.items():
             if names:
                 self.log.info("Read %s in %s.", note, listing(names))
+        if self._doubted:
+            self.log.warning(
+                "Read '.' as the decimal mark in %s, though three digits always follow it. "
+                "If it marks thousands, save the file without it.",
+                listing(self._doubted),
+            )
 
     def forget(self, column: RawColumn) -> None:
         """Report nothing of a column that is taken as words after all."""
@@ -96,40 +104,50 @@ class NumberReader:
     @cached_property
     def _marks(self) -> set[str]:
         """The decimal marks of the columns that can be read in only one way."""
-        texts = [c.cells for c in self.table.columns if c.levels is None and pa.types.is_string(c.cells.type)]
-        if not any(_contains(text, ",") for text in texts):
-            return {"."}
-        proven = set()
+        texts = self.table.texts or [
+            column.cells for column in self.table.columns if column.levels is None and column.cells.type == pa.string()
+        ]
+        proven, has_thousands = set(), False
         for text in texts:
-            fits = _fits(_without_units(_without_gaps(text))[0])
-            marks = [mark for mark, fit in fits.items() if pc.all(fit).as_py()]
-            if len(marks) == 1:
-                proven.add(marks[0])
-        return proven
+            if plain_numbers(text) is not None and not _may_group_by_points(text):
+                proven |= {"."} if _contains(text, ".") else set()
+            elif _first(pc.match_substring_regex(text, "[0-9][.,]|[.,][0-9]")) is not None:
+                cells = _without_units(_without_gaps(text))[0]
+                marks = [mark for mark, fit in _fits(cells).items() if pc.all(fit).as_py()]
+                proven |= set(marks) if len(marks) == 1 else set()
+                has_thousands |= len(marks) == 2 and _shows_thousands(cells)
+        return {","} if has_thousands and not proven and self.table.separator != "," else proven
 
-    def _may_group_by_points(self, cells: pa.Array, numbers: Floats) -> bool:
-        """Whether ``1.234`` may be a whole number, as it is in a file with decimal commas."""
-        if np.nanmax(np.abs(numbers), initial=0) >= 1000:
-            return False
-        sample = pc.utf8_trim_whitespace(cells[:1000])
-        pointed = sample.filter(pc.match_substring(sample, "."))
-        if len(pointed) and not pc.all(pc.match_substring_regex(pointed, _THOUSANDS_OR_DECIMALS)).as_py():
-            return False
-        return _contains(cells, ".") and self._marks == {","}
+    @property
+    def _has_decimal_points(self) -> bool:
+        """Whether the table leaves no doubt of it. Semicolons stand between cells where commas mark decimals."""
+        return self.table.separator != ";" and self._marks == {"."}
 
-    def _settle(self, column: RawColumn, cells: pa.Array) -> str:
+    def _settle(self, column: RawColumn, cells: pa.Array, unit: str) -> str:
         """The decimal mark of a column that both notations fit."""
         if _first(pc.match_substring_regex(cells, "[.,]")) is None:
             return "."
-        if len(self._marks) == 1:
-            return next(iter(self._marks))
-        row = _first(pc.match_substring(cells, ","))
-        if row is None:
-            return "."
-        raise InputError(
-            f"{self.table.place(row)}: the number {cells[row].as_py()!r} in column {column.name!r} is "
-            "ambiguous, as its comma may mark decimals or thousands. "
-            "Save the file with decimal points and no thousands separators."
+        if self._marks == {","}:
+            return ","
+        if _contains(cells, ","):
+            if self._marks == {"."}:
+                return "."
+            raise self._ambiguous(column, cells, ",")
+        if _shows_thousands(cells) and not self._has_decimal_points:
+            raise self._ambiguous(column, cells, ".")
+        if self._marks != {"."}:
+            if self.table.separator == ";" or unit == "€":
+                raise self._ambiguous(column, cells, ".")
+            if self.table.separator not in (",", None):
+                self._doubted.append(column.name)
+        return "."
+
+    def _ambiguous(self, column: RawColumn, cells: pa.Array, mark: str) -> InputError:
+        row = _first(pc.match_substring(cells, mark)) or 0
+        return InputError(
+            f"{self.table.place(row)}: the number {cells[row].as_py()!r} in column {column.name!r} is ambiguous, "
+            f"as its {'comma' if mark == ',' else 'point'} may mark decimals or thousands. "
+            f"Save the file without thousands separators or, for decimals, write {cells[row].as_py() + '0'!r} there."
         )
 
     def _check_words(self, column: RawColumn, cells: pa.Array, fits: dict[str, pa.Array]) -> None:
@@ -153,6 +171,20 @@ class NumberReader:
         if are_measurements(numbers) and len(words) <= max(2, len(numbers) // 10):
             raise InputError(f"{found} Correct or empty such cells, or leave the column out with `drop=`.")
         self.log.warning("%s It is read as nominal. If these are gaps, empty their cells.", found)
+
+
+def _may_group_by_points(cells: pa.Array) -> bool:
+    """Whether plain numbers have points, and all of them where a thousands separator could stand."""
+    for part in (cells[:100], cells):
+        pointed = pc.utf8_trim_whitespace(part.filter(pc.match_substring_regex(part, r"[0-9]\.|\.[0-9]")))
+        if _first(pc.invert(pc.match_substring_regex(pointed, _THOUSANDS_OR_DECIMALS))) is not None:
+            return False
+    return len(pointed) > 0
+
+
+def _shows_thousands(cells: pa.Array) -> bool:
+    """Whether ``950`` stands beside ``1.200``. A writer of decimals would give 950.000, or else 1.2."""
+    return all(_first(pc.match_substring_regex(cells, form)) is not None for form in (_HUNDREDS, r"\.[0-9]{2}0$"))
 
 
 def _cast(cells: pa.Array) -> Floats | None:

@@ -55,6 +55,10 @@ class RawTable:
         The columns that the source declares to be classes, and to be no attributes.
     hinted_label : str, optional
         The column that a comment calls the class.
+    separator : str, optional
+        What stands between the cells of a text file.
+    texts : tuple of Array
+        The cells of all of that file's columns. One that is the label, or is dropped, still shows the notation.
     """
 
     source: str
@@ -64,6 +68,13 @@ class RawTable:
     labels: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     hinted_label: str | None = None
+    separator: str | None = None
+    texts: tuple[pa.Array, ...] = ()
+
+    def non_attributes(self, label: str) -> tuple[str, ...]:
+        """The ignored columns and, where the label is one of several targets, the others, which would give it away."""
+        names = (*self.ignored, *(self.labels if label in self.labels else ()))
+        return tuple(name for name in dict.fromkeys(names) if name != label)
 
     def place(self, row: int) -> str:
         """The start of a message about one row."""

@@ -3,21 +3,23 @@
 import gzip
 import io
 import logging
-import math
+import re
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ndse.core.errors import InputError
 from ndse.io.limits import MAX_LINE_BYTES, MAX_ROWS, check_bytes
+from ndse.io.raw import listing
 
 logger = logging.getLogger(__name__)
 
-_USUAL = ["utf_8", "cp1252", "latin_1"]
-_ENCODINGS = [*_USUAL, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# One code page only. A table has too few words to tell them apart by: "£5" passes for Polish, and "España" for Czech.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
+_WORD_BEYOND_ASCII = re.compile(r"(?a:\w){0,20}[^\x00-\x7f][^\x00-@]{0,20}")
 
 
 @dataclass(frozen=True)
@@ -43,20 +45,34 @@ class TextFile:
 
 def read_text(path: Path, source: str) -> TextFile:
     """Unpack and decode a file that is within the limits."""
-    # Tables are no prose. Odd characters rule nothing out, and "€5" must not lose to its garbled reading.
-    matches = from_bytes(_unpacked(path, source), cp_isolation=_ENCODINGS, threshold=math.inf)
-    ranked = sorted(matches, key=lambda match: [name not in match.could_be_from_charset for name in _USUAL])
-    match = next((match for match in ranked if "\0" not in str(match)), None)
-    # Stray zero bytes can pass for UTF-16, but then the line ends are lost.
-    if match is None or (b"\0" in match.raw and len(str(match).splitlines()) < 2):
+    content = _unpacked(path, source)
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, prefer_superset=True, max_bytes=len(content) + 1)[
+        "encoding"
+    ]
+    try:
+        text = content.decode(encoding) if encoding else None
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text:
         raise InputError(
             f"{source} is a binary file, or damaged text with zero bytes. Save it as CSV, ARFF, Parquet or xlsx."
         )
-    if not (text := str(match)) or text.isspace():
+    if not text or text.isspace():
         raise InputError(f"{source} is empty. Give a table with one row for each instance.")
-    if not match.encoding.startswith("utf"):
-        logger.info("%s is not UTF-8, so it is read as Western European text (%s).", source, match.encoding)
+    if not text.isascii() and not str(encoding).lower().startswith("utf"):
+        _warn_of_code_page(text, source)
     return TextFile(text.encode(), source)
+
+
+def _warn_of_code_page(text: str, source: str) -> None:
+    """Only a reader of the language can tell whether the words came out right, so show some."""
+    start = max(0, len(re.split(r"[^\x00-\x7f]", text, maxsplit=1)[0]) - 20)
+    logger.warning(
+        "%s is not UTF-8, so it is read as Windows-1252, which gives %s. If these words are garbled, the file has "
+        "another encoding, such as Windows-1250 or Windows-1251. Save it as UTF-8.",
+        source,
+        listing(dict.fromkeys(_WORD_BEYOND_ASCII.findall(text, start, start + 100_000)), 5),
+    )
 
 
 def _unpacked(path: Path, source: str) -> bytes:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from ndse.core.errors import InputError
 from ndse.datasets.sources import load_data, read_written
 from ndse.io.writers import FORMATS, serialise
 
@@ -172,8 +173,8 @@ def test_apostrophes_are_no_quotes(load):
 
 def test_a_declared_class_for_each_row_is_doubted(notices):
     load_data(INPUTS / "label-is-row-name.arff")
-    assert "every row has its own class" in warnings_in(notices)[0]
-    assert "`label='Type'`" in warnings_in(notices)[0]
+    assert "every row has its own class" in warnings_in(notices)[-1]
+    assert "`label='Type'`" in warnings_in(notices)[-1]
 
 
 @pytest.mark.parametrize("word", ["NULL", "None", "-"])
@@ -194,3 +195,50 @@ def test_one_huge_cell_leaves_the_order_of_the_others(load, notices, huge):
     expected = pd.read_csv(io.StringIO(text))["a"].rank() - 1
     assert load(text).X[:, 0].tolist() == expected.tolist()
     assert "Column 'a' is replaced by its ranks" in notices.text
+
+
+@pytest.mark.parametrize(
+    ("words", "doubted"),
+    [
+        ("NA EU AS", True),
+        ("NA EMEA APAC LATAM", True),
+        ("Na Cl Mg K", True),
+        ("na eu as", True),
+        ("NA red green", False),
+        ("NA M F", False),
+        ("NA TRUE FALSE", False),
+        ("? EU AS", False),
+    ],
+)
+@pytest.mark.parametrize("label", ["x", "kind"])
+def test_a_gap_among_codes_like_it_is_doubted(load, notices, words, doubted, label):
+    load(frame(words.split() * 4).to_csv(index=False), label=label)
+    doubt = f"{words[:2]!r} in column 'x' is read as a gap, but it may be a value"
+    assert any(doubt in warning for warning in warnings_in(notices)) == doubted
+    assert ("may be a value" in notices.text) == doubted
+
+
+def test_a_regression_label_of_huge_integers_keeps_its_values(load, notices):
+    steps = list(range(0, 1130, 10))
+    table = frame([2**60 + step for step in steps])
+    options = {"label": "x", "task": "regression"}
+    datasets = [
+        load_data(table, **options).dataset,
+        load_data((table[["kind"]], table["x"].tolist()), task="regression").dataset,
+        load(table.to_parquet(), **options),
+        load(table.to_csv(index=False), **options),
+        load(arff("integer", table["x"]), **options),
+    ]
+    assert [dataset.y.tolist() for dataset in datasets] == [steps] * 5
+    assert notices.text.count(f"so {2**60} is subtracted") == 5
+
+
+def test_a_regression_label_never_becomes_ranks():
+    with pytest.raises(InputError, match="'x' holds numbers too long for float64"):
+        load_data(frame([0, 2**60, 2**60 + 1]), label="x", task="regression")
+
+
+def test_the_other_outputs_of_a_keel_file_are_no_attributes(load):
+    header = "".join(f"@attribute {name} real\n" for name in ("x", "y1", "y2"))
+    content = f"@relation r\n{header}@inputs x\n@outputs y1, y2\n@data\n1,2,3\n2,4,5\n3,9,8\n"
+    assert load(content, label="y1", task="regression").X.tolist() == [[1], [2], [3]]

@@ -187,3 +187,104 @@ def test_an_unnamed_first_column_of_measurements_stays(load):
 def test_each_guess_is_told(load, notices, form, notice):
     load(FORMS[form])
     assert notice in notices.text
+
+
+def column_file(cells, separator=";", other="1234"):
+    rows = [["x", "other", "kind"], *zip(cells.split("|"), other, "abab", strict=True)]
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+DECIMAL_COMMAS, DECIMAL_POINTS = ["0,5", "1", "2", "3"], ["0.5", "1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        *[(column_file("610|950|1.200|2.450", separator), [610, 950, 1200, 2450]) for separator in ";\t|"],
+        (column_file("610 €|950 €|1.200 €|2.451 €"), [610, 950, 1200, 2451]),
+        (column_file("9500|-12.500|13.001|14.002"), [9500, -12500, 13001, 14002]),
+        (column_file("50.329 €|1.001 €|2.002 €|3.003 €", other=DECIMAL_COMMAS), [50329, 1001, 2002, 3003]),
+        (column_file("50.329|1.001|2.002|3.003", other=["1.200.000", "1", "2", "3"]), [50329, 1001, 2002, 3003]),
+        (column_file("50.329|1.001|2.002|3.003", other=["1.200", "950", "2", "3"]), [50329, 1001, 2002, 3003]),
+        (column_file("0.125|1.5|2.250|100"), [0.125, 1.5, 2.25, 100]),
+        (column_file("0.125|1.500|2.250|3.125"), [0.125, 1.5, 2.25, 3.125]),
+        (column_file("1.125|1.500|2.250|3.125", other=DECIMAL_POINTS), [1.125, 1.5, 2.25, 3.125]),
+        (column_file("1.125|1.500|2.250|3.125", ","), [1.125, 1.5, 2.25, 3.125]),
+        (column_file("610|950|1.200|2.450", ",", DECIMAL_POINTS), [610, 950, 1.2, 2.45]),
+    ],
+)
+def test_points_mark_thousands_where_the_file_shows_it(load, content, expected):
+    assert load(content).X[:, 0].tolist() == expected
+    assert load(content, label="x", drop="kind", task="regression").y.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        column_file("7|15|1.200|2.450"),
+        column_file("610|950|1.201|2.451"),
+        column_file("610|950|1.200|2.450", other=DECIMAL_POINTS),
+        column_file("610|950|1.200|2.450", ","),
+        *[column_file("7 €|15 €|50.329 €|61.204 €", separator) for separator in ";,\t"],
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"label": "x", "task": "regression"}])
+def test_a_point_that_may_mark_thousands_is_refused(load, content, options):
+    with pytest.raises(InputError, match=r"line 4: the number '[\d.]+' in column 'x' is ambiguous, as its point"):
+        load(content, **options)
+
+
+def test_the_advice_for_an_ambiguous_point_works(load):
+    with pytest.raises(InputError, match=r"write '1\.2010' there"):
+        load(column_file("1.201|2.451|3.001|4.002"))
+    assert load(column_file("1.2010|2.451|3.001|4.002")).X[:, 0].tolist() == [1.201, 2.451, 3.001, 4.002]
+
+
+def test_a_point_between_tabs_is_decimal_and_doubted(load, notices):
+    assert load(column_file("1.201|2.451|3.001|4.002", "\t")).X[0, 0] == 1.201
+    assert "decimal mark in 'x', though three digits always follow it" in notices.text
+
+
+@pytest.mark.parametrize("options", [{"label": "other", "task": "regression"}, {"drop": "other"}])
+def test_the_label_and_a_dropped_column_show_the_notation_too(load, options):
+    content = column_file("7|15|1.201|2.451", other=DECIMAL_COMMAS)
+    assert load(content, **options).X[:, 0].tolist() == [7, 15, 1201, 2451]
+
+
+@pytest.mark.parametrize("word", ["£5", "5 €", "España", "Tromsø", "Århus", "½", "naïve", "crème", "„Größe“", "Œuf"])
+def test_windows_1252_is_never_taken_for_another_code_page(load, word):
+    assert word in load(CLEAN.replace("Köln", word).encode("cp1252")).schema.columns[2].levels
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding", "shown"),
+    [("Москва", "cp1251", "'Ìîñêâà'"), ("Plzeň", "cp1250", "'Plzeò'"), ("Šťáhlavy", "cp1250", "áhlavy'")],
+)
+def test_another_code_page_gets_a_warning_that_shows_the_words(load, notices, word, encoding, shown):
+    load((HEADER + "\n" + BODY.replace("Köln", "York") * 3000 + f"1,2,{word},ill\n").encode(encoding))
+    (warning,) = [record.getMessage() for record in notices.records if record.levelname == "WARNING"]
+    assert shown in warning and "another encoding" in warning and "Save it as UTF-8" in warning
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("word", ["Москва", "Łódź", "Bath"])
+def test_unicode_gives_the_words_without_a_warning(load, notices, encoding, word):
+    assert word in load(CLEAN.replace("Köln", word).encode(encoding)).schema.columns[2].levels
+    assert "UTF-8" not in notices.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        ("""\"small, boxed"|large|'odd'|odd""", {"small, boxed", "large", "'odd'", "odd"}),
+        ("""\"small, boxed"|'very odd'|large|large""", {"small, boxed", "'very odd'", "large"}),
+        ("'odd'|odd|odd|odd", {"'odd'", "odd"}),
+        ("large|large|large|'odd'", {"'odd'", "large"}),
+        ("very odd|'very odd'|large|large", {"very odd", "'very odd'", "large"}),
+        ("'odd'|'large'|?|'odd'", {"odd", "large"}),
+        ("'very odd'|large|radio/tv|'<0'", {"very odd", "large", "radio/tv", "<0"}),
+    ],
+)
+@pytest.mark.parametrize("title", ["", '"Sizes, spring",,\n\n'])
+def test_apostrophes_are_quotes_only_in_a_file_that_quotes_with_them_throughout(load, title, cells, levels):
+    assert set(load(title + column_file(cells, ",")).schema.columns[0].levels) == levels
