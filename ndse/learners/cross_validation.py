@@ -60,7 +60,7 @@ class CrossValidation:
         if scoring == learning.scoring:
             self.scorer, estimators = learning.score, [learning.make(choice, None) for choice in choices]
         else:
-            self.scorer, estimators = _scorer(scoring), [self._seeded(choice, None) for choice in choices]
+            self.scorer, estimators = scorer_named(scoring), [self._seeded(choice, None) for choice in choices]
         self._metric = learning.fast_metrics.get(scoring) if fast and isinstance(scoring, str) else None
         self._fast = {
             place: learning.fast_predictors[choice]
@@ -92,7 +92,7 @@ class CrossValidation:
         return make_estimator(choice, seed, self._learning.kind, self._learning.presets)
 
 
-def _scorer(scoring: Any) -> Any:
+def scorer_named(scoring: Any) -> Any:
     from sklearn.metrics import check_scoring, get_scorer_names
 
     if isinstance(scoring, str) and scoring not in get_scorer_names():

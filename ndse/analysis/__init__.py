@@ -1,0 +1,1 @@
+"""What can be learnt from features and scores. Arrays in, arrays out."""
