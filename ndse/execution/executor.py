@@ -3,7 +3,6 @@
 import logging
 import os
 import platform
-import signal
 import sys
 import threading
 import time
@@ -20,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 import ndse
 from ndse.core.checks import require_whole
 from ndse.core.errors import InputError, NdseError
+from ndse.core.processes import follow_parent
 
 _log = logging.getLogger(__name__)
 
@@ -180,7 +180,7 @@ class _Pool:
         if self._executor is None:
             threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
             self._executor = ProcessPoolExecutor(
-                self._processes, initializer=_follow_parent, initargs=(os.getpid(),), env=threads
+                self._processes, initializer=follow_parent, initargs=(os.getpid(),), env=threads
             )
         try:
             future: futures.Future[Any] = self._executor.submit(perform, task)
@@ -193,22 +193,6 @@ class _Pool:
         if self._executor is not None:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
-
-
-def _follow_parent(parent: int) -> None:
-    """A worker leaves Ctrl-C to its parent, and ends when the parent does, even by SIGKILL."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    # On Windows, a virtual environment's launcher stands between the two.
-    if os.getppid() == parent:
-        threading.Thread(target=watch, daemon=True).start()
-    elif os.name == "posix":
-        os._exit(1)
 
 
 class _Cluster:

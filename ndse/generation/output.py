@@ -1,5 +1,6 @@
 """The folder that `generate` writes: datasets, their models, `result.json` and `report.html`."""
 
+import itertools
 import json
 import math
 import platform
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ndse.core.dataset import Column, Dataset, Schema
-from ndse.core.errors import InputError
+from ndse.core.errors import InputError, NdseError
 from ndse.datasets.sources import read_written
 from ndse.io.folder import Folder, claim, sha256
 from ndse.io.writers import FORMATS, require_format, serialise
@@ -77,6 +78,19 @@ class ResultFolder:
             files[_REPORT] = render_result(entries, [one.dataset for one in results], results[0].real).encode()
         self._folder.commit({**files, RESULT: json_bytes(document)}, remove=self._earlier)
         self._written = written
+
+    def finish(self, results: Sequence["Result"]) -> None:
+        """Write the final results. If a file is held open, they go into a new folder inside, and are not lost."""
+        try:
+            self.write(results, final=True)
+        except PermissionError as error:
+            paths = (self._folder.path / f"saved-{number}" for number in itertools.count(1))
+            with claim(next(path for path in paths if not path.exists())) as aside:
+                ResultFolder(aside, self._format).write(results, final=True)
+            raise NdseError(
+                f"{error.filename} cannot be replaced, perhaps as another program has it open. "
+                f"The finished result is in {aside.path} instead."
+            ) from error
 
     def _listing(self, number: int, result: "Result", files: dict[str, bytes]) -> dict[str, str]:
         """The names and hashes of a result's files. Those that are not written yet are added to `files`."""

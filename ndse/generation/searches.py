@@ -1,5 +1,6 @@
 """Running a job's searches, and saving them as they go."""
 
+import logging
 import math
 import pickle
 import tempfile
@@ -21,6 +22,8 @@ from ndse.execution.job import Job
 from ndse.generation.output import ResultFolder
 from ndse.generation.result import Result, conclude
 from ndse.io.atomic import write_atomically
+
+_log = logging.getLogger(__name__)
 
 _SAVE_SECONDS = 2.0
 _MOST_NAMED = 5
@@ -106,7 +109,7 @@ def run_searches(
                 results.keep(int(name), outcome, save=processes > 1)
                 _replay(outcome, job.budget, callbacks if processes > 1 else ())
     if folder is not None:
-        folder.write(results.in_order(), final=True)
+        folder.finish(results.in_order())
     if stop.is_set():
         raise KeyboardInterrupt
     return results.in_order()
@@ -118,13 +121,22 @@ class _Results:
     def __init__(self, folder: ResultFolder | None) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._found: dict[int, Result] = {}
+        self._refused = False
 
     def keep(self, number: int, result: Result, *, save: bool = True) -> None:
         with self._lock:
             if number not in self._found or self._found[number].record["status"] == "running":
                 self._found[number] = result
             if save and self._folder is not None:
-                self._folder.write(self.in_order(), final=False)
+                self._checkpoint(self._folder)
+
+    def _checkpoint(self, folder: ResultFolder) -> None:
+        try:
+            folder.write(self.in_order(), final=False)
+        except PermissionError as error:
+            if not self._refused:
+                _log.warning("%s cannot be replaced, so close it if it is open. The search goes on.", error.filename)
+            self._refused = True
 
     def in_order(self) -> list[Result]:
         return [self._found[number] for number in sorted(self._found)]

@@ -7,6 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from ndse.io.retrying import retrying
+
+# On Windows, a virus scanner or an indexer holds each new file for a moment.
+_PAUSES = (0.02, 0.05, 0.1, 0.3)
+
 
 def write_atomically(path: Path, content: bytes) -> str:
     """Write under a temporary name, then rename. Returns the content's SHA-256."""
@@ -14,10 +19,15 @@ def write_atomically(path: Path, content: bytes) -> str:
     try:
         with naming(path):
             write_durably(temporary, content)
-            temporary.replace(path)
+            move(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
     return hashlib.sha256(content).hexdigest()
+
+
+def move(source: Path, path: Path) -> None:
+    """Rename a file over another, and wait a little if that is refused."""
+    retrying(lambda: source.replace(path), PermissionError, _PAUSES)
 
 
 def write_durably(path: Path, content: bytes | Callable[[IO[bytes]], object]) -> None:
@@ -36,7 +46,8 @@ def naming(path: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno is None:
             raise
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        hint = " (another program may have the file open)" if isinstance(error, PermissionError) else ""
+        raise OSError(error.errno, f"{str(error.strerror).removesuffix(hint)}{hint}", str(path)) from error
 
 
 def remove_leftovers(*folders: Path) -> None:

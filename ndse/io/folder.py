@@ -4,6 +4,7 @@ A commit prepares its files in a hidden folder, and keeps there a link to each f
 writes a journal, and renames. Until the journal is deleted, a failure, or the next claim after a kill, undoes it.
 """
 
+import filecmp
 import hashlib
 import json
 import os
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ndse.core.errors import InputError
-from ndse.io.atomic import naming, write_atomically, write_durably
+from ndse.io.atomic import move, naming, write_atomically, write_durably
 
 Content = bytes | Path | Callable[[IO[bytes]], object]
 """A file's bytes, a file that has them, or a function that writes them."""
@@ -45,7 +46,8 @@ def claim(path: Path, *, inputs: Iterable[Any] = (), instead: str = _ELSEWHERE) 
     try:
         yield Folder(path, inputs, instead)
     finally:
-        # Where a held lock's file cannot be deleted, as on Windows, releasing it does that.
+        # Deleted while held, so that it is never another's. This needs filelock 3.29.5, which takes no lock on a
+        # deleted file and deletes none itself. On Windows it fails, and releasing the lock does it.
         with suppress(OSError):
             (path / _LOCK).unlink()
         lock.release()
@@ -85,10 +87,11 @@ class Folder:
     def commit(self, files: Mapping[str, Content], remove: Collection[str] = ()) -> None:
         """Write `files` and delete the other names of `remove`: all of it or, after any failure, none."""
         names = [*files, *sorted(set(remove) - files.keys())]
+        self._undo()
         self.require_replaceable(names)
         existed = {name: os.path.lexists(self.path / name) for name in names}
         try:
-            self._work.mkdir()
+            self._work.mkdir(exist_ok=True)
             for number, name in enumerate(names):
                 with naming(self.path / name):
                     if name in files:
@@ -108,7 +111,7 @@ class Folder:
         file = self.path / name
         if new is not None:
             file.parent.mkdir(parents=True, exist_ok=True)
-            new.replace(file)
+            move(new, file)
             return
         file.unlink(missing_ok=True)
         if "/" in name:
@@ -120,7 +123,10 @@ class Folder:
         if (self._work / _JOURNAL).exists():
             for number, (name, existed) in enumerate(json.loads((self._work / _JOURNAL).read_bytes()).items()):
                 old, new = (self._work / f"{age}-{number}" for age in ("old", "new"))
-                if _is_inside(name) and (old.exists() if existed else not new.exists()):
+                # A file that the commit did not reach stays untouched, as it may be the one that is held open.
+                if not _is_inside(name) or new.exists() or (existed and not _differs(old, self.path / name)):
+                    continue
+                with naming(self.path / name):
                     self._place(old if existed else None, name)
             (self._work / _JOURNAL).unlink()
         shutil.rmtree(self._work, ignore_errors=True)
@@ -132,6 +138,8 @@ def sha256(content: bytes) -> str:
 
 
 def _prepare(path: Path, content: Content) -> None:
+    # On Windows, a link outlasts its commit while the file is held open. Writing to it would change that file.
+    path.unlink(missing_ok=True)
     if not isinstance(content, Path):
         write_durably(path, content)
         return
@@ -140,6 +148,11 @@ def _prepare(path: Path, content: Content) -> None:
     except OSError:
         # Some file systems have no links.
         shutil.copy2(content, path)
+
+
+def _differs(old: Path, file: Path) -> bool:
+    """Whether `old` is yet to be put back in the place of `file`."""
+    return old.exists() and not (file.exists() and (old.samefile(file) or filecmp.cmp(old, file, shallow=False)))
 
 
 def _is_inside(name: str) -> bool:

@@ -5,10 +5,12 @@ import itertools
 import json
 import os
 import shutil
-from contextlib import contextmanager, suppress
+import sys
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 import ndse
 from ndse.cli import main
@@ -205,3 +207,112 @@ def test_a_second_run_into_one_folder_is_refused(command, tmp_path):
 
     first = COMMANDS["generate"](tmp_path, 1, callbacks=[second_run])
     assert json.loads((tmp_path / "result.json").read_bytes())["error"] == first.error
+
+
+@contextmanager
+def held_open(name):
+    """As on Windows, no file of that name can be replaced or deleted. The list that it yields counts the refusals."""
+    refusals = []
+
+    def guarded(function, position):
+        def call(*paths, **keywords):
+            if Path(paths[position]).name == name and Path(paths[position]).exists():
+                refusals.append(name)
+                raise PermissionError(errno.EACCES, "Access is denied", str(paths[0]))
+            return function(*paths, **keywords)
+
+        return call
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "replace", guarded(os.replace, 1))
+        patch.setattr(os, "unlink", guarded(os.unlink, 0))
+        yield refusals
+
+
+@pytest.mark.parametrize("links", [True, False])
+@pytest.mark.parametrize("name", ["first", "second", "removed"])
+def test_a_file_that_is_held_open_is_named_and_the_commit_undone(name, links, tmp_path, monkeypatch):
+    if not links:
+        monkeypatch.setattr(Path, "hardlink_to", lambda *paths: disk_full())
+    old, new = {"first": b"1", "second": b"2", "removed": b"3"}, {"first": b"4", "second": b"5"}
+    with claim(tmp_path) as folder:
+        folder.commit(old)
+        with held_open(name), pytest.raises(PermissionError, match="may have the file open") as refusal:
+            folder.commit(new, remove=["removed"])
+        assert refusal.value.filename == str(tmp_path / name)
+        assert visible(tmp_path) == old and not (tmp_path / ".ndse-commit").exists()
+        folder.commit(new, remove=["removed"])
+    assert visible(tmp_path) == new
+
+
+def test_a_rename_that_is_refused_once_is_tried_again(tmp_path):
+    def refuse():
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    # The first two are the file's and the journal's own writes.
+    for number in (2, 3):
+        with claim(tmp_path / str(number)) as folder, at_write(number, refuse) as reached:
+            folder.commit({"file": b"1"})
+        assert reached and visible(folder.path) == {"file": b"1"}
+
+
+def test_a_search_outlasts_a_dataset_that_is_open_for_a_while(tmp_path, monkeypatch, notices):
+    monkeypatch.setattr("ndse.generation.searches.Every", lambda seconds, save: save)
+    with ExitStack() as spreadsheet:
+
+        def open_and_close(search):
+            if search.evaluations == 2:
+                spreadsheet.enter_context(held_open("dataset.csv"))
+            if search.evaluations == 4:
+                spreadsheet.close()
+
+        result = ndse.generate(SMALL, budget=6, out=tmp_path, callbacks=[open_and_close])
+    assert notices.text.count("dataset.csv cannot be replaced") == 1
+    assert result.evaluations == 6 and ndse.load(tmp_path / "dataset.csv").X.tolist() == result.X.tolist()
+
+
+def test_a_result_is_saved_aside_if_the_dataset_stays_open(tmp_path):
+    COMMANDS["generate"](out := tmp_path / "out", 2)
+    COMMANDS["generate"](tmp_path / "new", 1)
+    old = visible(out)
+    with held_open("dataset.csv"), pytest.raises(ndse.NdseError, match=r"dataset\.csv cannot be replaced.*saved-1"):
+        COMMANDS["generate"](out, 1, force=True)
+    assert visible(out) == old | {f"saved-1/{name}": content for name, content in visible(tmp_path / "new").items()}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted")
+def test_a_claim_never_holds_a_lock_file_that_was_deleted_under_it(tmp_path, monkeypatch):
+    import fcntl
+
+    def release_first(*arguments, flock=fcntl.flock):
+        """The holder leaves after the next claim has opened the lock file, and before it locks that."""
+        monkeypatch.setattr(fcntl, "flock", flock)
+        first.close()
+        flock(*arguments)
+
+    (tmp_path / "file").touch()
+    with ExitStack() as first, ExitStack() as others:
+        first.enter_context(claim(tmp_path))
+        monkeypatch.setattr(fcntl, "flock", release_first)
+        holders = 0
+        for _ in range(2):
+            with suppress(ndse.InputError):
+                others.enter_context(claim(tmp_path))
+                holders += 1
+    assert holders == 1
+
+
+def test_leaving_a_folder_does_not_free_it_of_its_next_holder(tmp_path, monkeypatch):
+    def claim_first(lock, release=FileLock.release):
+        monkeypatch.setattr(FileLock, "release", release)
+        with suppress(ndse.InputError):
+            holders.append(others.enter_context(claim(tmp_path)))
+        release(lock)
+
+    holders = []
+    with ExitStack() as others:
+        with claim(tmp_path):
+            monkeypatch.setattr(FileLock, "release", claim_first)
+        with suppress(ndse.InputError):
+            holders.append(others.enter_context(claim(tmp_path)))
+    assert len(holders) == 1
