@@ -4,6 +4,7 @@ with OpenMLServer() as server:
     server.use(monkeypatch)
     server.add(61, "flowers", arff_bytes, default_target_attribute="kind")
     server.suites["99"] = [61]
+    server.tasks[59] = (61, CLASSIFICATION, "kind")
     server.faults["/download/61"] = "cut"
 """
 
@@ -14,6 +15,7 @@ from urllib.parse import unquote
 from xml.sax.saxutils import escape
 
 HTML = b"<html><body><h1>Service unavailable</h1></body></html>"
+CLASSIFICATION, REGRESSION, CLUSTERING = 1, 2, 5
 API = "/api/v1/xml"
 
 
@@ -40,11 +42,14 @@ def error(code, message):
 
 
 class OpenMLServer:
-    """`faults` maps a part of a path to ``"stall"``, ``"stall-body"``, ``"cut"`` or ``(status, body)``."""
+    """`faults` maps a part of a path to ``"stall"``, ``"stall-body"``, ``"cut"``, ``"drop"`` or ``(status, body)``.
+
+    A list of these is used up, one for each request. A suite lists the tasks on its datasets.
+    """
 
     def __init__(self):
         self.datasets, self.files, self.row_counts, self.suites, self.faults = {}, {}, {}, {}, {}
-        self.requests = []
+        self.tasks, self.requests = {}, []
         self.closing = threading.Event()
         self.http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self.http.owner = self
@@ -101,7 +106,15 @@ class OpenMLServer:
             case ["study", alias] if alias in self.suites:
                 facts = dict.fromkeys(["id", "name", "description", "status", "creation_date", "creator"], 1)
                 data = {"data_id": self.suites[alias]} if self.suites[alias] else None
-                return 200, document("study", main_entity_type="task", data=data, **facts)
+                numbers = [number for number, task in self.tasks.items() if task[0] in self.suites[alias]]
+                tasks = {"task_id": numbers} if numbers else None
+                return 200, document("study", main_entity_type="task", data=data, tasks=tasks, **facts)
+            case ["task", number] if int(number) in self.tasks:
+                dataset, kind, target = self.tasks[int(number)]
+                source = {"data_set": {"data_set_id": dataset, "target_feature": target}}
+                return 200, document("task", task_id=number, task_type_id=kind, input=source)
+            case ["task", _]:
+                return error(151, "Unknown task")
             case ["study", _]:
                 return error(601, "Study does not exist")
         return 404, b"Not found"
@@ -128,6 +141,10 @@ class _Handler(BaseHTTPRequestHandler):
         server = self.server.owner
         server.requests.append(self.path)
         fault = next((fault for part, fault in server.faults.items() if part in self.path), None)
+        if isinstance(fault, list):
+            fault = fault.pop(0) if fault else None
+        if fault == "drop":
+            return
         if fault == "stall":
             server.closing.wait()
             return

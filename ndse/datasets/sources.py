@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 _DATA_SUFFIX = re.compile(r"(?i)\.(csv|tsv|tab|txt|data|arff|dat|parquet|pq|xlsx|xlsm)(\.gz)?$|\.gz$")
 _PATH_LIKE = re.compile(r"(?i)[/\\]|^[.~]|\.(json|xls|ods|zip|bz2|xz|pkl|npy|npz|html)$")
+_OPENML_TASK = re.compile(r"(?i)(openml:[0-9]{1,15})@([0-9]{1,15})")
 _RESULT_FILES = ("result.json", "manifest.json")
 
 Found = tuple["RawTable", str, dict[str, Any]]
@@ -56,7 +57,7 @@ def load_data(
     drop : iterable of str
         Columns to leave out.
     task : {"classification", "regression"}, optional
-        By default a `Dataset`'s own, else classification.
+        By default a `Dataset`'s own or an OpenML task's, else classification.
     other_names : iterable of str
         Further names to suggest in place of an unknown one.
     verbatim : bool
@@ -66,12 +67,13 @@ def load_data(
     from ndse.datasets.preprocessing import prepare
 
     own_task = source.task if isinstance(source, Dataset) else "classification"
-    task = require_task(own_task if task is None else task)
+    asked = None if task is None else require_task(task)
     try:
         if isinstance(source, str | os.PathLike):
             raw, name, origin = _named(source, other_names)
         else:
             raw, name, origin = _in_memory(source)
+        task = _task_for(raw, label, asked) or own_task
         table = clean(
             raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), task=task, verbatim=verbatim
         )
@@ -99,18 +101,46 @@ def is_local(name: str) -> bool:
 
 
 def expand(sources: Iterable[Any]) -> list[Any]:
-    """Replace each folder with its data files, and each ``openml-suite:ID`` with ``openml:ID`` strings."""
+    """Replace each folder with its data files, and each ``openml-suite:ID`` with ``openml:ID@TASK`` strings."""
     expanded: list[Any] = []
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         if isinstance(source, str) and source.lower().startswith("openml-suite:"):
-            from ndse.datasets.openml import suite_ids
+            from ndse.datasets.openml import suite_members
 
-            expanded += [f"openml:{number}" for number in suite_ids(source.partition(":")[2])]
+            expanded += [f"openml:{member}" for member in suite_members(source.partition(":")[2])]
         elif isinstance(source, str | os.PathLike) and os.path.isdir(_path(source)):  # noqa: PTH112
             expanded += _data_files(_path(source))
         else:
             expanded.append(source)
     return expanded
+
+
+def without_task(name: str) -> str:
+    """``openml:ID`` for ``openml:ID@TASK``, and any other name as it is."""
+    return match[1] if (match := _OPENML_TASK.fullmatch(name)) else name
+
+
+def posed_task(sources: Iterable[Any]) -> Task | None:
+    """What the OpenML tasks among the sources are for, if there are any. Where they differ, classification."""
+    matches = [match for name in sources if isinstance(name, str) and (match := _OPENML_TASK.fullmatch(name))]
+    if not matches:
+        return None
+    from ndse.datasets.openml import find_task
+
+    kinds = {find_task(int(match[2])).kind for match in matches} - {None}
+    return "regression" if kinds == {"regression"} else "classification"
+
+
+def _task_for(raw: "RawTable", label: Any, asked: Task | None) -> Task | None:
+    """The task that a source declares holds for its own target, and is not overruled in silence."""
+    if raw.task is None or (label is not None and str(label) not in raw.labels):
+        return asked
+    if asked not in (None, raw.task):
+        raise InputError(
+            f'The OpenML task on {raw.source} is {raw.task}, not {asked}. Give `task="{raw.task}"`, '
+            f"or name the dataset alone, as {raw.source}."
+        )
+    return raw.task
 
 
 def _data_files(folder: Path) -> list[str]:
@@ -163,11 +193,8 @@ def _named(source: str | os.PathLike[str], other_names: Iterable[str]) -> Found:
         raw = read_file(path, text)
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return (
-            with_recorded_label(raw, path, digest),
-            _stem(path),
-            {"kind": "file", "file": path.name, "sha256": digest},
-        )
+        raw = with_recorded_label(raw, path, digest)
+        return raw, _stem(path), {"kind": "file", "file": path.name, "sha256": digest}
     if not isinstance(source, str) or _looks_like_path(text):
         raise _not_a_file(text, path)
     if name := bundled_name(text):

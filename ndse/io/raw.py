@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Floats, Ints, Task
 from ndse.io.limits import check_shape
 
 SILENT = logging.Logger("silent", logging.CRITICAL)
@@ -55,6 +55,8 @@ class RawTable:
         The columns that the source declares to be classes, and to be no attributes.
     hinted_label : str, optional
         The column that a comment calls the class.
+    task : str, optional
+        What the source declares the label to be for.
     separator : str, optional
         What stands between the cells of a text file.
     texts : tuple of Array
@@ -68,6 +70,7 @@ class RawTable:
     labels: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     hinted_label: str | None = None
+    task: Task | None = None
     separator: str | None = None
     texts: tuple[pa.Array, ...] = ()
 

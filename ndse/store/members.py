@@ -18,7 +18,7 @@ from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor
 from ndse.core.sampling import stratified_sample
 from ndse.datasets import reference
-from ndse.datasets.sources import expand, load_data
+from ndse.datasets.sources import expand, load_data, without_task
 from ndse.store.digests import derived_seed, digest
 from ndse.targets import features, spec
 from ndse.targets.features import real_values, task_of
@@ -57,7 +57,7 @@ class Member:
             with self.file.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
         if self.written is not None:
-            return self.written
+            return without_task(self.written)
         source = find_source(self.given, task=task)
         return digest(source.written if source.data is None else source.data)
 
@@ -126,7 +126,7 @@ def _title(given: Any) -> str:
     path = Path(given)
     # A missing file is named as it will be once it is there, so that the same command can then resume.
     is_file = _exists(given, os.path.isfile) or _FILE_SUFFIX.search(path.name)
-    return Path(path.name.removesuffix(".gz")).stem if is_file else path.name
+    return Path(path.name.removesuffix(".gz")).stem if is_file else without_task(path.name)
 
 
 def unique_names(titles: Iterable[str]) -> list[str]:

@@ -14,6 +14,7 @@ import numpy as np
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Floats, Task, require_task
 from ndse.core.errors import InputError
+from ndse.datasets.sources import posed_task
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Call, Failed, Progress, Workers, start_workers
 from ndse.execution.job import shape_of
@@ -82,10 +83,11 @@ def fill(
     require_whole("count", count, minimum=1)
     axes = _checked_axes(axes, bins)
     task = task or ("regression" if axes and task_of(axes) == "regression" else None)
+    members = list_members(source, task and require_task(task))
+    task = task or posed_task(member.given for member in members)
     features = _with_axes(DEFAULT_SETS[require_task(task or "classification")] if features is None else features, axes)
     budget = _BUDGET if budget is None else budget
     request = Request(SearchConfig.among(locals()), format, max_rows)
-    members = list_members(source, request.config.task)
     with start_workers(jobs, scheduler) as workers:
         collection = measure_collection(members, request, axes)
         plan = Plan(count, axes, bins, real_values(collection.extractor, collection.target.task))

@@ -11,6 +11,7 @@ from typing import Any
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Task
 from ndse.core.errors import InputError, NdseError
+from ndse.datasets.sources import posed_task
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes, start_workers
 from ndse.execution.initialization import starting_datasets
@@ -75,7 +76,9 @@ def suite(
     """
     config = SearchConfig.among(locals())
     require_whole("per_target", per_target, minimum=1)
-    request, members = Request(config, format, max_rows), list_members(source, config.task)
+    members = list_members(source, config.task)
+    config = replace(config, task=config.task or posed_task(member.given for member in members))
+    request = Request(config, format, max_rows)
     starts = [] if init is None else starting_datasets(config)
     settings = request.settings(starts, targets=[member.name for member in members], per_target=per_target)
     inputs = request.inputs(members, Path(out))

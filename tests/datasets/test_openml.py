@@ -8,14 +8,19 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
+import psutil
 import pytest
 
+import ndse
 from ndse.core.errors import InputError, NdseError
-from ndse.datasets.openml import cache, connection, loader
+from ndse.datasets.openml import cache, connection, loader, worker
 from ndse.datasets.sources import expand, load_data
-from tests.openml_server import HTML, OpenMLServer, document, error
+from tests.openml_server import CLASSIFICATION, CLUSTERING, HTML, REGRESSION, OpenMLServer, document, error
 
 CLINIC = b"""@relation clinic
 @attribute patient_no numeric
@@ -37,6 +42,7 @@ FACTS = {
 
 @pytest.fixture
 def server(monkeypatch):
+    monkeypatch.setattr(connection, "_PAUSES", [0] * len(connection._PAUSES))
     with OpenMLServer() as server:
         server.use(monkeypatch)
         server.add(7, "heart-clinic", CLINIC, **FACTS)
@@ -221,7 +227,6 @@ def test_a_daemonic_worker_can_fetch(server):
         assert pool.apply_async(pulses, ["openml:8"]).get(120) == expected
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="an orphan keeps its parent's id")
 def test_the_client_ends_with_a_killed_caller(server):
     server.faults["/data/7"] = "stall"
     command = [sys.executable, "-c", "import ndse; ndse.load('openml:7')"]
@@ -316,13 +321,13 @@ def test_the_clients_settings_give_the_server_but_never_the_key(server, monkeypa
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     with monkeypatch.context() as unset:
         unset.delenv("NDSE_OPENML_SERVER")
-        unset.delitem(sys.modules, "openml.config", raising=False)
+        unset.delitem(sys.modules, "openml", raising=False)
         assert connection.server() == server.url
-    server.faults["/download/"] = "cut"
+    server.faults["/download/"] = (403, b"")
     command = [sys.executable, "-c", "from ndse.cli import main; exit(main())", "describe", "openml:7"]
     run = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"COLUMNS": "300"})
     assert (run.returncode, run.stderr.count("\n")) == (1, 1)
-    assert "cut its reply short" in run.stderr
+    assert "HTTP status 403" in run.stderr
     assert "5ecret" not in run.stderr + "".join(server.requests)
 
 
@@ -330,3 +335,116 @@ def test_a_cache_of_format_1_opens_offline():
     shutil.copytree(Path(__file__).parent.parent / "fixtures/openml-cache-format-1", cache.folder())
     loaded = load_data("openml:heart-clinic")
     assert (loaded.origin["id"], loaded.dataset.X.tolist()) == (7, [[70], [200], [82], [64]])
+
+
+@pytest.mark.parametrize("route", ["/list/", "/study/", "/task/", "/data/7", "/download/"])
+@pytest.mark.parametrize("fault", [error(107, "high server load"), (503, HTML), (429, b""), "cut", "drop"])
+def test_a_fifth_attempt_succeeds(server, route, fault):
+    server.suites["99"], server.tasks[1] = [7], (7, CLASSIFICATION, "outcome")
+    server.faults[route] = [fault] * 4
+    assert [len(load_data(source).dataset.y) for source in ["heart-clinic", *expand("openml-suite:99")]] == [4, 4]
+    assert not server.faults[route]
+
+
+@pytest.mark.parametrize(
+    ("route", "fault", "attempts"),
+    [
+        ("/data/7", error(107, "high server load"), 5),
+        ("/download/", (200, CLINIC[:-12]), 5),
+        ("/download/", (404, b"Not found"), 1),
+        ("/data/7", error(111, "Unknown dataset"), 1),
+    ],
+)
+def test_only_what_may_pass_is_tried_again(server, route, fault, attempts):
+    server.faults[route] = fault
+    with pytest.raises(NdseError):
+        load_data("openml:7")
+    assert sum(route in path for path in server.requests) == attempts
+
+
+def test_a_client_that_lists_only_dataframes(monkeypatch):
+    def list_datasets(status, data_name, data_version):
+        return pd.DataFrame({"did": [7], "name": [data_name], "version": [2]})
+
+    client = SimpleNamespace(datasets=SimpleNamespace(list_datasets=list_datasets))
+    monkeypatch.setattr(worker, "_client", lambda: client)
+    assert worker.search("clinic", None, "active") == [{"id": 7, "name": "clinic", "version": 2}]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_users_pool_does_not_wait_for_the_client_to_fall_idle(server, monkeypatch):
+    monkeypatch.setattr(connection, "_IDLE_SECONDS", 300)
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+    process = pool.submit(os.getpid).result()
+    assert pool.submit(pulses, "openml:7").result() == [[70], [200], [82], [64]]
+    pool.shutdown(wait=False)
+    assert not psutil.wait_procs([psutil.Process(process)], timeout=30)[1]
+
+
+def ratings(*names):
+    """Numeric columns of seven values each."""
+    header = "".join(f"@attribute {name} numeric\n" for name in names)
+    rows = (",".join(str(row // step % 7) for step in range(1, len(names) + 1)) for row in range(63))
+    return f"@relation r\n{header}@data\n{chr(10).join(rows)}\n".encode()
+
+
+def names_in(dataset):
+    return dataset.to_frame().columns.tolist()
+
+
+def test_the_other_targets_are_no_attributes(server, notices):
+    server.add(8, "two", ratings("x", "y1", "y2"), default_target_attribute="y1,y2")
+    server.tasks[1] = (8, REGRESSION, "y2")
+    assert names_in(load_data("openml:8", label="y1").dataset) == ["x", "y1"]
+    assert "no attribute: 'y2'" in notices.text
+    assert names_in(load_data("openml:8@1").dataset) == ["x", "y2"]
+
+
+@pytest.fixture
+def suite(server):
+    """A regression task whose target is not its dataset's own."""
+    server.add(8, "wine", ratings("row", "x", "score", "z"), default_target_attribute="z", row_id_attribute="row")
+    server.suites["9"], server.tasks[31] = [8], (8, REGRESSION, "score")
+    return "openml-suite:9"
+
+
+def test_a_suite_follows_its_tasks_even_offline(server, suite, monkeypatch):
+    for offline in "01":
+        monkeypatch.setenv("NDSE_OFFLINE", offline)
+        loaded = load_data(*expand(suite))
+        assert (loaded.dataset.task, names_in(loaded.dataset)) == ("regression", ["x", "z", "score"])
+        assert loaded.origin["task_id"] == 31
+
+
+def test_a_task_is_not_overruled_in_silence(server, suite):
+    with pytest.raises(InputError, match=r'is regression, not classification\. Give `task="regression"`'):
+        load_data("openml:8@31", task="classification")
+    assert load_data("openml:8@31", label="x").dataset.task == "classification"
+
+
+def test_a_task_without_a_target_leaves_the_datasets_own(server):
+    server.tasks[1] = (7, CLUSTERING, None)
+    assert names_in(load_data("openml:7@1").dataset) == ["pulse", "outcome"]
+
+
+@pytest.mark.parametrize(("source", "message"), [("openml:7@31", "Write openml:8@31"), ("openml:7@5", "no task 5")])
+def test_a_wrong_task_is_bad_input(server, suite, source, message):
+    with pytest.raises(InputError, match=message):
+        load_data(source)
+
+
+def test_twins_of_a_suite_take_its_task_and_are_studied_beside_it(suite, tmp_path, notices):
+    twins = ndse.suite(suite, budget=3, out=tmp_path)
+    assert [(one.name, one.record["task"], one.record["source"]["label"]) for one in twins] == [
+        ("openml-8", "regression", "score")
+    ]
+    ndse.study(tmp_path, regressors=["linear"], splits=0)
+    assert "lacks its rows" not in notices.text
+
+
+def test_a_cached_suite_of_format_1_opens_offline(server, monkeypatch, notices):
+    cache.remember("suite '99'", [7, 8])
+    monkeypatch.setenv("NDSE_OFFLINE", "1")
+    assert expand("openml-suite:99") == ["openml:7", "openml:8"]
+    assert "each dataset has its own target" in notices.text

@@ -2,6 +2,7 @@
 
 import math
 import multiprocessing
+import multiprocessing.util
 import os
 import re
 import sys
@@ -9,25 +10,33 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import wait
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from joblib.externals.loky import ProcessPoolExecutor
 
 from ndse.core.errors import InputError, NdseError
+from ndse.core.processes import follow_parent
 from ndse.datasets.openml import worker
+from ndse.io.retrying import retrying
 
 DEFAULT_SERVER = "https://www.openml.org/api/v1/xml"
 DEFAULT_TIMEOUT = 15.0
 
+T = TypeVar("T")
+
+# Five attempts, as the client would make.
+_PAUSES = (1, 2, 3, 4)
 _START_SECONDS = 120
 _IDLE_SECONDS = 60
 _ONE_AT_A_TIME = threading.Lock()
-_UNKNOWN_CODES = (111, 372, 601)
+_UNKNOWN_CODES = (111, 151, 372, 601)
 _PERMANENT_CODES = (113, 602)
+_HIGH_LOAD = 107
+_BROKEN_REPLIES = ("ChunkedEncodingError", "ExpatError", "ParseError", "KeyError")
 _CAUSES = {
     "ConnectionError": "cannot be reached",
     "ProxyError": "cannot be reached through the proxy",
@@ -35,6 +44,7 @@ _CAUSES = {
     "ChunkedEncodingError": "cut its reply short",
     "KeyError": "sent a page that is no OpenML reply",
     "ExpatError": "sent a page that is no OpenML reply",
+    "ParseError": "sent a page that is no OpenML reply",
 }
 
 
@@ -44,6 +54,10 @@ class NotOnOpenML(InputError):
 
 class Unreachable(NdseError):
     """OpenML is switched off, or gave no usable answer."""
+
+
+class Transient(Unreachable):
+    """OpenML is busy, or its reply was damaged on the way. Another attempt may succeed."""
 
 
 def server() -> str:
@@ -59,7 +73,17 @@ def host() -> str:
     return urlsplit(server()).netloc.rpartition("@")[2]
 
 
-def ask(action: Callable[[], Any], subject: str, *, patience: float = 1, progress: Callable[[], int] = int) -> Any:
+def ask(action: Callable[[], Any], subject: str, *, patience: float = 1) -> Any:
+    """The answer of one of the worker's functions."""
+    return persisting(partial(ask_once, action, subject, patience=patience))
+
+
+def persisting(attempt: Callable[[], T]) -> T:
+    """Repeat an attempt while its failure is `Transient`."""
+    return retrying(attempt, Transient, _PAUSES)
+
+
+def ask_once(action: Callable[[], Any], subject: str, *, patience: float = 1, progress: Callable[[], int] = int) -> Any:
     """Run one of the worker's functions, until `progress` has stood still for `patience` times the timeout."""
     if os.environ.get("NDSE_OFFLINE", "").lower() not in ("", "0", "false", "no"):
         raise Unreachable(f"NDSE_OFFLINE is set, and the cache has no whole copy of {subject}. Unset it to ask OpenML.")
@@ -90,7 +114,10 @@ def ask(action: Callable[[], Any], subject: str, *, patience: float = 1, progres
 @cache
 def _pool(owner: int) -> Any:
     """The client takes seconds to start, so one process serves all requests. A forked child is another `owner`."""
-    return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS)
+    pool = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=follow_parent, initargs=(owner,))
+    # A worker of the user's own pool waits for its children before any exit hook but these. The queues close at 10.
+    multiprocessing.util.Finalize(pool, pool.shutdown, exitpriority=20)
+    return pool
 
 
 def _start(pool: Any) -> None:
@@ -104,7 +131,7 @@ def _start(pool: Any) -> None:
 
 
 def _client_server() -> str | None:
-    if config := sys.modules.get("openml.config"):
+    if config := getattr(sys.modules.get("openml"), "config", None):
         return config.server
     folder = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "openml")
     with suppress(OSError, RuntimeError):
@@ -134,7 +161,12 @@ def _failure(failure: worker.Failure, subject: str) -> NdseError:
     if code in _PERMANENT_CODES:
         return InputError(f"OpenML cannot serve its {subject} (code {code}, {words!r}). Choose another.")
     if status := re.search(r"Status code: (\d+)|^(\d{3}) \w+ Error", text):
-        cause = f"answered with HTTP status {status[1] or status[2]}"
+        number = int(status[1] or status[2])
+        cause, may_pass = f"answered with HTTP status {number}", number in (200, 408, 429) or number >= 500
     else:
         cause = _CAUSES.get(kind, f"failed with {words!r}")
-    return Unreachable(f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later.")
+        # A connection that broke is worth another try. Where none can be made, the user is most often offline.
+        was_dropped = kind == "ConnectionError" and "Connection aborted" in text
+        may_pass = code == _HIGH_LOAD or kind in _BROKEN_REPLIES or was_dropped
+    message = f"OpenML ({host()}) {cause} when asked for {subject}. Check the network, or try again later."
+    return Transient(message) if may_pass else Unreachable(message)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ndse.core.errors import InputError, nearest_names
-from ndse.core.words import counted
 from ndse.datasets.bundled import canonical
 from ndse.datasets.openml import cache, worker
-from ndse.datasets.openml.connection import NotOnOpenML, Unreachable, ask, host
+from ndse.datasets.openml.connection import NotOnOpenML, Transient, Unreachable, ask, ask_once, host, persisting
+from ndse.datasets.openml.tasks import OpenMLTask, find_task
 from ndse.io.arff import is_arff, read_arff
 from ndse.io.limits import MAX_BYTES, check_bytes
 from ndse.io.raw import RawTable, listing
@@ -26,8 +26,12 @@ Description = dict[str, Any]
 
 
 def fetch(spec: str) -> tuple[RawTable, str, dict[str, Any]]:
-    """The table, name and origin of ``ID``, ``NAME`` or ``NAME:VERSION``, from the cache if it is there."""
-    number = _resolve(spec.strip())
+    """The table, name and origin of ``ID``, ``ID@TASK``, ``NAME`` or ``NAME:VERSION``, cached or fetched."""
+    posed = re.fullmatch(r"([0-9]{1,15})@([0-9]{1,15})", spec.strip())
+    number = _resolve(posed[1] if posed else spec.strip())
+    task = find_task(int(posed[2])) if posed else None
+    if task and task.dataset != number:
+        raise InputError(f"OpenML's task {task.id} is on another dataset. Write openml:{task.dataset}@{task.id}.")
     source = f"openml:{number}"
     if cached := cache.dataset(number):
         description, table = cached[0], read_arff(read_text(cached[1], source))
@@ -44,23 +48,16 @@ def fetch(spec: str) -> tuple[RawTable, str, dict[str, Any]]:
     labels = _columns([description["default_target_attribute"]], names)
     table = replace(table, labels=labels, ignored=tuple(n for n in _columns(ignored, names) if n in names))
     origin = {"kind": "openml", "server": host(), "id": number, "name": name, "version": version}
+    if task:
+        table, origin = _posed(table, task), origin | {"task_id": task.id}
     return table, name, origin | {key: description[key] for key in ("checksum", "sha256", "licence")}
 
 
-def suite_ids(alias: str) -> list[int]:
-    """The dataset ids of a benchmark suite, given by its id or alias."""
-    alias = alias.strip()
-    if not canonical(alias):
-        raise InputError("openml-suite: needs an id or alias, as in openml-suite:99.")
-    question = f"suite {alias!r}"
-    numbers = cache.recall(question)
-    if numbers is None:
-        numbers = list(dict.fromkeys(ask(partial(worker.suite, alias), question)))
-        if not numbers:
-            raise InputError(f"OpenML's {question} has no datasets. Choose another suite.")
-        cache.remember(question, numbers)
-    logger.info("OpenML's %s has %s.", question, counted(len(numbers), "dataset"))
-    return numbers
+def _posed(table: RawTable, task: OpenMLTask) -> RawTable:
+    """The table with the task's target in the place of its own."""
+    labels = _columns([task.target], [column.name for column in table.columns]) or table.labels
+    others = [name for label in labels for name in table.non_attributes(label) if name not in labels]
+    return replace(table, labels=labels, ignored=tuple(others) or table.ignored, task=task.kind)
 
 
 def _resolve(spec: str) -> int:
@@ -118,13 +115,16 @@ def _matching(entries: Iterable[Description], name: str, version: int | None) ->
 
 
 def _download(number: int, source: str) -> tuple[Description, RawTable]:
-    subject = f"dataset {number}"
-    description = ask(partial(worker.describe, number), subject)
+    description = ask(partial(worker.describe, number), f"dataset {number}")
+    return persisting(partial(_download_once, number, source, description.pop("url"), description))
+
+
+def _download_once(number: int, source: str, url: str, description: Description) -> tuple[Description, RawTable]:
     with tempfile.TemporaryDirectory(prefix="ndse-") as folder:
         path = Path(folder, "download")
         path.touch()
         size = partial(os.path.getsize, path)
-        ask(partial(worker.download, description.pop("url"), path, MAX_BYTES), subject, progress=size)
+        ask_once(partial(worker.download, url, path, MAX_BYTES), f"dataset {number}", progress=size)
         check_bytes(source, size(), MAX_BYTES)
         description |= {"id": number, "checksum": cache.digest(path, "md5"), "sha256": cache.digest(path, "sha256")}
         table = _checked(path, source, description)
@@ -133,8 +133,8 @@ def _download(number: int, source: str) -> tuple[Description, RawTable]:
 
 
 def _checked(path: Path, source: str, description: Description) -> RawTable:
-    def damaged(sign: str) -> Unreachable:
-        return Unreachable(f"The download of {source} is truncated or damaged: {sign}. Try again later.")
+    def damaged(sign: str) -> Transient:
+        return Transient(f"The download of {source} is truncated or damaged: {sign}. Try again later.")
 
     if expected := description["md5_checksum"]:
         if expected.lower() != description["checksum"]:

@@ -6,9 +6,6 @@ can be stopped at a deadline, and it never sees the user's API key.
 
 import logging
 import os
-import signal
-import threading
-import time
 import warnings
 from collections.abc import Callable
 from functools import cache, partial
@@ -20,6 +17,8 @@ from xml.etree import ElementTree
 
 _FACTS = ("name", "version", "url", "md5_checksum", "licence")
 _COLUMN_ROLES = ("default_target_attribute", "row_id_attribute", "ignore_attribute")
+# The HTTP status with which OpenML sends its own error codes.
+_REFUSAL = 412
 
 
 class Failure(NamedTuple):
@@ -49,16 +48,14 @@ def search(name: str | None, version: int | None, status: str) -> list[dict[str,
     """The datasets of one name, or of all names. `status` is ``active`` or ``all``."""
     filters = {"data_name": name and quote(name, safe=""), "data_version": version}
     try:
-        found = _client().datasets.list_datasets(status=status, output_format="dataframe", **filters)
+        found = _client().datasets.list_datasets(status=status, **filters)
     except KeyError as error:
         if error.args != ("oml:dataset",):
             raise
         return []
-    # The index holds the ids only while there is one page.
-    return [
-        {"id": int(row["did"]), "name": str(row.get("name", name)), "version": int(row["version"])}
-        for row in found.to_dict("records")
-    ]
+    # The client gives a dictionary up to 0.15, and a DataFrame from then on.
+    rows = found.values() if isinstance(found, dict) else found.to_dict("records")
+    return [{"id": int(row["did"]), "name": str(row.get("name", name)), "version": int(row["version"])} for row in rows]
 
 
 def describe(number: int) -> dict[str, Any]:
@@ -76,27 +73,45 @@ def describe(number: int) -> dict[str, Any]:
     return description
 
 
-def suite(alias: str) -> list[int]:
-    """The ids of a suite's datasets."""
-    return _client().study.get_suite(quote(alias, safe="")).data or []
+def suite(alias: str) -> tuple[list[int], list[int]]:
+    """The ids of a suite's tasks, and those of its datasets."""
+    found = _client().study.get_suite(quote(alias, safe=""))
+    return found.tasks or [], found.data or []
+
+
+def task(number: int) -> dict[str, Any]:
+    """A task's dataset, type and target. The client would fetch the dataset too, and fails on most types."""
+    reply = ElementTree.fromstring(_get(f"{_client().config.server}/task/{number}").content)
+    dataset, kind = (reply.findtext(f".//{{*}}{tag}") for tag in ("data_set_id", "task_type_id"))
+    if not dataset or not kind:
+        raise KeyError("oml:task")
+    return {"dataset": int(dataset), "type": int(kind), "target": reply.findtext(".//{*}target_feature")}
 
 
 def download(url: str, path: Path, limit: int) -> None:
     """Save a file's bytes, stopping past `limit`. The client would decode them, and fail on Latin-1."""
-    import requests
-
-    with requests.get(url, stream=True) as response, path.open("wb") as file:
-        response.raise_for_status()
+    with _get(url) as response, path.open("wb") as file:
         for block in response.iter_content(1 << 15):
             file.write(block)
             if file.tell() > limit:
                 break
 
 
+def _get(url: str) -> Any:
+    """A response whose body is yet to be read. OpenML's own errors are raised as the client does, with their code."""
+    import requests
+
+    response = requests.get(url, stream=True)
+    if response.status_code == _REFUSAL:
+        refusal = ElementTree.fromstring(response.content)
+        code, message = int(refusal.findtext("{*}code", "0")), refusal.findtext("{*}message", "")
+        raise _client().exceptions.OpenMLServerException(message, code)
+    response.raise_for_status()
+    return response
+
+
 @cache
 def _client() -> Any:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     logging.disable()
     warnings.simplefilter("ignore")
     # Importing the client writes to these folders, and fails on a malformed settings file in them.
@@ -106,16 +121,10 @@ def _client() -> Any:
         import openml
         import xmltodict
     openml.config.apikey = ""
+    # The caller tries again, so that each attempt has a deadline of its own, and downloads are covered too.
     openml.config.set_retry_policy("human", 1)
     xmltodict.parse = partial(xmltodict.parse, postprocessor=_skip_qualities)
     return openml
-
-
-def _end_with_parent(parent: int) -> None:
-    """A stalled server would otherwise keep this process alive after ndse is killed."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
 
 
 def _skip_qualities(path: list[Any], key: str, value: Any) -> tuple[str, Any] | None:
