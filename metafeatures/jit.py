@@ -1,15 +1,15 @@
-"""How every kernel is compiled.
+"""How every kernel is compiled."""
 
-Numba's cache does not notice a change in another file, so a kernel calls only functions of its own module.
-After changing a constant that another module's kernels read, delete the `__pycache__` folders.
-"""
-
+import gc
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from metafeatures.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,12 +19,10 @@ _ours: set[Any] = set()
 
 def kernel(function: Function) -> Function:
     """Compile on first use and cache on disk. Division by zero gives inf or NaN, as in NumPy."""
-    try:
-        # Numba caches beside the source or, where that is read-only, in the user's cache folder.
-        compiled = _compile(function, cache=True)
-    except RuntimeError:
-        # Neither can be written, so this process compiles for itself.
-        compiled = _compile(function)
+    compiled = _compile(function)
+    # The cache is beside the source or in the user's cache folder. If neither can be written, each process compiles.
+    with suppress(RuntimeError):
+        vars(compiled)["_cache"] = KernelCache(compiled)
     _ours.add(compiled)
     return compiled
 
@@ -49,18 +47,34 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-class _CompileNotice(event.Listener):
-    """Explains the pause, once, when one of our kernels is not in the cache."""
+class _Compiling(event.Listener):
+    """Explains the pause, once, when one of our kernels is not in the cache.
 
-    given = False
+    It also holds off the garbage collector, whose walks over the compiler's objects take a tenth of the time.
+    """
+
+    def __init__(self) -> None:
+        self._explained = False
+        self._paused_for: Any = None
 
     def on_start(self, started: event.Event) -> None:
-        if not self.given and cast(dict[str, Any], started.data)["dispatcher"] in _ours:
-            self.given = True
+        if (compiled := _dispatcher_of(started)) not in _ours:
+            return
+        if not self._explained:
+            self._explained = True
             _log.info("Compiling kernels. This happens once, and takes up to a minute.")
+        if gc.isenabled():
+            gc.disable()
+            self._paused_for = compiled
 
     def on_end(self, ended: event.Event) -> None:
-        pass
+        if _dispatcher_of(ended) is self._paused_for:
+            self._paused_for = None
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+def _dispatcher_of(compilation: event.Event) -> Any:
+    return cast(dict[str, Any], compilation.data)["dispatcher"]
+
+
+event.register("numba:compile", _Compiling())
