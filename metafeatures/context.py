@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metafeatures.arrays import Flags, Floats, Indices, Ints
-from metafeatures.kernels.changes import all_finite, mend_order, same_ranks
+from metafeatures.kernels.changes import all_finite, same_ranks
 from metafeatures.kernels.information import bin_count, update_information
-from metafeatures.kernels.sorting import count_classes, rough_order
+from metafeatures.kernels.sorting import mended, sorted_rows
 from metafeatures.kernels.statistical import update_statistics
 from metafeatures.kernels.tree import Tree, grow_tree
 
@@ -18,6 +18,10 @@ Intermediate = Callable[["Context"], Value]
 Aspect = Literal["values", "ranks", "labels"]
 
 _EVERYTHING = frozenset(("values", "labels"))
+
+# glibc hands freed memory back to the system, unless it has seen a larger block freed. Without this one, which is
+# never touched, a table of 10,000 rows would spend a third of each measurement in fetching the same pages again.
+np.empty(16 * 2**20, np.uint8)
 
 
 class UndefinedError(Exception):
@@ -175,9 +179,11 @@ def finite_columns(context: Context) -> Floats:
 @intermediate("labels")
 def classes(context: Context) -> Classes:
     labels: NDArray[Any] = context.y
-    # The copy gives read-only and strided labels the one type that is compiled.
-    if labels.dtype == np.int64 and len(counts := count_classes(labels.copy())) > 0:
-        return Classes(labels.astype(np.uint32), counts)
+    # Labels that are codes already need no sort. Read as unsigned, a negative one is the largest.
+    if labels.dtype == np.int64 and 0 <= labels[labels.view(np.uint64).argmax()] < len(labels):
+        counts = np.bincount(labels)
+        if np.count_nonzero(counts) == len(counts):
+            return Classes(labels.astype(np.uint32), counts)
     _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     return Classes(codes.astype(np.uint32), counts)
 
@@ -185,13 +191,7 @@ def classes(context: Context) -> Classes:
 @intermediate("ranks")
 def order(context: Context) -> Indices:
     columns, earlier = context[finite_columns], context.earlier(order)
-    if earlier is None:
-        rows, unsure = rough_order(columns), np.arange(context.width)
-    else:
-        rows, unsure = earlier.copy(), context.changed
-    for column in mend_order(columns, rows, unsure).tolist():
-        rows[column] = columns[column].argsort()
-    return rows
+    return sorted_rows(columns) if earlier is None else mended(columns, earlier.copy(), context.changed)
 
 
 @intermediate("values")

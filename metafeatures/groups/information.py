@@ -1,13 +1,22 @@
 """Entropies, and what the columns tell about the class."""
 
-from metafeatures.context import Context, bins, classes
-from metafeatures.kernels.information import information_features
+import math
+
+from metafeatures.context import Context, bins, classes, intermediate
 from metafeatures.spec import CLASSIFICATION, NON_NEGATIVE, specs_from
 
 
+@intermediate("labels")
+def class_entropy(context: Context) -> float:
+    return sum([count * math.log2(context.rows / count) for count in context[classes].counts.tolist()]) / context.rows
+
+
 def information_summaries(context: Context) -> tuple[float, ...]:
-    entropy, information, _ = context[bins]
-    return information_features(context[classes].counts, context.rows, entropy, information)
+    # On a few numbers, Python's sums are quicker than NumPy's.
+    entropies, informations = context[bins].entropy.tolist(), context[bins].information.tolist()
+    entropy, information = sum(entropies) / context.width, sum(informations) / context.width
+    of_class, divisor = context[class_entropy], information or math.nan
+    return of_class, entropy, information, max(informations), of_class / divisor, (entropy - information) / divisor
 
 
 CORE = specs_from(

@@ -3,11 +3,8 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, lean_kernel
-from metafeatures.kernels.tree import RESOLUTION
-
-# Insertion sort beats a new sort until it has shifted about this many entries per row.
-_SHIFTS_PER_ROW = 3
+from metafeatures.jit import kernel
+from metafeatures.kernels.tree import apart
 
 
 @kernel
@@ -42,37 +39,6 @@ def same_ranks(columns: Floats, before: Floats, order: Indices, changed: Ints) -
         for position in range(1, len(rows)):
             low, high = rows[position - 1], rows[position]
             tied = new[low] == new[high] and old[low] == old[high]
-            if not (tied or (_apart(new[low], new[high]) and _apart(old[low], old[high]))):
+            if not (tied or (apart(new[low], new[high]) and apart(old[low], old[high]))):
                 return False
-    return True
-
-
-@lean_kernel
-def _apart(low: float, high: float) -> bool:
-    return bool(np.float32(high) > np.float32(low) + RESOLUTION)
-
-
-@kernel
-def mend_order(columns: Floats, order: Indices, changed: Ints) -> Ints:
-    """Re-sort in place the columns in which few rows moved. Returns those that need a full sort."""
-    unsorted = np.empty_like(changed)
-    count = 0
-    for column in changed:
-        unsorted[count] = column
-        count += not _insertion_sort(columns[column], order[column])
-    return unsorted[:count]
-
-
-@lean_kernel
-def _insertion_sort(values: Floats, rows: Indices) -> bool:
-    allowance = _SHIFTS_PER_ROW * len(rows)
-    for position in range(1, len(rows)):
-        row, place = rows[position], position
-        while place > 0 and values[rows[place - 1]] > values[row]:
-            rows[place] = rows[place - 1]
-            place -= 1
-        rows[place] = row
-        allowance -= position - place
-        if allowance < 0:
-            return False
     return True

@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Flags, Floats, Indices, Ints
-from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel
 
 # pymfe merges bin edges this close, and adds this much to every joint probability.
 _EDGE_TOLERANCE = 1e-8
@@ -29,12 +29,12 @@ def update_information(
 ) -> None:
     """Fill in the changed columns' entropy, information about the class, and whether they have two values."""
     class_entropy = _entropy(class_counts, len(y))
-    sizes = np.empty(bins + 1, np.int64)
+    sizes, counts = np.empty(bins + 1, np.int64), np.empty(len(class_counts), np.int64)
     for column in changed:
         values, rows = columns[column], order[column]
         _fill_bin_sizes(values, rows, sizes)
         entropy[column] = _entropy(sizes, len(y))
-        information[column] = entropy[column] + class_entropy - _joint_entropy(rows, sizes, y, class_counts)
+        information[column] = entropy[column] + class_entropy - _joint_entropy(rows, sizes, y, counts)
         second = _count_up_to(values, rows, values[rows[0]])
         binary[column] = second < len(rows) and values[rows[second]] == values[rows[-1]]
 
@@ -74,20 +74,20 @@ def _count_up_to(values: Floats, rows: Indices, limit: float) -> int:
     return low
 
 
-@subkernel
-def _joint_entropy(rows: Indices, sizes: Ints, y: Indices, class_counts: Ints) -> float:
-    counts = np.zeros_like(class_counts)
+@lean_kernel
+def _joint_entropy(rows: Indices, sizes: Ints, y: Indices, counts: Ints) -> float:
     total, start = 0.0, 0
     for size in sizes:
         if size == 0:
             continue
-        for position in range(start, start + size):
+        for label in range(len(counts)):
+            counts[label] = 0
+        for position in range(np.uint64(start), np.uint64(start + size)):
             counts[y[rows[position]]] += 1
         start += size
         for label in range(len(counts)):
             share = counts[label] / len(rows) + _JOINT_OFFSET
             total -= share * np.log2(share)
-            counts[label] = 0
     return total
 
 
@@ -98,23 +98,3 @@ def _entropy(counts: Ints, rows: int) -> float:
         if count > 0:
             total -= count / rows * np.log2(count / rows)
     return total
-
-
-@kernel
-def information_features(class_counts: Ints, rows: int, entropy: Floats, information: Floats) -> tuple[float, ...]:
-    """class_ent, attr_ent.mean, mut_inf.mean, mut_inf.max, eq_num_attr and ns_ratio."""
-    width = len(entropy)
-    class_entropy = _entropy(class_counts, rows)
-    all_entropy, all_information, most = 0.0, 0.0, -np.inf
-    for column in range(width):
-        all_entropy += entropy[column]
-        all_information += information[column]
-        most = max(most, information[column])
-    return (
-        class_entropy,
-        all_entropy / width,
-        all_information / width,
-        most,
-        width * class_entropy / all_information,
-        (all_entropy - all_information) / all_information,
-    )

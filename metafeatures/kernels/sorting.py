@@ -1,23 +1,64 @@
-"""Sorting the rows of every column, and numbering the classes."""
+"""Sorting the rows of every column.
+
+NumPy sorts integers several times faster than it argsorts floats. So a rounded value and its row are packed into one
+integer, and what the rounding leaves out of order is mended afterwards.
+"""
 
 import numpy as np
 
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel
+from metafeatures.jit import kernel, lean_kernel
+
+# Longer tables leave a short key too few bits for its value.
+_MOST_SHORT_KEYS = 2**15
+# From here on, a second try with long keys is quicker than an argsort.
+_LEAST_RETRIED = 2000
+# Insertion sort beats a new sort until it has shifted about this many entries per row.
+_SHIFTS_PER_ROW = 3
+
+
+def sorted_rows(columns: Floats) -> Indices:
+    """The rows that sort each of some finite columns."""
+    width, length = columns.shape
+    if length > _MOST_SHORT_KEYS:
+        return mended(columns, rough_order(columns), np.arange(width))
+    order = _order_by_steps(columns)
+    # An outlier crowds its column's other values into a few steps.
+    crowded = _mend(columns, order, np.arange(width))
+    if len(crowded) == 0:
+        return order
+    if length >= _LEAST_RETRIED:
+        again = columns[crowded]
+        again.setflags(write=False)
+        order[crowded] = rough_order(again)
+    return mended(columns, order, crowded)
+
+
+def mended(columns: Floats, order: Indices, unsure: Ints) -> Indices:
+    """`order`, after sorting it in place for the `unsure` columns. That is quick where few rows have to move."""
+    for column in _mend(columns, order, unsure).tolist():
+        order[column] = columns[column].argsort()
+    return order
 
 
 def rough_order(columns: Floats) -> Indices:
-    """The rows that sort each column, but for values that float32 cannot tell apart.
-
-    NumPy sorts integers several times faster than it argsorts floats, so value and row are packed into one.
-    """
-    keys = _packed(columns)
+    """The rows that sort each column, but for values that float32 cannot tell apart."""
+    keys = _long_keys(columns)
     keys.sort()
     return keys.astype(np.uint32)
 
 
+def _order_by_steps(columns: Floats) -> Indices:
+    """`rough_order` by keys of half the size, which sort twice as fast."""
+    row_bits = (columns.shape[1] - 1).bit_length() or 1
+    keys = _short_keys(columns, row_bits)
+    keys.sort()
+    keys &= 2**row_bits - 1
+    return keys
+
+
 @kernel
-def _packed(columns: Floats) -> Ints:
+def _long_keys(columns: Floats) -> Ints:
     keys = np.empty(columns.shape, np.int64)
     for column in range(columns.shape[0]):
         for row in range(columns.shape[1]):
@@ -28,15 +69,43 @@ def _packed(columns: Floats) -> Ints:
 
 
 @kernel
-def count_classes(labels: Ints) -> Ints:
-    """The rows in each class, if the labels are 0, 1, ... with none unused. Otherwise an empty array."""
-    counts, classes = np.zeros(len(labels), np.int64), 0
-    for label in labels:
-        if not 0 <= label < len(labels):
-            return counts[:0]
-        counts[label] += 1
-        classes = max(classes, label + 1)
-    for label in range(classes):
-        if counts[label] == 0:
-            return counts[:0]
-    return counts[:classes]
+def _short_keys(columns: Floats, row_bits: int) -> Indices:
+    """The bits that the row leaves free divide a column's range into equal steps."""
+    keys, last = np.empty(columns.shape, np.uint32), float((1 << (32 - row_bits)) - 1)
+    for column in range(len(columns)):
+        low = high = columns[column, 0]
+        for row in range(columns.shape[1]):
+            value = columns[column, row]
+            low, high = value if value < low else low, value if value > high else high
+        scale = last / (high - low)
+        for row in range(columns.shape[1]):
+            step = (columns[column, row] - low) * scale
+            # A range that is 0 or overflows gives NaN, which this turns into the last step.
+            keys[column, row] = np.int32(step if step < last else last) << row_bits | row
+    return keys
+
+
+@kernel
+def _mend(columns: Floats, order: Indices, unsure: Ints) -> Ints:
+    """Re-sort in place the columns in which few rows moved. Returns those that need a full sort."""
+    unsorted = np.empty(len(unsure), np.int64)
+    count = 0
+    for column in unsure:
+        unsorted[count] = column
+        count += not _insertion_sort(columns[column], order[column])
+    return unsorted[:count]
+
+
+@lean_kernel
+def _insertion_sort(values: Floats, rows: Indices) -> bool:
+    allowance = _SHIFTS_PER_ROW * len(rows)
+    for position in range(1, len(rows)):
+        row, place = rows[position], position
+        while place > 0 and values[rows[place - 1]] > values[row]:
+            rows[place] = rows[place - 1]
+            place -= 1
+        rows[place] = row
+        allowance -= position - place
+        if allowance < 0:
+            return False
+    return True

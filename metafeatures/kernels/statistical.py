@@ -3,7 +3,7 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
+from metafeatures.jit import kernel, summing_kernel
 
 
 @kernel
@@ -19,38 +19,30 @@ def update_statistics(
         cubes, fourths = _power_sums(unit[column])
         skewness[column] = cubes * np.sqrt(rows) * shrink * np.sqrt(shrink)
         kurtosis[column] = fourths * rows * shrink * shrink - 3
-    _update_correlation(unit, changed, correlation)
-
-
-@lean_kernel
-def _standardise(values: Floats, unit: Floats) -> None:
-    # Measuring from the first value makes a constant column exactly zero, and so NaN below.
-    for row in range(len(values)):
-        unit[row] = values[row] - values[0]
-    mean = _total(unit) / len(unit)
-    for row in range(len(unit)):
-        unit[row] -= mean
-    scale = 1 / np.sqrt(_dot(unit, unit))
-    for row in range(len(unit)):
-        unit[row] *= scale
-
-
-@subkernel
-def _update_correlation(unit: Floats, changed: Ints, correlation: Floats) -> None:
-    done = np.zeros(len(unit), np.bool_)
-    for column in changed:
+    for place in range(len(changed)):
+        column, done = changed[place], 0
         for other in range(len(unit)):
-            if not done[other]:
+            if done < place and other == changed[done]:
+                # That column has had its turn, and has filled in this pair.
+                done += 1
+            else:
                 correlation[column, other] = correlation[other, column] = _dot(unit[column], unit[other])
-        done[column] = True
 
 
 @summing_kernel
-def _total(values: Floats) -> float:
-    total = 0.0
+def _standardise(values: Floats, unit: Floats) -> None:
+    # Measuring from the first value makes a constant column exactly zero, and so NaN below.
+    total = squares = 0.0
     for row in range(len(values)):
-        total += values[row]
-    return total
+        unit[row] = values[row] - values[0]
+        total += unit[row]
+    mean = total / len(unit)
+    for row in range(len(unit)):
+        unit[row] -= mean
+        squares += unit[row] * unit[row]
+    scale = 1 / np.sqrt(squares)
+    for row in range(len(unit)):
+        unit[row] *= scale
 
 
 @summing_kernel
@@ -76,12 +68,14 @@ def statistical_features(skewness: Floats, kurtosis: Floats, correlation: Floats
     """cor.mean, cor.sd, skewness.mean and kurtosis.mean. A summary of too few pairs is 0."""
     width = len(correlation)
     pairs = width * (width - 1) // 2
-    total = spread = 0.0
+    total = spread = skewnesses = kurtoses = 0.0
     for column in range(width):
+        skewnesses, kurtoses = skewnesses + skewness[column], kurtoses + kurtosis[column]
         for other in range(column):
             total += abs(correlation[column, other])
-    mean = total / max(pairs, 1)
+    mean = total / pairs if pairs > 0 else 0.0
     for column in range(width):
         for other in range(column):
-            spread += (abs(correlation[column, other]) - mean) ** 2
-    return mean, np.sqrt(spread / max(pairs - 1, 1)), _total(skewness) / width, _total(kurtosis) / width
+            deviation = abs(correlation[column, other]) - mean
+            spread += deviation * deviation
+    return mean, np.sqrt(spread / (pairs - 1)) if pairs > 1 else 0.0, skewnesses / width, kurtoses / width

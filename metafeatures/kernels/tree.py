@@ -11,17 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from metafeatures.arrays import Floats, Indices, Ints, Singles
-from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.arrays import Floats, Indices, Ints
+from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.screening import Screen, screen_for, set_ceilings
 
 Sides = NDArray[np.uint8]
+Counts = NDArray[np.int32]
 
 # scikit-learn reads float32, and splits only between values further apart than this.
 RESOLUTION = np.float32(1e-7)
 _STREAM_LIMIT = 2**31
 # Splits this close to the best so far, relatively, are compared in scikit-learn's own arithmetic.
 _NEAR = 1 - 1e-9
-
 
 COLUMN, PARENT, RIGHT, DEPTH, LABEL, SIZE, START = range(7)
 
@@ -67,20 +68,13 @@ class Tree(NamedTuple):
         return self.nodes[START]
 
 
-class _Binary(NamedTuple):
-    """The columns that have two values. `place` is each column's number among them, or -1.
-
-    `is_low` is (rows, binary columns). `lows` counts it over one node, for each class.
-    """
-
-    place: Ints
-    is_low: Sides
-    lows: NDArray[np.int32]
-
-
 def grow_tree(columns: Floats, order: Indices, y: Indices, classes: int, seed: int) -> Tree:
     """The tree of ``DecisionTreeClassifier(random_state=seed)``. `order` sorts each of `columns`."""
-    return Tree._make(_grow(columns, order, y, classes, _stream_start(seed)))
+    rows = np.arange(len(y), dtype=np.uint32)
+    nodes, gain = _grow(
+        columns, order.copy(), rows, y, classes, _stream_start(seed), screen_for(columns, order, classes)
+    )
+    return Tree(nodes.T.copy(), rows, gain)
 
 
 @cache
@@ -89,18 +83,26 @@ def _stream_start(seed: int) -> int:
 
 
 @kernel
-def _grow(columns: Floats, sorted_rows: Indices, y: Indices, classes: int, stream: int) -> tuple[Ints, Indices, Floats]:
-    """Grow depth first, left child first, as the order of the random draws requires."""
+def _grow(
+    columns: Floats, order: Indices, rows: Indices, y: Indices, classes: int, stream: int, screen: Screen | None
+) -> tuple[Ints, Floats]:
+    """Grow depth first, left child first, as the order of the random draws requires.
+
+    `slots` has each binary column's number among those, and -1 for the others. `is_low` is (rows, binary columns),
+    and `lows` counts it over one node, for each class.
+    """
     width, length = columns.shape
     nodes, gain = np.empty((2 * length, 7), np.int64), np.empty(2 * length)
-    rows = np.empty(length, np.uint32)
-    values, orders = np.empty((width, length), np.float32), np.empty((2, width, length), np.uint32)
-    pool, drawn = np.empty(width, np.int64), np.empty(width, np.int64)
+    pool, drawn, slots = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
     totals, left = np.empty(classes, np.int64), np.empty(classes, np.int64)
+    spare, goes_left = np.empty(length, np.uint32), np.empty(length, np.uint32)
+    binaries = _number_binary(columns, order, slots)
+    is_low, lows = np.empty((length, binaries), np.uint8), np.empty((classes, binaries), np.int32)
+    _mark_lows(columns, order, slots, is_low)
+    for column in range(width):
+        pool[column] = column
     # Each waiting node has its parent, its start and end, and the number of columns known to be constant.
-    waiting, goes_left = np.empty((length + 1, 4), np.int64), np.empty(length, np.uint8)
-    _prepare(columns, values, pool, rows)
-    binary = _find_binary(values, sorted_rows, classes)
+    waiting = np.empty((length + 1, 4), np.int64)
     waiting[0, 0], waiting[0, 1], waiting[0, 2], waiting[0, 3] = -1, 0, length, 0
     pending, count = 1, 0
     while pending > 0:
@@ -108,73 +110,51 @@ def _grow(columns: Floats, sorted_rows: Indices, y: Indices, classes: int, strea
         parent, start, end = waiting[pending, 0], waiting[pending, 1], waiting[pending, 2]
         node, count, constants = count, count + 1, waiting[pending, 3]
         label = _count_classes(rows, start, end, y, totals)
-        _record_leaf(nodes, node, parent, label, start, end)
+        _record_leaf(nodes, np.int64(node), parent, label, start, end)
         gain[node] = 0.0
         if totals[label] == end - start:
             continue
-        # A node reads the orders that its parent wrote, and writes its children's into the other half.
-        depth = nodes[node, DEPTH]
-        order, divided = sorted_rows if depth == 0 else orders[depth % 2], orders[1 - depth % 2]
-        _count_lows(binary, rows, start, end, y)
-        stream, constants = _draw_columns(values, order, binary, start, end, pool, constants, stream, drawn)
-        varying = width - constants
-        column, cut, gain[node] = _best_split(values, order, binary, y, start, end, drawn, varying, totals, left)
+        _count_lows(is_low, rows, start, end, y, lows)
+        stream, constants = _draw_columns(columns, order, slots, lows, start, end, pool, constants, stream, drawn)
+        varying = drawn[: width - constants]
+        column, cut, gain[node] = _best_split(columns, order, slots, lows, y, start, end, varying, totals, left, screen)
         if column < 0:
             continue
         nodes[node, COLUMN] = column
-        ranked = order[column]
-        if binary.place[column] >= 0:
-            ranked = divided[column]
-            _rank_binary(binary, column, rows, start, cut, end, ranked, goes_left)
-        if _assign_sides(ranked, y, start, cut, end, rows, goes_left):
-            _divide_orders(order, divided, binary, drawn, varying, start, cut, end, goes_left)
-        pending = _push(waiting, pending, node, cut, end, constants)
-        pending = _push(waiting, pending, node, start, cut, constants)
-    return _transposed(nodes, count), rows, gain[:count]
-
-
-@subkernel
-def _transposed(nodes: Ints, count: int) -> Ints:
-    by_property = np.empty((nodes.shape[1], count), np.int64)
-    for node in range(count):
-        for index in range(nodes.shape[1]):
-            by_property[index, node] = nodes[node, index]
-    return by_property
+        _split_rows(order, is_low, column, slots[column], start, cut, end, rows, goes_left, spare)
+        if _is_mixed(rows, y, start, cut) or _is_mixed(rows, y, cut, end):
+            for other in varying:
+                if slots[other] < 0 and other != column:
+                    _divide(order[other], start, end, goes_left, spare)
+        for first, last in (cut, end), (start, cut):
+            waiting[pending, 0], waiting[pending, 1] = node, first
+            waiting[pending, 2], waiting[pending, 3] = last, constants
+            pending += 1
+    return nodes[:count], gain[:count]
 
 
 @lean_kernel
-def _prepare(columns: Floats, values: Singles, pool: Ints, rows: Indices) -> None:
+def _number_binary(columns: Floats, order: Indices, slots: Ints) -> int:
+    """Fill `slots`, and return the number of binary columns."""
+    count, length = 0, columns.shape[1]
     for column in range(len(columns)):
-        pool[column] = column
-        for row in range(len(rows)):
-            values[column, row] = columns[column, row]
-    for row in range(len(rows)):
-        rows[row] = row
-
-
-@subkernel
-def _find_binary(values: Singles, order: Indices, classes: int) -> _Binary:
-    width, length = values.shape
-    place, count = np.empty(width, np.int64), 0
-    for column in range(width):
-        low, high, between = values[column, order[column, 0]], values[column, order[column, -1]], False
+        low, high = np.float32(columns[column, order[column, 0]]), np.float32(columns[column, order[column, -1]])
+        between = False
         for row in range(length):
-            between |= (values[column, row] != low) & (values[column, row] != high)
-        place[column] = count if high > low + RESOLUTION and not between else -1
-        count += place[column] >= 0
-    is_low = np.empty((length, count), np.uint8)
-    for column in range(width):
-        low, number = values[column, order[column, 0]], np.uint64(place[column])
-        for row in range(length if place[column] >= 0 else 0):
-            is_low[row, number] = values[column, row] == low
-    return _Binary(place, is_low, np.empty((classes, count), np.int32))
+            value = np.float32(columns[column, row])
+            between |= (value != low) & (value != high)
+        slots[column] = count if high > low + RESOLUTION and not between else -1
+        count += slots[column] >= 0
+    return count
 
 
 @lean_kernel
-def _push(waiting: Ints, pending: int, parent: int, start: int, end: int, constants: int) -> int:
-    waiting[pending, 0], waiting[pending, 1] = parent, start
-    waiting[pending, 2], waiting[pending, 3] = end, constants
-    return pending + 1
+def _mark_lows(columns: Floats, order: Indices, slots: Ints, is_low: Sides) -> None:
+    for column in range(len(columns)):
+        if slots[column] >= 0:
+            low, slot = np.float32(columns[column, order[column, 0]]), np.uint64(slots[column])
+            for row in range(len(is_low)):
+                is_low[row, slot] = np.float32(columns[column, row]) == low
 
 
 @lean_kernel
@@ -192,22 +172,22 @@ def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints
 
 
 @lean_kernel
-def _count_lows(binary: _Binary, rows: Indices, start: int, end: int, y: Indices) -> None:
-    classes, count = binary.lows.shape
-    if count == 0:
+def _count_lows(is_low: Sides, rows: Indices, start: int, end: int, y: Indices, lows: Counts) -> None:
+    classes, binaries = lows.shape
+    if binaries == 0:
         return
     for label in range(classes):
-        for place in range(count):
-            binary.lows[label, place] = 0
+        for slot in range(binaries):
+            lows[label, slot] = 0
     for position in range(np.uint64(start), np.uint64(end)):
         row = rows[position]
         label = y[row]
-        for place in range(count):
-            binary.lows[label, place] += binary.is_low[row, place]
+        for slot in range(binaries):
+            lows[label, slot] += is_low[row, slot]
 
 
 @lean_kernel
-def _record_leaf(nodes: Ints, node: int, parent: int, label: int, start: int, end: int) -> None:
+def _record_leaf(nodes: Ints, node: np.int64, parent: int, label: int, start: int, end: int) -> None:
     nodes[node, COLUMN], nodes[node, RIGHT], nodes[node, DEPTH] = -1, -1, 0
     nodes[node, PARENT], nodes[node, LABEL] = parent, label
     nodes[node, START], nodes[node, SIZE] = start, end - start
@@ -219,9 +199,10 @@ def _record_leaf(nodes: Ints, node: int, parent: int, label: int, start: int, en
 
 @lean_kernel
 def _draw_columns(
-    values: Singles,
+    columns: Floats,
     order: Indices,
-    binary: _Binary,
+    slots: Ints,
+    lows: Counts,
     start: int,
     end: int,
     pool: Ints,
@@ -243,7 +224,11 @@ def _draw_columns(
             redrawn += 1
             continue
         column = pool[pick + found]
-        if _is_constant(values, order, binary, column, start, end):
+        if slots[column] < 0:
+            is_constant = not apart(columns[column, order[column, start]], columns[column, order[column, end - 1]])
+        else:
+            is_constant = _all_lows(lows, slots[column]) in (0, end - start)
+        if is_constant:
             pool[pick + found], pool[constants] = pool[constants], column
             constants += 1
         else:
@@ -254,13 +239,17 @@ def _draw_columns(
 
 
 @lean_kernel
-def _is_constant(values: Singles, order: Indices, binary: _Binary, column: int, start: int, end: int) -> bool:
-    if binary.place[column] < 0:
-        return bool(values[column, order[column, end - 1]] <= values[column, order[column, start]] + RESOLUTION)
-    lows = 0
-    for label in range(len(binary.lows)):
-        lows += binary.lows[label, binary.place[column]]
-    return lows in (0, end - start)
+def apart(low: float, high: float) -> bool:
+    """Whether a cut can part two values."""
+    return bool(np.float32(high) > np.float32(low) + RESOLUTION)
+
+
+@lean_kernel
+def _all_lows(lows: Counts, slot: int) -> int:
+    count = 0
+    for label in range(len(lows)):
+        count += lows[label, slot]
+    return count
 
 
 @lean_kernel
@@ -273,107 +262,106 @@ def _xorshift(state: int) -> int:
 
 @lean_kernel
 def _best_split(
-    values: Singles,
+    columns: Floats,
     order: Indices,
-    binary: _Binary,
+    slots: Ints,
+    lows: Counts,
     y: Indices,
     start: int,
     end: int,
-    drawn: Ints,
-    varying: int,
+    varying: Ints,
     totals: Ints,
     left: Ints,
+    screen: Screen | None,
 ) -> tuple[int, int, float]:
     """The first best column and cut, and their gain. The column is -1 if no cut exists."""
     # Starting from a constant 0 would make Numba compile `_scan_classes` twice.
     size, squares = end - start, totals[0] * totals[0]
     for label in range(1, len(totals)):
         squares += totals[label] * totals[label]
-    best, best_column, best_cut = -np.inf, -1, 0
-    for index in range(varying):
-        column = drawn[index]
-        if binary.place[column] >= 0:
-            merit, cut = _only_cut(binary, column, start, end, totals)
-        elif len(totals) == 2:
-            merit, cut = _scan_two_classes(values, order, column, y, start, end, totals[1], best)
-        else:
-            merit, cut = _scan_classes(values, order, column, y, start, end, totals, squares, left, best)
-        if merit > best:
-            best, best_column, best_cut = merit, column, cut
-    return best_column, best_cut, (best + size - squares / size if best_column >= 0 else 0.0)
+    impurity = size - squares / size
+    # A cut's merit is its gain less the impurity. Only if no cut beats the screen's hope must lesser ones be compared.
+    best = -np.inf if screen is None else set_ceilings(screen, order, y, start, end, varying, totals[1]) - impurity
+    best_column, best_cut = -1, 0
+    while True:
+        for column in varying:
+            if screen is not None and screen.ceilings[column] < best + impurity * _NEAR:
+                continue
+            if slots[column] >= 0:
+                merit, below = _only_cut(lows, slots[column], size, totals)
+            elif len(totals) == 2:
+                merit, below = _scan_two_classes(columns[column], order[column, start:end], y, totals[1], best)
+            else:
+                merit, below = _scan_classes(columns[column], order[column, start:end], y, totals, squares, left, best)
+            if merit > best:
+                best, best_column, best_cut = merit, column, start + below
+        if best_column >= 0:
+            return best_column, best_cut, best + size - squares / size
+        if best == -np.inf:
+            return -1, 0, 0.0
+        best = -np.inf
 
 
 @lean_kernel
-def _only_cut(binary: _Binary, column: int, start: int, end: int, totals: Ints) -> tuple[float, int]:
+def _only_cut(lows: Counts, slot: int, size: int, totals: Ints) -> tuple[float, int]:
     below = left_squares = right_squares = 0
     for label in range(len(totals)):
-        lows = binary.lows[label, binary.place[column]]
-        below += lows
-        left_squares += lows * lows
-        right_squares += (totals[label] - lows) * (totals[label] - lows)
-    return _merit(below, left_squares, end - start - below, right_squares), start + below
+        count = lows[label, slot]
+        below += count
+        left_squares += count * count
+        right_squares += (totals[label] - count) * (totals[label] - count)
+    return _merit(below, left_squares, size - below, right_squares), below
 
 
 @lean_kernel
 def _scan_classes(
-    values: Singles,
-    order: Indices,
-    column: int,
-    y: Indices,
-    start: int,
-    end: int,
-    totals: Ints,
-    squares: int,
-    left: Ints,
-    best: float,
+    values: Floats, ranked: Indices, y: Indices, totals: Ints, squares: int, left: Ints, best: float
 ) -> tuple[float, int]:
     """A column's first cut with the highest merit above `best`. Sums of squared counts are kept running."""
     for label in range(len(left)):
         left[label] = 0
-    size, cut = end - start, 0
+    size, cut = len(ranked), 0
     left_squares, right_squares = 0, squares
     bar = (best + size) * _NEAR
     for below in range(1, size):
-        label = y[order[column, np.uint64(start + below - 1)]]
-        left_squares += 2 * left[label] + 1
-        right_squares -= 2 * (totals[label] - left[label]) - 1
-        left[label] += 1
+        label = y[ranked[np.uint64(below - 1)]]
+        seen = left[label]
+        left[label] = seen + 1
+        left_squares += 2 * seen + 1
+        right_squares -= 2 * (totals[label] - seen) - 1
         above = size - below
         near_best = left_squares * float(above) + right_squares * float(below) >= bar * (below * above)
-        if near_best and _can_cut(values, order, column, start + below):
+        if near_best and _can_cut(values, ranked, below):
             merit = _merit(below, left_squares, above, right_squares)
             if merit > best:
-                best, cut, bar = merit, start + below, (merit + size) * _NEAR
+                best, cut, bar = merit, below, (merit + size) * _NEAR
     return best, cut
 
 
 @lean_kernel
-def _scan_two_classes(
-    values: Singles, order: Indices, column: int, y: Indices, start: int, end: int, all_ones: int, best: float
-) -> tuple[float, int]:
+def _scan_two_classes(values: Floats, ranked: Indices, y: Indices, all_ones: int, best: float) -> tuple[float, int]:
     """`_scan_classes` for the commonest case, where one running count says everything."""
-    size, cut, ones = end - start, 0, 0
+    size, cut, ones = len(ranked), 0, 0
     # A cut's gain is 2 * excess**2 / (size * below * above), and its merit is that less the node's impurity.
     impurity = 2 * all_ones * (size - all_ones) / size
     bar = (best + impurity * _NEAR) * size / 2
     for below in range(1, size):
-        ones += y[order[column, np.uint64(start + below - 1)]]
         above = size - below
+        ones += y[ranked[np.uint64(below - 1)]]
         excess = float(ones * size - all_ones * below)
-        if excess * excess >= bar * (below * above) and _can_cut(values, order, column, start + below):
+        if excess * excess >= bar * (below * above) and _can_cut(values, ranked, below):
             other_ones = all_ones - ones
             left_squares = ones * ones + (below - ones) * (below - ones)
             right_squares = other_ones * other_ones + (above - other_ones) * (above - other_ones)
             merit = _merit(below, left_squares, above, right_squares)
             if merit > best:
-                best, cut, bar = merit, start + below, (merit + impurity * _NEAR) * size / 2
+                best, cut, bar = merit, below, (merit + impurity * _NEAR) * size / 2
     return best, cut
 
 
 @lean_kernel
-def _can_cut(values: Singles, order: Indices, column: int, position: int) -> bool:
-    low, high = order[column, np.uint64(position - 1)], order[column, np.uint64(position)]
-    return bool(values[column, high] > values[column, low] + RESOLUTION)
+def _can_cut(values: Floats, ranked: Indices, below: int) -> bool:
+    return apart(values[ranked[np.uint64(below - 1)]], values[ranked[np.uint64(below)]])
 
 
 @lean_kernel
@@ -383,52 +371,46 @@ def _merit(below: int, left_squares: int, above: int, right_squares: int) -> flo
 
 
 @lean_kernel
-def _rank_binary(
-    binary: _Binary, column: int, rows: Indices, start: int, cut: int, end: int, ranked: Indices, goes_left: Sides
-) -> None:
-    """Fill a node's stretch of `ranked` with its rows, in the order of a binary column."""
-    for position in range(np.uint64(start), np.uint64(end)):
-        goes_left[rows[position]] = binary.is_low[rows[position], binary.place[column]]
-    _divide(rows, ranked, start, cut, end, goes_left)
-
-
-@lean_kernel
-def _assign_sides(ranked: Indices, y: Indices, start: int, cut: int, end: int, rows: Indices, goes_left: Sides) -> bool:
-    """Note each row's side of the cut. Returns whether either side has more than one class, and so needs orders."""
-    first_left, first_right, mixed = y[ranked[start]], y[ranked[cut]], False
-    for position in range(start, end):
-        row = rows[position] = ranked[position]
-        goes_left[row] = position < cut
-        mixed |= y[row] != (first_left if position < cut else first_right)
-    return mixed
-
-
-@lean_kernel
-def _divide_orders(
+def _split_rows(
     order: Indices,
-    divided: Indices,
-    binary: _Binary,
-    drawn: Ints,
-    varying: int,
+    is_low: Sides,
+    column: int,
+    slot: int,
     start: int,
     cut: int,
     end: int,
-    goes_left: Sides,
+    rows: Indices,
+    goes_left: Indices,
+    spare: Indices,
 ) -> None:
-    for index in range(varying):
-        column = drawn[index]
-        if binary.place[column] < 0:
-            _divide(order[column], divided[column], start, cut, end, goes_left)
+    """Put a node's stretch of `rows` in the order of its split's column, and note each row's side."""
+    if slot < 0:
+        for position in range(start, end):
+            row = rows[position] = order[column, position]
+            goes_left[row] = position < cut
+    else:
+        for position in range(start, end):
+            goes_left[rows[position]] = is_low[rows[position], slot]
+        _divide(rows, start, end, goes_left, spare)
 
 
 @lean_kernel
-def _divide(ranked: Indices, divided: Indices, start: int, cut: int, end: int, goes_left: Sides) -> None:
-    """Copy a node's stretch of one order, with the left child's rows first."""
-    left, right = np.uint64(start), np.uint64(cut)
+def _is_mixed(rows: Indices, y: Indices, start: int, end: int) -> bool:
+    position = start + 1
+    while position < end and y[rows[position]] == y[rows[start]]:
+        position += 1
+    return position < end
+
+
+@lean_kernel
+def _divide(ranked: Indices, start: int, end: int, goes_left: Indices, spare: Indices) -> None:
+    """Move the left child's rows to the front of a node's stretch of one order."""
+    left = np.uint64(start)
     for position in range(np.uint64(start), np.uint64(end)):
+        # The row is written to both sides, as a branch here would be mispredicted half the time.
         row = ranked[position]
-        is_left = np.uint64(goes_left[row])
-        # Arithmetic picks the place, as a branch here would be mispredicted half the time.
-        divided[right + (left - right) * is_left] = row
+        is_left = goes_left[row]
+        ranked[left] = spare[position - left] = row
         left += is_left
-        right += np.uint64(1) - is_left
+    for moved in range(np.uint64(end) - left):
+        ranked[left + moved] = spare[moved]

@@ -10,47 +10,41 @@ from metafeatures.kernels.tree import COLUMN, DEPTH, LABEL, SIZE
 @kernel
 def tree_features(nodes: Ints, gain: Floats, width: int, classes: int) -> tuple[float, ...]:
     """The 16 tree features of the `core` set, in its order, from the arrays of a `Tree`."""
-    column, depth, label, size = nodes[COLUMN], nodes[DEPTH], nodes[LABEL], nodes[SIZE]
-    leaves = (len(column) + 1) // 2
-    leaf_depths, leaves_per_class = np.zeros(leaves, np.int64), np.zeros(classes, np.int64)
-    per_level, per_column = np.zeros(leaves, np.int64), np.zeros(width, np.int64)
-    importance = np.zeros(width)
+    leaves, rows = (len(gain) + 1) // 2, nodes[SIZE, 0]
+    leaf_depths, leaves_per_class = np.zeros(leaves), np.zeros(classes)
+    per_level, per_column, importance = np.zeros(leaves), np.zeros(width), np.zeros(width)
     seen, largest_leaf = 0, 0
-    for node in range(len(column)):
-        if column[node] < 0:
-            leaf_depths[seen] = depth[node]
-            leaves_per_class[label[node]] += 1
-            seen, largest_leaf = seen + 1, max(largest_leaf, size[node])
+    for node in range(len(gain)):
+        column, depth, size = nodes[COLUMN, node], nodes[DEPTH, node], nodes[SIZE, node]
+        if column < 0:
+            leaf_depths[seen] = depth
+            leaves_per_class[nodes[LABEL, node]] += 1
+            seen, largest_leaf = seen + 1, max(largest_leaf, size)
         else:
-            per_level[depth[node]] += 1
-            per_column[column[node]] += 1
-            importance[column[node]] += gain[node]
+            per_level[depth] += 1
+            per_column[column] += 1
+            importance[column] += gain[node]
     level_mean, level_sd, _, level_max = _summarise_nonzero(per_level)
     class_sd = _summarise_nonzero(leaves_per_class)[1]
     return (
-        (float(leaves), (leaves - 1) / size[0])  # noqa: RUF005 - Numba cannot unpack into a tuple.
+        (float(leaves), (leaves - 1) / rows)  # noqa: RUF005 - Numba cannot unpack into a tuple.
         + _summarise_nonzero(leaf_depths)
         + (level_mean, level_sd, level_max)
         + _summarise_nonzero(per_column)
-        + (class_sd / leaves, largest_leaf / size[0], _largest_share(importance))
+        + (class_sd / leaves, largest_leaf / rows, _largest_share(importance))
     )
 
 
 @lean_kernel
-def _summarise_nonzero(counts: Ints) -> tuple[float, float, float, float]:
+def _summarise_nonzero(counts: Floats) -> tuple[float, float, float, float]:
     """The mean, sample sd, minimum and maximum of the counts above 0. A summary of too few is 0."""
-    number = total = squares = least = most = 0
+    number = total = squares = least = most = 0.0
     for count in counts:
         if count > 0:
-            least = count if number == 0 else min(least, count)
-            number, total, squares, most = (
-                number + 1,
-                total + count,
-                squares + count * count,
-                max(most, count),
-            )
-    variance = (number * float(squares) - total * float(total)) / max(number * (number - 1), 1)
-    return total / max(number, 1), np.sqrt(variance), float(least), float(most)
+            least = count if number == 0 or count < least else least
+            number, total, squares, most = number + 1, total + count, squares + count * count, max(most, count)
+    variance = (number * squares - total * total) / max(number * (number - 1), 1.0)
+    return total / max(number, 1.0), np.sqrt(variance), least, most
 
 
 @lean_kernel

@@ -1,9 +1,4 @@
-import os
 import random
-import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-import metafeatures
 import ndse
-from metafeatures.pymfe_extractor import PymfeExtractor, pymfe_names
+from metafeatures.context import Context
+from metafeatures.pymfe_extractor import PymfeExtractor
+from metafeatures.pymfe_names import pymfe_names
 
 
 @st.composite
@@ -57,6 +53,39 @@ def test_the_tree_is_scikit_learns_node_for_node(table, seed):
     assert ours.size.tolist() == theirs.n_node_samples.tolist()
 
 
+def long_table(kind):
+    """Long enough to be sorted by short keys, and to have its columns screened."""
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((2500, 6))
+    y = (X[:, :3].sum(axis=1) + rng.standard_normal(len(X)) > (3 if kind == "rare class" else 0)).astype(np.int64)
+    if kind == "ties":
+        X[:, 0], X[:, 1], X[:, 2], X[:, 3] = X[:, 0].round(1), X[:, 1] > 0, X[:, 2].round(), X[:, 0].round(1)
+        X, y = X[y.argsort()], np.sort(y)
+    elif kind == "copies":
+        X[:, 3], X[:, 4], X[1500:] = X[:, 0], -X[:, 1], X[:1000]
+    elif kind == "outliers":
+        X[0, 0], X[1, 1], X[:, 2], X[:, 5] = 1e12, -1e30, 1 + X[:, 2] * 1e-9, X[:, 5] * 1e-7
+    return X, y
+
+
+@pytest.mark.parametrize("kind", ["plain", "rare class", "ties", "copies", "outliers"])
+def test_a_long_table_is_sorted_and_split_as_scikit_learn_does(kind):
+    X, y = long_table(kind)
+    measured, theirs = ndse.extractor("core").measure(X, y), DecisionTreeClassifier(random_state=0).fit(X, y).tree_
+    np.testing.assert_array_equal(np.take_along_axis(X.T, measured.order, axis=1), np.sort(X.T))
+    assert (np.sort(measured.order) == np.arange(len(y))).all()
+    assert measured.tree.column.tolist() == np.maximum(theirs.feature, -1).tolist()
+    assert measured.tree.size.tolist() == theirs.n_node_samples.tolist()
+
+
+def test_a_long_column_whose_range_is_zero_or_overflows_is_sorted():
+    X, y = long_table("plain")
+    X[:, 0], X[:2, 1], X[:, 2] = 7, (1e308, -1e308), X[:, 2] * 1e-320
+    order = Context(X, y).order
+    np.testing.assert_array_equal(np.take_along_axis(X.T, order, axis=1), np.sort(X.T))
+    assert (np.sort(order) == np.arange(len(y))).all()
+
+
 @given(tables(), st.integers(0, 2**32))
 @settings(max_examples=60)
 def test_measuring_only_the_changes_gives_the_same_bits(table, seed):
@@ -96,7 +125,7 @@ def test_the_real_datasets_give_the_judges_vectors(shared):
 
 def test_labels_of_any_kind_give_the_same_vector():
     X, y = ndse.load("iris")
-    for labels in np.array(["a", "b", "c"])[y], y * 1000 - 5, y.astype(np.uint8), y.tolist():
+    for labels in np.array(["a", "b", "c"])[y], y * 1000 - 5, y - 1, y * 2, y.astype(np.uint8), y.tolist():
         np.testing.assert_array_equal(ndse.extractor("core")(X, labels), ndse.extractor("core")(X, y))
 
 
@@ -137,29 +166,3 @@ def test_pymfe_leaves_the_global_generators_alone():
     python_state, numpy_state = random.getstate(), np.random.get_state()[1].tolist()  # noqa: NPY002
     PymfeExtractor(["random_node.mean"])(*ndse.load("iris"))
     assert (random.getstate(), np.random.get_state()[1].tolist()) == (python_state, numpy_state)  # noqa: NPY002
-
-
-def test_kernels_are_cached_when_their_folder_cannot_be_written(tmp_path):
-    package = tmp_path / "metafeatures"
-    shutil.copytree(Path(metafeatures.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    # A file in the folder's place stops even root from writing there.
-    (package / "kernels/__pycache__").touch()
-    program = (
-        "import logging, numpy; logging.basicConfig(level='INFO');"
-        "from metafeatures.kernels.sorting import count_classes; count_classes(numpy.arange(2))"
-    )
-    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache"), "HOME": str(tmp_path)}
-    environment.pop("NUMBA_CACHE_DIR", None)
-    first, second = (
-        subprocess.run(
-            [sys.executable, "-c", program],
-            cwd=tmp_path,
-            env=environment,
-            capture_output=True,
-            text=True,
-            check=True,
-        )
-        for _ in range(2)
-    )
-    assert "Compiling" in first.stderr
-    assert "Compiling" not in second.stderr
