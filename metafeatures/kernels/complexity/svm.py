@@ -8,11 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from metafeatures import lanes
 from metafeatures.arrays import Floats, Indices, Ints
-from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
+from metafeatures.lanes import LANES
 
 _PENALTY, _TOLERANCE, _MOST_SWEEPS = 2.0, 0.01, 100_000
-_LANES = 4
+_LEAST_GRADIENT = 1e-12
 _STATE, _SHIFT = 624, 397
 
 
@@ -34,7 +36,7 @@ def fit_hyperplane(
     points = _signed_points(columns, rows, negatives)
     weights, margins, errors = _descend(points, state.copy()), np.empty(len(rows)), 0
     for place in range(len(rows)):
-        margins[place] = _dot(points, place, weights)
+        margins[place] = _dot(points[place], weights)
         # A row on the hyperplane counts as negative.
         errors += margins[place] < 0 if place < negatives else margins[place] <= 0
     return weights[: len(columns)], rows, margins, errors / len(rows)
@@ -53,20 +55,31 @@ def _list_members(codes: Indices, label: int, rows: Ints, count: int) -> int:
 def _signed_points(columns: Floats, rows: Ints, negatives: int) -> Floats:
     """Standardised rows with a 1 for the intercept, times their class's sign, and padded with zeros."""
     width, count = len(columns), len(rows)
-    points = np.zeros((count, (width // _LANES + 1) * _LANES))
+    points, values = np.zeros((count, (width // LANES + 1) * LANES)), np.empty(count)
     for column in range(width):
-        values, mean, squares = columns[column], 0.0, 0.0
-        for row in rows:
-            mean += values[row] - values[rows[0]]
-        mean = values[rows[0]] + mean / count
-        for row in rows:
-            squares += (values[row] - mean) ** 2
+        # Measuring from the first value makes a constant column exactly zero.
+        for place in range(count):
+            values[place] = columns[column, np.uint64(rows[place])] - columns[column, rows[0]]
+        squares = _centre(values)
         factor = np.sqrt(count / squares) if squares > 0 else 0.0
         for place in range(count):
-            points[place, column] = (values[rows[place]] - mean) * (-factor if place < negatives else factor)
+            points[place, column] = values[place] * (-factor if place < negatives else factor)
     for place in range(count):
         points[place, width] = -1.0 if place < negatives else 1.0
     return points
+
+
+@summing_kernel
+def _centre(values: Floats) -> float:
+    """Subtract the mean, and return the sum of squares."""
+    total = squares = 0.0
+    for place in range(len(values)):
+        total += values[place]
+    mean = total / len(values)
+    for place in range(len(values)):
+        values[place] -= mean
+        squares += values[place] * values[place]
+    return squares
 
 
 @subkernel
@@ -75,7 +88,7 @@ def _descend(points: Floats, state: Indices) -> Floats:
     weights, duals, steps = np.zeros(points.shape[1]), np.zeros(count), np.empty(count)
     queue, draws = np.empty(count, np.uint32), np.empty(_STATE, np.uint32)
     for place in range(count):
-        queue[place], steps[place] = place, 1 / _dot(points, place, points[place])
+        queue[place], steps[place] = place, 1 / _dot(points[place], points[place])
     active, drawn, ceiling, floor = count, _STATE, np.inf, -np.inf
     for _ in range(_MOST_SWEEPS):
         drawn = _shuffle(queue, active, state, draws, drawn)
@@ -100,40 +113,60 @@ def _sweep(
     duals: Floats,
     weights: Floats,
 ) -> tuple[int, float, float]:
-    """Improve each active row's dual, or retire the row. Returns how many stay, and their extreme gradients."""
+    """Improve each active row's dual, or retire the row. Returns how many stay, and their extreme gradients.
+
+    A gradient depends on the step just before it, and waiting for that would take most of the time. So the weights
+    lag one step behind, and the gradient is corrected for that step afterwards.
+    """
     highest, lowest, place = -np.inf, np.inf, 0
+    previous = row = queue[0]
+    gradient, owed = _dot(points[row], weights) - 1, 0.0
     while place < active:
-        row = queue[np.uint32(place)]
-        dual, gradient = duals[row], _dot(points, row, weights) - 1
-        if (dual == 0 and gradient > ceiling) or (dual == _PENALTY and gradient < floor):
+        dual, change = duals[row], 0.0
+        if ((dual == 0) & (gradient > ceiling)) | ((dual == _PENALTY) & (gradient < floor)):
             active -= 1
-            queue[np.uint32(place)], queue[np.uint32(active)] = queue[np.uint32(active)], row
-            continue
-        projected = min(gradient, 0.0) if dual == 0 else max(gradient, 0.0) if dual == _PENALTY else gradient
-        highest, lowest, place = max(highest, projected), min(lowest, projected), place + 1
-        if abs(projected) > 1e-12:
-            duals[row] = min(max(dual - gradient * steps[row], 0.0), _PENALTY)
-            _add(weights, duals[row] - dual, points, row)
+            following = queue[np.uint32(active)]
+            queue[np.uint32(place)], queue[np.uint32(active)] = following, row
+        else:
+            place += 1
+            following = queue[np.uint32(min(place, active - 1))]
+            projected = _clipped(gradient, 0.0 if dual == _PENALTY else -np.inf, 0.0 if dual == 0 else np.inf)
+            highest, lowest = max(highest, projected), min(lowest, projected)
+            if abs(gradient) > _LEAST_GRADIENT:
+                duals[row] = _clipped(dual - gradient * steps[row], 0.0, _PENALTY)
+                change = duals[row] - dual
+        lagging, overlap = _catch_up(weights, owed, points[previous], points[row], points[following])
+        previous, row, owed, gradient = row, following, change, lagging + change * overlap
+    _catch_up(weights, owed, points[previous], points[row], points[row])
     return active, highest, lowest
 
 
 @lean_kernel
-def _dot(points: Floats, row: int, weights: Floats) -> float:
-    """Four sums at once, since each addition would otherwise wait for the last."""
-    a = b = c = d = 0.0
-    for group in range(len(weights) // _LANES):
-        at = _LANES * group
-        a += points[row, at] * weights[at]
-        b += points[row, at + 1] * weights[at + 1]
-        c += points[row, at + 2] * weights[at + 2]
-        d += points[row, at + 3] * weights[at + 3]
-    return (a + b) + (c + d)
+def _catch_up(weights: Floats, owed: float, previous: Floats, point: Floats, following: Floats) -> tuple[float, float]:
+    """Take the `previous` point's step. Returns the `following` point's gradient, and what a step of `point` adds."""
+    factor, gradient, overlap = lanes.filled(owed), lanes.filled(-1 / LANES), lanes.filled(0.0)
+    for group in range(len(weights) // LANES):
+        at = LANES * group
+        moved = lanes.add_product(lanes.load(weights, at), factor, lanes.load(previous, at))
+        gradient = lanes.add_product(gradient, moved, lanes.load(following, at))
+        overlap = lanes.add_product(overlap, lanes.load(point, at), lanes.load(following, at))
+        lanes.store(weights, at, moved)
+    return lanes.total(gradient), lanes.total(overlap)
 
 
 @lean_kernel
-def _add(weights: Floats, factor: float, points: Floats, row: int) -> None:
-    for column in range(len(weights)):
-        weights[column] += factor * points[row, column]
+def _dot(first: Floats, second: Floats) -> float:
+    sums = lanes.filled(0.0)
+    for group in range(len(first) // LANES):
+        sums = lanes.add_product(sums, lanes.load(first, LANES * group), lanes.load(second, LANES * group))
+    return float(lanes.total(sums))
+
+
+@lean_kernel
+def _clipped(value: float, low: float, high: float) -> float:
+    """`min` and `max` would also look out for NaN, which takes longer."""
+    value = value if value > low else low
+    return value if value < high else high
 
 
 @lean_kernel
