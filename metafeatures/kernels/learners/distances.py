@@ -8,6 +8,9 @@ from metafeatures.jit import kernel, lean_kernel
 # Scores settle long before the machine's weights do.
 _TOLERANCE = 0.1
 _STEPS_A_ROW = 3
+# This makes every gain that matters positive, and a positive float's bits sort as it does.
+_LIFT = np.float32(64)
+_ROW_BITS = 32
 
 
 @kernel
@@ -70,11 +73,9 @@ def support_vector_outputs(similarity: Singles, targets: Floats, low: Floats, hi
             intercept = (most + least) / 2
         if not most - least > _TOLERANCE:
             break
-        step = min(
-            (most - least) / max(2 - 2 * similarity[first, second], 1e-6),
-            (0 if weights[first] < 0 else high[first]) - weights[first],
-            weights[second] - (0 if weights[second] > 0 else low[second]),
-        )
+        curvature = max(2 - 2 * similarity[first, second], 1e-6)
+        room = min(_room_to_rise(weights[first], high[first]), _room_to_fall(weights[second], low[second]))
+        step = min((most - least) / curvature, room)
         weights[first] += step
         weights[second] -= step
         up[first], down[first] = _costs(weights[first], low[first], high[first], slack)
@@ -92,18 +93,35 @@ def _costs(weight: float, low: float, high: float, slack: float) -> tuple[float,
 
 
 @lean_kernel
-def _most_violating(errors: Singles, up: Singles, down: Singles) -> tuple[np.int64, np.int64]:
-    """The weights that gain most by rising and by falling.
+def _room_to_rise(weight: float, high: float) -> float:
+    """A step stops at 0 as at a bound, since the costs change there."""
+    return (0 if weight < 0 else high) - weight
 
-    A positive float's bits sort as it does. With the row packed beneath them, the search is a plain integer maximum,
-    which uses vector instructions.
-    """
-    first = second = np.int64(0)
+
+@lean_kernel
+def _room_to_fall(weight: float, low: float) -> float:
+    return weight - (0 if weight > 0 else low)
+
+
+@lean_kernel
+def _most_violating(errors: Singles, up: Singles, down: Singles) -> tuple[np.int64, np.int64]:
+    """The rows whose weights gain most by rising and by falling."""
+    rising = falling = np.int64(0)
     for row in range(len(errors)):
-        rise, fall = np.float32(64) + errors[row] - up[row], np.float32(64) - errors[row] - down[row]
-        first = max(first, np.int64(np.float32(rise).view(np.int32)) << 32 | row)
-        second = max(second, np.int64(np.float32(fall).view(np.int32)) << 32 | row)
-    return first & 0xFFFFFFFF, second & 0xFFFFFFFF
+        rising = max(rising, _ranked(_LIFT + errors[row] - up[row], row))
+        falling = max(falling, _ranked(_LIFT - errors[row] - down[row], row))
+    return _row_of(rising), _row_of(falling)
+
+
+@lean_kernel
+def _ranked(lifted_gain: np.float32, row: int) -> np.int64:
+    """An integer that sorts by the gain and then by the row. The maximum of integers uses vector instructions."""
+    return np.int64(np.float32(lifted_gain).view(np.int32)) << _ROW_BITS | row
+
+
+@lean_kernel
+def _row_of(ranked: np.int64) -> np.int64:
+    return ranked & ((1 << _ROW_BITS) - 1)
 
 
 @lean_kernel

@@ -1,4 +1,11 @@
-"""Five common learners, each scored on rows that it has not seen. Their settings are scikit-learn's defaults."""
+"""Five common learners, each scored on rows that it has not seen.
+
+They are quick likenesses of scikit-learn's, and their settings never change. They depart from its defaults in that:
+
+- the trees cut between at most 64 bins of an input, and try at most 200 inputs for a split;
+- the forest has 60 trees, is scored out of bag, and for regression tries a third of the inputs, not all;
+- the logistic regression and the support vector machine stop early, and the latter sets each class against the rest.
+"""
 
 from functools import cached_property, lru_cache
 
