@@ -13,9 +13,9 @@ Specs = tuple[FeatureSpec, ...]
 
 def core() -> Specs:
     """29 pymfe features, with every column read as numbers."""
-    from metafeatures.groups import general, information, statistical, tree
+    from metafeatures.groups.core import FEATURES
 
-    return (*general.CORE, *statistical.CORE, *information.CORE, *tree.CORE)
+    return FEATURES
 
 
 def behaviour() -> Specs:

@@ -11,13 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metafeatures.arrays import Floats
-from metafeatures.catalog import core
 from metafeatures.context import Context
+from metafeatures.groups import core
 from metafeatures.pymfe_names import GROUP_OF, OTHER_NAMES, SUMMARISED, pymfe_names
 from metafeatures.spec import CLASSIFICATION, FeatureSpec, specs_from
 from metafeatures.summaries import rank_among, summarise
-
-__all__ = ["PymfeExtractor", "pymfe_measures", "pymfe_names", "pymfe_specs"]
 
 _LANDMARKERS = [measure for measure, group in GROUP_OF.items() if group == "landmarking"]
 
@@ -105,7 +103,7 @@ def _with_words(context: Context) -> NDArray[np.object_]:
 
 def _too_few_is_zero(name: str, X: Floats) -> bool:
     """The `core` set defines a summary of too few values, such as the sd of one number, as 0."""
-    if all(spec.name != name for spec in core()):
+    if all(spec.name != name for spec in core.FEATURES):
         return False
     if name.startswith("cor."):
         return X.shape[1] <= (2 if name == "cor.sd" else 1)
