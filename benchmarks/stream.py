@@ -12,6 +12,7 @@ half. `teaching` and `detector` use only the components of that half, and test o
 import resource
 import sys
 from collections import deque
+from dataclasses import replace
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
@@ -26,7 +27,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import ndse
 from ndse.learners.cross_validation import cross_validated_score
-from ndse.streams.mixture import Mixture, bundled_mixture
+from ndse.streams.mixture import bundled_mixture
 from ndse.streams.region import Region
 from ndse.streams.sampler import Sampler
 from ndse.studies.controls import control_tables
@@ -48,8 +49,9 @@ RANGE_PAIRS = (
 @cache
 def half_sampler() -> Sampler:
     keys = set(FAMILIES.index[IS_TUNING])
-    components = tuple(one for one in bundled_mixture("classification").components if one.record["given"] in keys)
-    return Sampler.of(Mixture(components), Region.of({}, ndse.extractor("behaviour"), "classification"), seed=0)
+    whole = bundled_mixture("classification")
+    half = replace(whole, components=tuple(one for one in whole.components if one.record["given"] in keys))
+    return Sampler.of(half, Region.of({}, ndse.extractor("behaviour"), "classification"), seed=0)
 
 
 def tables(source: str, batch: int) -> list[ndse.Dataset]:

@@ -45,6 +45,8 @@ class Copula:
     cycles : ndarray, (columns,), or None
         Above 0 for a column of a grid, which runs through its range so many times along the first factor.
         A column that cycles once for each combination of other columns' levels is fully crossed with them.
+    repeated : ndarray or None
+        The columns that have one value in each group, as a patient's age has over many visits.
     """
 
     means: Floats
@@ -52,6 +54,7 @@ class Copula:
     noise: Floats
     bends: Bends | None = None
     cycles: Ints | None = None
+    repeated: Ints | None = None
 
     @classmethod
     def none(cls, columns: int, groups: int) -> "Copula":
@@ -80,3 +83,10 @@ class Copula:
             cycles = self.cycles[columns]
             scores[cycles > 0] = np.outer(cycles[cycles > 0], places) % 1
         return scores
+
+    def repeat(self, cells: Floats, groups: Ints) -> None:
+        """In the `repeated` columns of `cells`, (columns, rows), copy one row of each group to the others."""
+        if self.repeated is not None:
+            leaders = np.zeros(self.means.shape[1], np.int64)
+            leaders[groups] = np.arange(len(groups))
+            cells[self.repeated] = cells[self.repeated].take(leaders[groups], axis=1)

@@ -138,6 +138,7 @@ class Model:
             cells.values[at], cells.scores[at] = self.marginals.at(scores[at], link.column)
         if len(moved := self.copula.columns):
             scores[moved] = stratified(scores[moved] + self.copula.draw(groups, rng), rng)
+            self.copula.repeat(scores, groups)
             cells.values[:], cells.scores[:] = self.marginals.at(scores)
         return cells
 

@@ -51,7 +51,7 @@ def draw_structure(shape: Shape, roles: Roles, traits: Traits, rng: np.random.Ge
     importance[ranks >= shape.columns - irrelevant_columns(traits, shape.columns)] = 0
     importance /= np.linalg.norm(importance)
     class_shares = np.array(shape.class_counts) / shape.rows
-    group_shares = _group_shares(class_shares, traits)
+    group_shares = _group_shares(class_shares, int(rng.random() * shape.classes), traits)
     copula = _copula(importance, group_shares, shape.classes, roles, traits, rng)
     label = draw_label(importance, copula, group_shares, class_shares, traits, rng)
     # Meeting the classes' shares by moving the boundary would break an exact rule.
@@ -64,11 +64,14 @@ def irrelevant_columns(traits: Traits, columns: int) -> int:
     return max(min(affected(traits.irrelevance, columns - 1), columns - 2), 0)
 
 
-def _group_shares(class_shares: Floats, traits: Traits) -> Floats:
+def _group_shares(class_shares: Floats, strewn: int, traits: Traits) -> Floats:
     """Of k classes, group g is of class g % k. The first few hold most rows, and the last k the mislabelled ones."""
     ranks, flipped = np.arange(max(_GROUPS // len(class_shares), 6)), 0.5 * ndtr(0.8 * traits.flips - 2.3)
-    shares = np.append((1 - flipped) * softmax(-np.exp(-1.2 * traits.clusters - 0.5) * ranks), flipped)
-    return np.outer(shares, class_shares).ravel()
+    decay = np.exp(-1.2 * traits.clusters - 2 * excess(traits.repeats) ** 0.5 - 0.5)
+    flips = np.full(len(class_shares), flipped)
+    if len(class_shares) > 1:
+        flips[strewn] += (0.9 - flipped) * np.tanh(0.3 * excess(traits.one_sided))
+    return np.append(np.outer(softmax(-decay * ranks), (1 - flips) * class_shares), flips * class_shares)
 
 
 def _cycles(factor_levels: Ints) -> Ints | None:
@@ -93,18 +96,31 @@ def _copula(
     loadings = _loadings(importance, traits, rng) * is_relevant
     means, noise = _groups(importance, loadings, len(group_shares), classes, traits, rng)
     means -= (means @ group_shares)[:, None]
-    arcs = rng.standard_normal((len(importance), 2)) * is_relevant * np.exp(min(0.9 * traits.curvature - 1.2, 2.5))
+    arcs = rng.standard_normal((len(importance), 2)) * is_relevant * np.exp(min(0.9 * traits.curvature - 0.8, 2.5))
     loadings = np.hstack([loadings, np.zeros((len(importance), _COLLINEAR_BLOCKS))])
     _tie_blocks(roles.queue[importance[roles.queue] > 0], (means, loadings, arcs), noise, traits, rng)
+    # The column that matters most always varies within the groups.
+    repeated = np.argsort(importance + (roles.factor_levels > 0))[
+        : affected(1.5 * traits.repeats - 0.35, len(importance) - 1)
+    ]
+    means[repeated] += 0.1 * rng.standard_normal(means.shape)[repeated]
+    loadings[repeated], arcs[repeated], noise[repeated] = 0, 0, 1e-6
     variance = (means**2 + noise**2) @ group_shares + (loadings**2).sum(axis=1) + (arcs**2).sum(axis=1) / 2
     spread = np.sqrt(variance)[:, None]
     # The classes' arcs start at different angles, as two interlocking moons do.
     angles = 0.3 * rng.standard_normal(len(group_shares)) + np.arange(len(group_shares)) % classes * 2 * np.pi / classes
     angles[-classes:] = np.roll(angles[:classes], 1)
     angles *= min(excess(traits.curvature) * excess(traits.grouping), 1)
-    halo, fan = 0.9 * ndtr(0.7 * traits.halo - 0.9), 0.5 * ndtr(0.7 * traits.halo - 0.5) * np.tanh(rng.normal(0.5, 1.5))
+    halo, fan = 0.9 * ndtr(0.7 * traits.halo - 0.7), 0.7 * ndtr(0.7 * traits.halo - 0.2) * np.tanh(rng.normal(0.5, 1.5))
     bends = Bends(arcs / spread, angles, rng.uniform(0.8, 1.5), float(halo), float(fan))
-    return Copula(means / spread, loadings / spread, noise / spread, bends, _cycles(roles.factor_levels))
+    return Copula(
+        means / spread,
+        loadings / spread,
+        noise / spread,
+        bends,
+        _cycles(roles.factor_levels),
+        repeated if len(repeated) else None,
+    )
 
 
 def _loadings(importance: Floats, traits: Traits, rng: np.random.Generator) -> Floats:

@@ -65,12 +65,12 @@ def draw_columns(
     skew = shaped * (0.25 + 0.27 * traits.skew + 0.28 * variety * lean)
     tails = np.where(shaped, (-0.06 + 0.1 * traits.tails + 0.12 * variety * tails).clip(-0.5, 0.5), -0.5)
     dominance = traits.dominance + variety * dominance
-    floor = np.where(shaped, np.minimum(1.1 * dominance - 3, 1.3), -np.inf)
+    floor = np.where(shaped, np.minimum(1.2 * dominance - 2.7, 1.3), -np.inf)
     curves = _curves(skew, tails, shaped * (0.12 + 2.5 / rows**0.5), floor, rows, rng)
     is_outlying = _lowest(outlying, affected(traits.outliers, (count + 1) // 2))
     curves[is_outlying, -2:] += 10 ** (0.3 + excess(traits.outliers) * (0.7 - 0.2 * outlying[is_outlying, None]))
     curves, decimals = _in_units(curves, values, traits, rng)
-    edges, codes = _levels(levels, is_nominal, skew, shaped * np.exp(0.45 * dominance), rows, rng)
+    edges, codes = _levels(levels, is_nominal, skew, shaped * np.exp(0.5 * dominance + 0.15), rows, rng)
 
     decimals[is_discrete] = 0
     scores, heights = np.where(is_discrete[:, None], edges, grid), np.where(is_discrete[:, None], codes, curves)

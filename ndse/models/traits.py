@@ -1,5 +1,6 @@
 """What sets one kind of table apart from another."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -54,10 +55,12 @@ class Traits(NamedTuple):
     separation: float = 0.0
     clusters: float = 0.0
     spread: float = 0.0
+    repeats: float = 0.0
 
     # How the label follows from a row.
     noise: float = 0.0
     flips: float = 0.0
+    one_sided: float = 0.0
     sparsity: float = 0.0
     irrelevance: float = 0.0
     alignment: float = 0.0
@@ -72,9 +75,10 @@ class Traits(NamedTuple):
     label_tails: float = 0.0
 
     @classmethod
-    def of(cls, values: Floats) -> "Traits":
-        """From a vector in the order of the fields, which is held within `FARTHEST_TRAIT`."""
-        return cls(*values.clip(-FARTHEST_TRAIT, FARTHEST_TRAIT).tolist())
+    def of(cls, values: Floats, names: Sequence[str] | None = None) -> "Traits":
+        """From the values of all traits, or of the named ones, which are held within `FARTHEST_TRAIT`."""
+        bounded = values.clip(-FARTHEST_TRAIT, FARTHEST_TRAIT).tolist()
+        return cls(*bounded) if names is None else cls(**dict(zip(names, bounded, strict=True)))
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Traits":
@@ -95,7 +99,21 @@ class Traits(NamedTuple):
         return sorted(found, key=lambda name: -abs(found[name]))
 
 
-RARE = frozenset(("outliers", "gaps", "collinearity", "grid", "spread", "irrelevance", "shells", "rules", "parity"))
+RARE = frozenset(
+    (
+        "outliers",
+        "gaps",
+        "collinearity",
+        "grid",
+        "spread",
+        "repeats",
+        "one_sided",
+        "irrelevance",
+        "shells",
+        "rules",
+        "parity",
+    )
+)
 """The traits that an ordinary table has none of."""
 
 KINDS = {

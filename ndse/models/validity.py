@@ -58,6 +58,8 @@ def _check_copula(copula: Copula, columns: int, groups: int) -> None:
         _require(has_factors and (bends.arcs.shape, bends.angles.shape) == ((columns, 2), (groups,)), "copula")
     if copula.cycles is not None:
         _require(has_factors and copula.cycles.shape == (columns,), "copula")
+    if copula.repeated is not None:
+        _require(copula.repeated.ndim == 1 and _within(copula.repeated, 0, columns - 1), "copula")
 
 
 def _check_label(model: Model, columns: int, groups: int, outputs: int) -> None:

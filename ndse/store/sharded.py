@@ -27,6 +27,10 @@ class ShardedFolder(RunFolder):
         self._missing = [self._missing_in(shard) for shard in range(shards.shard_count(count))]
         return self._missing
 
+    def add_facts(self, **facts: Any) -> None:
+        """More for the manifest, which follows from the plan."""
+        self._facts |= facts
+
     def is_complete(self) -> bool:
         """Whether an earlier run left nothing of the plan to do."""
         if self.earlier is None or any(self._missing) or self.earlier["count"] != self._count:

@@ -64,14 +64,13 @@ def _class_counts(size: Size, imbalance: float, rng: np.random.Generator) -> tup
 
 
 def _is_usable(dataset: Dataset) -> bool:
-    """No column is constant, gaps hide no level, and each class can be tested in five folds that share no row."""
+    """No column is constant, no level is missing, and each class can be tested in five folds that share no row."""
     X, y = dataset
     if (X.min(axis=0) == X.max(axis=0)).any() or y.min() == y.max():
         return False
-    if dataset.gaps is not None:
-        for column, values in zip(dataset.full_schema.columns, X.T, strict=True):
-            if column.levels and not np.bincount(values.astype(np.int64), minlength=len(column.levels)).all():
-                return False
+    for position, column in enumerate(dataset.full_schema.columns):
+        if column.levels and not np.bincount(X[:, position].astype(np.int64), minlength=len(column.levels)).all():
+            return False
     # A random projection tells rows apart, and the imaginary part their classes.
     rows = np.unique((X * np.cos(np.arange(1, X.shape[1] + 1))).sum(axis=1) + 1j * dataset.strata)
     return len(rows) >= least_rows(1) and np.bincount(rows.imag.astype(np.int64)).min() >= CLASS_ROWS

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from ndse.core.dataset import Dataset, Floats
-from ndse.models.traits import Traits
+from ndse.core.dataset import Dataset, Flags, Floats
+from ndse.models.traits import KINDS, Traits, of_kind
 from ndse.streams.drawing import TRAITS, Recipe, Size
 
 _WIDTHS, _PAIRS = (1.2, 1.1, 1.0, 0.9, 0.8, 0.8), 16
 _PRIOR_SD, _NOISE_FLOOR, _RECENCY = 1.7, 0.03, 1.4
-_KEPT, _AVERAGED, _SHRINKAGE = 12, 20, 0.6
+_KEPT, _AVERAGED, _SHRINKAGE, _TRIES_A_KIND = 12, 20, 0.6, 2
 
 
 def fit_traits(
@@ -28,26 +28,39 @@ def fit_traits(
     rng, fixed = np.random.default_rng(seed), [Traits._fields.index(name) for name in known]
     mean, root = np.zeros(TRAITS), np.eye(TRAITS)
     simulations: list[tuple[Floats, Floats, float]] = []
+
+    def simulate(traits: Floats, noise: int, weight: float) -> None:
+        traits[fixed] = list(known.values())
+        if (dataset := Recipe(size, Traits.of(traits), noise).dataset()) is not None:
+            simulations.append((traits, measure(dataset), weight))
+
     for number, width in enumerate(_WIDTHS):
         for move in width * rng.standard_normal((_PAIRS, TRAITS)) @ root:
             # Opposite moves with the same noise show a slope best.
             noise = int(rng.integers(2**63))
-            for traits in (mean + move, mean - move):
-                traits[fixed] = list(known.values())
-                if (dataset := Recipe(size, Traits.of(traits), noise).dataset()) is not None:
-                    simulations.append((traits, measure(dataset), _RECENCY**number))
+            simulate(mean + move, noise, _RECENCY**number)
+            simulate(mean - move, noise, _RECENCY**number)
         if len(simulations) > 1:
             tried, found, weights = map(np.array, zip(*simulations, strict=True))
-            mean, root = _posterior(tried, misses := _misses(found, target), weights)
-    return _nearest(tried, misses) if len(simulations) > 1 and len(target) else rng.standard_normal((_KEPT, TRAITS))
+            mean, root = _posterior(tried, _misses(found, target), weights)
+    if len(simulations) <= 1 or not len(target):
+        return rng.standard_normal((_KEPT, TRAITS))
+    # Small moves do not find the rare kinds of table, so each gets a few tries of its own.
+    for kind in list(KINDS) * _TRIES_A_KIND:
+        simulate(of_kind(mean, kind, rng), int(rng.integers(2**63)), 0)
+    tried, found, weights = map(np.array, zip(*simulations, strict=True))
+    return _nearest(tried, _misses(found, target), weights == 0)
 
 
-def _nearest(traits: Floats, misses: Floats) -> Floats:
-    """The simulations that came nearest, which know what a linear model cannot. Part of their spread is luck."""
+def _nearest(traits: Floats, misses: Floats, is_of_kind: Flags) -> Floats:
+    """The simulations that came nearest, which know what a linear model cannot.
+
+    Part of their spread is luck, so they are drawn together. That would turn one of a rare kind into an ordinary one.
+    """
     spread = np.atleast_2d(np.cov(misses.T)) + np.eye(misses.shape[1])
-    ranked = traits[(misses * np.linalg.solve(spread, misses.T).T).sum(axis=1).argsort(kind="stable")]
-    centre = ranked[:_AVERAGED].mean(axis=0)
-    return np.asarray(centre + _SHRINKAGE * (ranked[:_KEPT] - centre))
+    ranked = (misses * np.linalg.solve(spread, misses.T).T).sum(axis=1).argsort(kind="stable")
+    centre, kept = traits[ranked[~is_of_kind[ranked]][:_AVERAGED]].mean(axis=0), ranked[:_KEPT]
+    return np.where(is_of_kind[kept, None], traits[kept], centre + _SHRINKAGE * (traits[kept] - centre))
 
 
 def _misses(found: Floats, target: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from ndse.core.protocols import Extractor
 from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes
@@ -10,6 +11,7 @@ from ndse.report.folders import render_folder
 from ndse.store.layout import Record
 from ndse.store.made import Made, measured_facts
 from ndse.store.sharded import ShardedFolder
+from ndse.streams.provenance import priors_after
 from ndse.streams.sampler import Sampler
 
 _BATCH = 20
@@ -37,6 +39,8 @@ def write_stream(
 ) -> None:
     """Make those of the first `count` datasets that are missing or damaged, and describe the folder."""
     missing = folder.plan(count, collection=collection)
+    drawn = chain.from_iterable(missing)
+    folder.add_facts(priors=priors_after(folder.earlier, maker.sampler.mixture.name, drawn, count))
     progress(done := count - sum(map(len, missing)), count)
     if folder.is_complete():
         return

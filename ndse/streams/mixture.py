@@ -11,6 +11,7 @@ import numpy as np
 from ndse.core.dataset import Floats, Task
 from ndse.core.shape import MAX_CELLS
 from ndse.models.traits import KINDS, of_kind
+from ndse.store.digests import digest
 from ndse.store.layout import Record
 from ndse.streams.drawing import TRAITS, Size, least_rows
 
@@ -67,6 +68,11 @@ class Mixture:
 
     components: tuple[Component, ...]
     rare_share: float = 0.0
+
+    @property
+    def name(self) -> str:
+        """A digest, which any new fit changes."""
+        return digest([[one.name, one.traits] for one in self.components])[:16]
 
     @cached_property
     def _totals(self) -> Floats:

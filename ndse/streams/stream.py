@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, overload
 
 from ndse.core.checks import require_whole
@@ -10,7 +11,6 @@ from ndse.core.dataset import Dataset, Task, require_task
 from ndse.core.errors import InputError
 from ndse.execution.executor import Progress, start_workers
 from ndse.io.writers import require_format
-from ndse.store.digests import digest
 from ndse.store.lineage import DRAWS
 from ndse.store.reading import Suite, load_suite
 from ndse.store.sharded import ShardedFolder
@@ -19,6 +19,7 @@ from ndse.streams.drawing import SIZE_FEATURES
 from ndse.streams.folder import Maker, write_stream
 from ndse.streams.like import Fitter, collection_records, members_like
 from ndse.streams.mixture import FEATURES, bundled_mixture
+from ndse.streams.provenance import first_prior
 from ndse.streams.region import Region, parse_where
 from ndse.streams.sampler import Sampler
 from ndse.targets.features import Features, extractor, select, task_of, written
@@ -168,10 +169,13 @@ def stream(
         sampler = Sampler.of(mixture, region, int(seed))
         if out is None:
             return Stream(sampler, range(sys.maxsize if count is None else min(count, sys.maxsize)))
+        listed = select([*extract.names, *(spec.name for spec in region.specs)], extract)
+        collection = collection_records(mixture, listed, task)
+        begun_with = None if force else first_prior(Path(out).expanduser(), collection)
         settings = {
             "task": task,
             "where": ranges,
-            "like": digest([[one.name, one.traits] for one in mixture.components])[:16],
+            "like": begun_with or mixture.name,
             "features": written(features),
             "label": label,
             "drop": drop,
@@ -179,9 +183,8 @@ def stream(
             "seed": seed,
             "file_format": format,
         }
-        listed = select([*extract.names, *(spec.name for spec in region.specs)], extract)
         inputs = [member.file for member in members]
         with ShardedFolder.open(out, "stream", settings, DRAWS, force=force, inputs=inputs) as folder:
-            maker, collection = Maker(sampler, listed, format), collection_records(mixture, listed, task)
+            maker = Maker(sampler, listed, format)
             write_stream(folder, maker, collection, int(count or _FOLDER_COUNT), workers, progress or (lambda *_: None))
     return load_suite(out)

@@ -91,7 +91,7 @@ def test_no_single_column_shows_a_parity():
 @pytest.mark.parametrize("kind", ["unequal spreads", "nested classes"])
 def test_classes_around_one_centre_need_a_curved_boundary(kind):
     traits = Traits(**KINDS[kind], skew=-1, resolution=2)._replace(separation=-3, correlation=-1)
-    curved, straight = QuadraticDiscriminantAnalysis(), LinearDiscriminantAnalysis()
+    curved, straight = QuadraticDiscriminantAnalysis(reg_param=0.01), LinearDiscriminantAnalysis()
     assert fresh_accuracy(curved, traits) > fresh_accuracy(straight, traits) + 0.15
 
 
@@ -145,6 +145,23 @@ def test_a_mutation_moves_some_traits_and_keeps_them_in_bounds():
 
 
 def test_a_bent_model_with_a_grid_survives_its_file(tmp_path):
-    model = models(Traits(grid=1.5, curvature=2, rules=2, shells=2))[0]
+    model = models(Traits(grid=1.5, repeats=1, curvature=2, rules=2, shells=2))[0]
     (tmp_path / "model.json").write_bytes(model.to_bytes())
     assert ndse.load_model(tmp_path).sample(seed=3).equals(model.sample(seed=3))
+
+
+def test_groups_of_rows_repeat_all_columns_but_one():
+    for model in models(Traits(repeats=3, resolution=3, binary=-3, nominal=-3)):
+        X = table(model).X
+        varying = np.argmax([len(set(column)) for column in X.T])
+        assert (
+            len(np.unique(np.delete(X, varying, axis=1), axis=0)) <= len(model.group_shares) < len(set(X[:, varying]))
+        )
+
+
+def test_one_sided_noise_leaves_one_class_a_region_of_its_own():
+    for model in models(Traits(one_sided=3, flips=-6, grouping=6, separation=4, clusters=-6, resolution=2)):
+        (X, y), (fresh, labels) = table(model), table(model, 1)
+        predicted = KNeighborsClassifier(25).fit(scale(X), y).predict(scale(fresh))
+        impure, pure = sorted(np.mean(labels[predicted == label] == label) for label in (0, 1))
+        assert impure < 0.8 and pure > 0.9

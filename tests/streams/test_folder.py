@@ -177,6 +177,27 @@ def test_a_folder_of_format_1_opens_and_verifies():
     assert ndse.verify(FIXTURE).ok
 
 
+def test_a_folder_of_an_earlier_prior_is_extended_and_says_which_prior_drew_what(tmp_path):
+    folder, where = shutil.copytree(FIXTURE, tmp_path / "old"), {"nr_inst": 20, "nr_attr": 3}
+    like = [one["given"] for one in json.loads((folder / "manifest.json").read_bytes())["collection"]]
+    old = {name: content for name, content in contents(folder).items() if name.startswith(("datasets", "folds"))}
+
+    def extended(count, **options):
+        ndse.stream(**{"like": like, "where": where, "count": count, "out": folder} | options)
+        assert ndse.verify(folder).ok
+        return [tuple(run.values()) for run in json.loads((folder / "manifest.json").read_bytes())["priors"]]
+
+    earlier, today = "03d18d6b2f994092", ndse.stream(like=like)._sampler.mixture.name
+    assert extended(3) == [(earlier, 0, 1), (today, 2, 2)]
+    assert extended(5) == [(earlier, 0, 1), (today, 2, 4)] and old.items() <= contents(folder).items()
+    assert f"<code>{earlier}</code> drew numbers 0 to 1" in (folder / "report.html").read_text(encoding="utf-8")
+    (folder / "datasets/0000/stream-000001.csv").unlink()
+    assert extended(5) == [(earlier, 0, 0), (today, 1, 4)]
+    with pytest.raises(ndse.InputError, match="other settings: like"):
+        extended(6, like="56")
+    assert extended(2, force=True) == [(today, 0, 1)]
+
+
 def test_the_command_takes_values_and_open_ranges(tmp_path, capsys):
     where = ["--where", "nr_inst=40", "--where", "nr_attr=2:4", "--where", "cor.mean=0.4:"]
     assert main(["stream", *where, "--count", "3", "--out", str(tmp_path)]) == 0
