@@ -2,7 +2,7 @@
 
     python benchmarks/complexity.py [--stages parity,search] [--every 1] [--data FOLDER] [--jobs 2]
 
-`parity` and `speed` read the bundled datasets, or those of --data. The exit status is 1 if a goal is missed.
+`parity`, `speed` and `samples` read the bundled datasets, or those of --data. The exit status is 1 if a goal is missed.
 """
 
 import sys
@@ -19,6 +19,7 @@ import ndse
 
 TOLERANCE, SPEED_GOAL, ERROR_GOAL = 1e-6, 100, 0.15
 BUDGET, TARGETS, MOST_ROWS = 2000, 60, 1000
+SAMPLE_ROWS, SAMPLE_GOAL = 400, 50
 KERNELS = ndse.extractor("complexity")
 judge = partial(common.judge, features="complexity")
 
@@ -55,14 +56,35 @@ def parity(given: Namespace) -> bool:
 def speed(given: Namespace) -> bool:
     judge(*ndse.load("iris"))
     cases = tables(given)
-    runs = sorted(
-        [round(slow / fast), name, round(slow * 1e3), fast * 1e3]
-        for (_, name), (slow, fast) in zip(cases, common.results(timings, cases, given.out), strict=True)
-    )
+    found = common.results(timings, cases, given.out)
+    return median_ratio({name: seconds for (_, name), seconds in zip(cases, found, strict=True)}) >= SPEED_GOAL
+
+
+def median_ratio(seconds: dict[str, list[float]]) -> float:
+    """Show the worst, median and best of the tables' times by pymfe and by the kernels."""
+    runs = sorted([slow / fast, name, round(slow * 1e3), fast * 1e3] for name, (slow, fast) in seconds.items())
     median = runs[len(runs) // 2]
     headings = [f"Of {len(runs)} datasets", "Ratio", "Name", "pymfe, ms", "Kernels, ms"]
     show(headings, [["Worst", *runs[0]], ["Median", *median], ["Best", *runs[-1]]])
-    return median[0] >= SPEED_GOAL
+    return median[0]
+
+
+def sample_of(folder: Path | None, name: str) -> tuple[np.ndarray, np.ndarray]:
+    X, y = common.load(folder, name)
+    rows = np.sort(np.random.default_rng(0).permutation(len(y))[:SAMPLE_ROWS])
+    return X[rows][:, np.ptp(X[rows], axis=0) > 0], np.unique(y[rows], return_inverse=True)[1]
+
+
+def samples(given: Namespace) -> bool:
+    """Values and speed on tables of any length, cut to a random sample of their rows."""
+    judge(*ndse.load("iris"))
+    seconds, agree = {}, True
+    for name in common.table_names(given.data)[:: given.every]:
+        X, y = sample_of(given.data, name)
+        agree &= np.allclose(KERNELS(X, y), judge(X, y), 0, TOLERANCE, equal_nan=True)
+        seconds[name] = [common.cpu_seconds(partial(judge, X, y), 3), common.cpu_seconds(partial(KERNELS, X, y), 21)]
+    print(f"The values {'are' if agree else 'are NOT'} pymfe's on every sample.\n")
+    return median_ratio(seconds) >= SAMPLE_GOAL and agree
 
 
 def noisy_slope(rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +138,7 @@ def search(given: Namespace) -> bool:
     return errors.mean(skipna=False) <= ERROR_GOAL
 
 
-STAGES = {stage.__name__: stage for stage in (parity, speed, scale, search)}
+STAGES = {stage.__name__: stage for stage in (parity, speed, samples, scale, search)}
 
 
 def main() -> int:

@@ -2,7 +2,7 @@
 
     python benchmarks/extraction.py [--data FOLDER] [--every 1]
 
-The exit status is 1 if a goal is missed. The goals are for tables of up to 1,000 rows, and larger ones are left out.
+The exit status is 1 if a goal is missed. Of the datasets, those of more than 1,000 rows are left out.
 """
 
 import sys
@@ -15,6 +15,7 @@ import numpy as np
 import ndse
 
 MEDIAN_GOAL, WORST_GOAL, TOLERANCE, MOST_ROWS = 500, 100, 1e-7, 1000
+LONG, LONG_GOAL = (10_000, 20), 70
 KERNELS = ndse.extractor("core")
 
 
@@ -56,8 +57,9 @@ def main() -> int:
     with common.quiet():
         met = compare(given.data, given.every)
         headings = ["Table", "pymfe, ms", "Kernels, ms", "Ratio", "pymfe, MB", "Kernels, MB"]
-        common.show(headings, (scaling(*size) for size in [(1000, 20), (10_000, 20), (1000, 200)]))
-    return 0 if met else 1
+        runs = {size: scaling(*size) for size in [(1000, 20), LONG, (1000, 200)]}
+        common.show(headings, runs.values())
+    return 0 if met and runs[LONG][headings.index("Ratio")] >= LONG_GOAL else 1
 
 
 if __name__ == "__main__":

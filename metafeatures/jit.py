@@ -50,7 +50,7 @@ def _compile(function: Function, **options: Any) -> Function:
 class _Compiling(event.Listener):
     """Explains the pause, once, when one of our kernels is not in the cache.
 
-    It also holds off the garbage collector, whose walks over the compiler's objects take a tenth of the time.
+    It also holds off the garbage collector, which would walk over the compiler's objects again and again.
     """
 
     def __init__(self) -> None:

@@ -54,17 +54,18 @@ def load(typing: Any, values: Any, start: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, values, *arguments), align=8)
 
-    return (_lanes(values, types.intp), emit) if _is_vector(values) else None
+    return (_lanes(values, types.intp), emit) if _is_vector(values, types.float64) else None
 
 
 @_instruction
 def store(typing: Any, values: Any, start: Any, lanes: Any) -> Any:
-    """``values[start : start + LANES] = lanes`` of a contiguous vector."""
+    """``values[start : start + LANES] = lanes`` of a contiguous vector. One of float32 rounds them."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, values, *arguments[:2]), align=8)
+        address = _address(context, builder, values, *arguments[:2])
+        builder.store(builder.fptrunc(arguments[2], _vector_of(context, values)), address, align=4)
 
-    return (types.void(values, types.intp, _lanes), emit) if _is_vector(values) else None
+    return (types.void(values, types.intp, _lanes), emit) if _is_vector(values, types.float64, types.float32) else None
 
 
 @_instruction
@@ -75,6 +76,18 @@ def add_product(typing: Any, sums: Any, first: Any, second: Any) -> Any:
         return builder.fadd(arguments[0], builder.fmul(*arguments[1:], flags=_FUSED), flags=_FUSED)
 
     return _lanes(_lanes, _lanes, _lanes), emit
+
+
+@_instruction
+def gap(typing: Any, first: Any, second: Any) -> Any:
+    """``abs(first - second)``"""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        absolute = ir.FunctionType(_VECTOR, [_VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, absolute, f"llvm.fabs.v{LANES}f64")
+        return builder.call(function, [builder.fsub(*arguments)])
+
+    return _lanes(_lanes, _lanes), emit
 
 
 @_instruction
@@ -90,8 +103,12 @@ def total(typing: Any, lanes: Any) -> Any:
     return types.float64(_lanes), emit
 
 
-def _is_vector(values: Any) -> bool:
-    return isinstance(values, types.Array) and (values.dtype, values.ndim, values.layout) == (types.float64, 1, "C")
+def _is_vector(values: Any, *dtypes: Any) -> bool:
+    return isinstance(values, types.Array) and values.dtype in dtypes and (values.ndim, values.layout) == (1, "C")
+
+
+def _vector_of(context: Any, array_type: Any) -> Any:
+    return ir.VectorType(context.get_value_type(array_type.dtype), LANES)
 
 
 def _address(context: Any, builder: Any, array_type: Any, values: Any, start: Any) -> Any:
@@ -99,4 +116,4 @@ def _address(context: Any, builder: Any, array_type: Any, values: Any, start: An
     if context.enable_boundscheck:
         for index in start, builder.add(start, start.type(LANES - 1)):
             cgutils.do_boundscheck(context, builder, index, builder.extract_value(array.shape, 0))
-    return builder.bitcast(builder.gep(array.data, [start]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [start]), _vector_of(context, array_type).as_pointer())

@@ -8,11 +8,17 @@ A `matrix` without rows stands for one that is too large to keep.
 import numpy as np
 from numpy.typing import NDArray
 
+from metafeatures import lanes
 from metafeatures.arrays import Bits, Flags, Floats, Ints, Singles
 from metafeatures.jit import kernel, lean_kernel, subkernel
+from metafeatures.lanes import LANES
 
-_TILE = 32
-_NO_EDGE, _NO_ENDS = np.iinfo(np.int32).max, 0xFFFF << 16
+# The distances to this many rows are summed side by side.
+_TILE = 4 * LANES
+_NO_EDGE = np.iinfo(np.int32).max
+# An edge's two ends share one 32-bit integer.
+_END_BITS = 16
+_NO_ENDS = (2**_END_BITS - 1) << _END_BITS
 # SciPy takes a distance of up to 1e-8 for a missing edge, so copies of a row are not joined to each other.
 _NEGLIGIBLE = int(np.float32(1e-8).view(np.int32))
 
@@ -34,65 +40,80 @@ def min_max_scaled(columns: Floats) -> Floats:
 @kernel
 def all_distances(scaled: Floats) -> Singles:
     rows = scaled.shape[1]
-    matrix, sums = np.empty((rows, rows), np.float32), np.empty(rows)
-    for row in range(rows):
-        _measure(scaled, row, sums, matrix[row, : row + 1])
-    # Mirroring a strip at a time keeps the rows that are read in the cache.
+    matrix = np.empty((rows, rows), np.float32)
     for first in range(0, rows, _TILE):
-        last = min(first + _TILE, rows)
-        for row in range(last):
-            for other in range(np.uint32(max(first, row)), np.uint32(last)):
-                matrix[row, other] = matrix[other, row]
+        for row in range(first, rows):
+            _measure_tile(scaled, row, first, matrix[row])
+        _mirror_tile(matrix, first)
     return matrix
+
+
+@lean_kernel
+def _mirror_tile(matrix: Singles, first: int) -> None:
+    """Copy a tile's columns to its rows, beyond the diagonal."""
+    for row in range(np.uint64(first), np.uint64(min(first + _TILE, len(matrix)))):
+        for other in range(np.uint64(first + _TILE), np.uint64(len(matrix))):
+            matrix[row, other] = matrix[other, row]
 
 
 @kernel
 def distances_from(scaled: Floats, rows: Ints) -> Singles:
     """From each of `rows` to every row."""
-    block, sums = np.empty((len(rows), scaled.shape[1]), np.float32), np.empty(scaled.shape[1])
-    for place in range(len(rows)):
-        _measure(scaled, rows[place], sums, block[place])
+    block = np.empty((len(rows), scaled.shape[1]), np.float32)
+    for first in range(0, scaled.shape[1], _TILE):
+        for place in range(len(rows)):
+            _measure_tile(scaled, rows[place], first, block[place])
     return block
 
 
-@lean_kernel
-def _measure(scaled: Floats, row: int, sums: Floats, found: Singles) -> None:
-    """Fill `found` with the distances from `row` to the first rows. Three columns a pass spare loads and stores."""
-    width, count = len(scaled), len(found)
-    for other in range(count):
-        sums[other] = 0.0
-    for column in range(0, width - 2, 3):
-        first, second, third = scaled[column], scaled[column + 1], scaled[column + 2]
-        a, b, c = first[row], second[row], third[row]
-        for other in range(count):
-            sums[other] += abs(first[other] - a) + abs(second[other] - b) + abs(third[other] - c)
-    for column in range(width - width % 3, width):
-        first, a = scaled[column], scaled[column, row]
-        for other in range(count):
-            sums[other] += abs(first[other] - a)
-    share = 1 / width
-    for other in range(count):
-        found[other] = sums[other] * share
-
-
 @subkernel
-def _row_of(matrix: Singles, scaled: Floats, row: int, sums: Floats, spare: Singles) -> Singles:
+def _row_of(matrix: Singles, scaled: Floats, row: int, spare: Singles) -> Singles:
     if len(matrix) > 0:
         return matrix[row]
-    _measure(scaled, row, sums, spare)
+    for first in range(0, len(spare), _TILE):
+        _measure_tile(scaled, row, first, spare)
     return spare
+
+
+@lean_kernel
+def _measure_tile(scaled: Floats, row: int, first: int, found: Singles) -> None:
+    """Fill in the distances from `row` to a tile of rows. A table's last tile overlaps the one before it."""
+    if len(found) < _TILE:
+        _measure_singly(scaled, row, found)
+        return
+    first, share = min(first, len(found) - _TILE), lanes.filled(1 / len(scaled))
+    a = b = c = d = lanes.filled(0.0)
+    for column in range(len(scaled)):
+        values, own = scaled[column], lanes.filled(scaled[column, np.uint64(row)])
+        a = lanes.add_product(a, share, lanes.gap(own, lanes.load(values, first)))
+        b = lanes.add_product(b, share, lanes.gap(own, lanes.load(values, first + LANES)))
+        c = lanes.add_product(c, share, lanes.gap(own, lanes.load(values, first + 2 * LANES)))
+        d = lanes.add_product(d, share, lanes.gap(own, lanes.load(values, first + 3 * LANES)))
+    lanes.store(found, first, a)
+    lanes.store(found, first + LANES, b)
+    lanes.store(found, first + 2 * LANES, c)
+    lanes.store(found, first + 3 * LANES, d)
+
+
+@lean_kernel
+def _measure_singly(scaled: Floats, row: int, found: Singles) -> None:
+    for other in range(len(found)):
+        total = 0.0
+        for column in range(len(scaled)):
+            total += abs(scaled[column, row] - scaled[column, other])
+        found[other] = total / len(scaled)
 
 
 @kernel
 def minimum_spanning_tree(matrix: Singles, scaled: Floats) -> Ints:
     """The edges, (edges, 2), by Prim's algorithm. Of equal edges, that of the lower rows wins, as in SciPy."""
     rows = scaled.shape[1]
-    sums, spare, edges = np.empty(rows), np.empty(rows, np.float32), np.empty((rows - 1, 2), np.int64)
+    spare, edges = np.empty(rows, np.float32), np.empty((rows - 1, 2), np.int64)
     shortest, sources = np.full(rows, _NO_EDGE, np.int32), np.zeros(rows, np.int32)
     floors, row = np.full(rows, _NEGLIGIBLE, np.int32), 0
     for count in range(rows - 1):
         floors[row] = shortest[row] = _NO_EDGE
-        length = _relax(_row_of(matrix, scaled, row, sums, spare), row, floors, shortest, sources)
+        length = _relax(_row_of(matrix, scaled, row, spare), row, floors, shortest, sources)
         if length == _NO_EDGE:
             return edges[:count]
         low, high = _lowest_ends(shortest, length, sources)
@@ -103,40 +124,62 @@ def minimum_spanning_tree(matrix: Singles, scaled: Floats) -> Ints:
 
 @lean_kernel
 def _relax(lengths: Singles, row: int, floors: Bits, shortest: Bits, sources: NDArray[np.int32]) -> int:
-    """Offer each row its edge to a newly joined one. Returns the length of the shortest edge that leaves the tree.
-
-    An edge counts only if it is longer than the row's floor, which none is once the row has joined.
-    """
+    """Offer each row its edge to a newly joined one. Returns the length of the shortest edge that leaves the tree."""
     best, joined = np.int32(_NO_EDGE), np.int32(row)
     for other in range(len(lengths)):
-        length, held, source = np.float32(lengths[other]).view(np.int32), shortest[other], sources[other]
-        length = length if length > floors[other] else np.int32(_NO_EDGE)
-        sources[other] = joined if length < held else min(joined, source) if length == held else source
-        shortest[other] = min(length, held)
-        best = min(best, min(length, held))
+        offered, held = _counted_length(lengths[other], floors[other]), shortest[other]
+        sources[other] = _better_source(offered, joined, held, sources[other])
+        shortest[other] = min(offered, held)
+        best = min(best, min(offered, held))
     return int(best)
 
 
 @lean_kernel
+def _counted_length(length: np.float32, floor: np.int32) -> np.int32:
+    """An edge counts only if it is longer than the row's floor, which none is once the row has joined."""
+    bits = np.float32(length).view(np.int32)
+    return bits if bits > floor else np.int32(_NO_EDGE)
+
+
+@lean_kernel
+def _better_source(offered: np.int32, joined: np.int32, held: np.int32, source: np.int32) -> np.int32:
+    """The row at the far end of the shorter edge, or the lower row if the two are as long."""
+    if offered == held:
+        return min(joined, source)
+    return joined if offered < held else source
+
+
+@lean_kernel
 def _lowest_ends(shortest: Bits, length: int, sources: NDArray[np.int32]) -> tuple[int, int]:
-    """Of the edges of this length, the first in the order of their ends, which take 16 bits each of one integer."""
+    """Of the edges of this length, the first in the order of their ends."""
     lowest, wanted = np.uint32(_NO_ENDS), np.int32(length)
-    for other in range(len(shortest)):
-        ends = min(np.uint32(other << 16 | sources[other]), np.uint32(sources[other] << 16 | other))
-        # A choice between two values here would lose the vector instructions.
-        lowest = min(lowest, np.uint32(ends | _NO_ENDS * (shortest[other] != wanted)))
-    return divmod(int(np.int64(lowest)), 2**16)
+    for row in range(len(shortest)):
+        lowest = min(lowest, _last_unless(shortest[row] == wanted, _packed_ends(row, sources[row])))
+    return divmod(int(np.int64(lowest)), 2**_END_BITS)
+
+
+@lean_kernel
+def _packed_ends(one: int, other: int) -> np.uint32:
+    """An integer that sorts by an edge's lower end, and then by its higher one."""
+    return min(np.uint32(one << _END_BITS | other), np.uint32(other << _END_BITS | one))
+
+
+@lean_kernel
+def _last_unless(is_wanted: bool, ends: np.uint32) -> np.uint32:
+    """An `if` here would cost the caller's loop its vector instructions."""
+    return np.uint32(ends | _NO_ENDS * (not is_wanted))
 
 
 @kernel
 def unabsorbed(matrix: Singles, scaled: Floats, radii: Singles, turns: Ints) -> Flags:
     """The spheres that are left when each in its turn, if it is still there, absorbs those centred inside it."""
     rows = len(radii)
-    sums, spare, left = np.empty(rows), np.empty(rows, np.float32), np.ones(rows, np.bool_)
+    # Flags as wide as the distances need no packing in the loop.
+    spare, left = np.empty(rows, np.float32), np.full(rows, 1, np.int32)
     for row in turns:
         if left[row]:
-            lengths, radius = _row_of(matrix, scaled, row, sums, spare), radii[row]
+            lengths, radius = _row_of(matrix, scaled, row, spare), radii[row]
             for other in range(rows):
                 left[other] &= lengths[other] > radius
-            left[row] = True
-    return left
+            left[row] = 1
+    return left > 0
