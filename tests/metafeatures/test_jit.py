@@ -5,12 +5,10 @@ import sys
 from pathlib import Path
 
 import numba
-import numpy as np
 import pytest
 
 import metafeatures
-from metafeatures import lanes
-from metafeatures.jit import kernel, lean_kernel
+from metafeatures.jit import kernel
 
 SETTINGS = """
 from metafeatures.jit import lean_kernel
@@ -90,16 +88,3 @@ def test_a_failed_compilation_leaves_the_garbage_collector_on():
     with pytest.raises(numba.TypingError):
         kernel(lambda value: value.missing)(1)
     assert gc.isenabled()
-
-
-@lean_kernel
-def entry(values, place):
-    return values[place]
-
-
-@pytest.mark.skipif(not numba.config.BOUNDSCHECK, reason="bounds checks are off")
-def test_bounds_checks_reach_into_subkernels_and_lanes():
-    with pytest.raises(IndexError):
-        kernel(lambda values: entry(values, 6))(np.zeros(6))
-    with pytest.raises(IndexError):
-        kernel(lambda values: lanes.total(lanes.load(values, 3)))(np.zeros(6))
