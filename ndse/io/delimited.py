@@ -20,8 +20,9 @@ logger = logging.getLogger(__name__)
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 # A spreadsheet may save this many cells on a line, nearly all of them empty.
 _SPREADSHEET_COLUMNS = 16_384
-# No text has a zero byte.
-_QUOTED = "\0"
+# Stands for a moment before each value that was in single quotes. No text has a zero byte of its own.
+_MARK = "\0"
+_ESCAPE = re.compile(rb"""(?:\\|'(?='))(['"\\%])""")
 _PLAIN_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 
 
@@ -56,29 +57,31 @@ def _separator(file: TextFile) -> str:
 
 def _with_double_quotes(file: TextFile, separator: str) -> TextFile:
     """OpenML and Weka put values in single quotes with backslash escapes, even below a header in double quotes."""
-    if b"'" not in file.content or (requoted := _requoted(file, separator)) == file:
+    if b"'" not in file.content:
         return file
+    marked = replace(file, content=_quoted_cell(separator).sub(_marked, file.content))
+    if marked == file:
+        return file
+    requoted = replace(file, content=marked.content.replace(_MARK.encode(), b""))
     # Apostrophes may only look like quotes, as in '90s,5' or in what a spreadsheet must not run.
     gain = _even_rows(requoted, separator) - _even_rows(file, separator)
     if gain < 0:
         return file
-    if gain == 0 and not _quotes_throughout(file, separator, first_data_line(_head_rows(requoted, separator))):
+    start = first_data_line(_head_rows(requoted, separator))
+    if gain == 0 and (
+        _has_double_quotes(_from_line(file, start), separator) or _quotes_at_whim(_from_line(marked, start), separator)
+    ):
         logger.info("%s does not quote with apostrophes throughout, so they are part of its values.", file.source)
         return file
     logger.info("%s has values in single quotes.", file.source)
     return requoted
 
 
-def _requoted(file: TextFile, separator: str, mark: str = "") -> TextFile:
-    """The file with double quotes for its single ones, and with `mark` at the start of each such value."""
-
-    def double_quoted(cell: re.Match[bytes]) -> bytes:
-        if cell[1] is None:
-            return cell[0]
-        value = re.sub(rb"""(?:\\|'(?='))(['"\\%])""", rb"\1", cell[1])
-        return b'"%b%b"' % (mark.encode(), value.replace(b'"', b'""'))
-
-    return replace(file, content=_quoted_cell(separator).sub(double_quoted, file.content))
+def _marked(cell: re.Match[bytes]) -> bytes:
+    """A value in single quotes, put in double ones with the mark before it."""
+    if cell[1] is None:
+        return cell[0]
+    return b'"%b%b"' % (_MARK.encode(), _ESCAPE.sub(rb"\1", cell[1]).replace(b'"', b'""'))
 
 
 def _quoted_cell(separator: str) -> re.Pattern[bytes]:
@@ -87,26 +90,31 @@ def _quoted_cell(separator: str) -> re.Pattern[bytes]:
     return re.compile(rb"""(?<![^%b]) *(?:"(?:[^"]|"")*+"|'((?:[^'\\\r\n]|\\.|'')*+)' *(?![^%b]))""" % (edge, edge))
 
 
-def _quotes_throughout(file: TextFile, separator: str, start: int) -> bool:
-    """Whether the rows from line `start` on have no double quotes, and each column keeps to one rule.
+def _from_line(file: TextFile, line: int) -> TextFile:
+    return replace(file, content=re.split(rb"\r\n?|\n", b"\n" + file.content, maxsplit=line)[-1])
 
-    A writer quotes all of a column's values, or else those that need it, and always the same ones.
-    """
-    body = replace(file, content=b"".join(file.content.splitlines(keepends=True)[start - 1 :]))
-    if any(cell[1] is None for cell in _quoted_cell(separator).finditer(body.content)):
-        return False
-    marked = _requoted(body, separator, _QUOTED)
-    quoted = defaultdict(set)
-    for _, row in _rows(marked.open(), separator, file.source):
-        for position, cell in enumerate(row):
-            if cell.startswith(_QUOTED):
-                quoted[position].add(cell.removeprefix(_QUOTED))
-    all_quoted = {position for position, values in quoted.items() if any(map(_PLAIN_WORD.fullmatch, values))}
-    return not any(
-        cell in quoted[position] or (position in all_quoted and _PLAIN_WORD.fullmatch(cell))
-        for _, row in _rows(marked.open(), separator, file.source)
+
+def _has_double_quotes(file: TextFile, separator: str) -> bool:
+    return b'"' in file.content and any(cell[1] is None for cell in _quoted_cell(separator).finditer(file.content))
+
+
+def _quotes_at_whim(marked: TextFile, separator: str) -> bool:
+    """Whether a column has a value with and without quotes, or needless quotes on only some of its words."""
+    quoted: dict[int, set[str]] = defaultdict(set)
+    for _, row in _rows(marked.open(), separator, marked.source):
+        for position in [position for position, cell in enumerate(row) if _MARK in cell]:
+            quoted[position].add(row[position].removeprefix(_MARK))
+    needless = {position for position, values in quoted.items() if any(map(_PLAIN_WORD.fullmatch, values))}
+    bare = {
+        (position, row[position].strip())
+        for _, row in _rows(marked.open(), separator, marked.source)
         for position in quoted
-        if position < len(row) and fold(cell := row[position].strip()) not in GAPS
+        if position < len(row) and _MARK not in row[position]
+    }
+    return any(
+        word in quoted[position] or (position in needless and _PLAIN_WORD.fullmatch(word))
+        for position, word in bare
+        if fold(word) not in GAPS
     )
 
 

@@ -29,8 +29,9 @@ def _notation(decimal: str, grouper: str) -> str:
 
 _NOTATIONS = {".": _notation(".", ","), ",": _notation(",", ".")}
 _GAPS = pa.array(sorted(GAPS_AMONG_NUMBERS))
-_THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
-_HUNDREDS = r"^[+-]?[1-9][0-9]{2,3}$"
+_WITHOUT_SURE_DECIMALS = r"^\s*([+-]?[1-9][0-9]{0,2}\.[0-9]{3}|[^.]*|\.)\s*$"
+_HUNDREDS = r"^\s*[+-]?[1-9][0-9]{2,3}\s*$"
+_ROUND_GROUP = r"\.[0-9]{2}0\s*$"
 
 
 def plain_numbers(cells: pa.Array) -> Floats | None:
@@ -51,7 +52,7 @@ class NumberReader:
     def read(self, column: RawColumn) -> Floats | None:
         """The column's numbers, with NaN for gaps. None if it is a column of words."""
         numbers = plain_numbers(column.cells)
-        if numbers is None or (_may_group_by_points(column.cells) and not self._has_decimal_points):
+        if numbers is None or (_may_group_by_points(column.cells) and self._settle(column, column.cells) == ","):
             numbers = self._read_notation(column)
         if numbers is None or not (gaps := np.isnan(numbers)).any():
             return numbers
@@ -108,24 +109,21 @@ class NumberReader:
             column.cells for column in self.table.columns if column.levels is None and column.cells.type == pa.string()
         ]
         proven, has_thousands = set(), False
-        for text in texts:
-            if plain_numbers(text) is not None and not _may_group_by_points(text):
-                proven |= {"."} if _contains(text, ".") else set()
-            elif _first(pc.match_substring_regex(text, "[0-9][.,]|[.,][0-9]")) is not None:
+        for text in filter(_has_mark, texts):
+            if plain_numbers(text) is not None:
+                cells, marks = text, [".", ","] if _may_group_by_points(text) else ["."]
+            else:
                 cells = _without_units(_without_gaps(text))[0]
                 marks = [mark for mark, fit in _fits(cells).items() if pc.all(fit).as_py()]
-                proven |= set(marks) if len(marks) == 1 else set()
-                has_thousands |= len(marks) == 2 and _shows_thousands(cells)
-        return {","} if has_thousands and not proven and self.table.separator != "," else proven
+            if len(marks) == 1:
+                proven.add(marks[0])
+            elif marks and self.table.separator != ",":
+                has_thousands |= _shows_thousands(cells)
+        return {","} if has_thousands and not proven else proven
 
-    @property
-    def _has_decimal_points(self) -> bool:
-        """Whether the table leaves no doubt of it. Semicolons stand between cells where commas mark decimals."""
-        return self.table.separator != ";" and self._marks == {"."}
-
-    def _settle(self, column: RawColumn, cells: pa.Array, unit: str) -> str:
+    def _settle(self, column: RawColumn, cells: pa.Array, unit: str = "") -> str:
         """The decimal mark of a column that both notations fit."""
-        if _first(pc.match_substring_regex(cells, "[.,]")) is None:
+        if not _has_mark(cells):
             return "."
         if self._marks == {","}:
             return ","
@@ -133,7 +131,8 @@ class NumberReader:
             if self._marks == {"."}:
                 return "."
             raise self._ambiguous(column, cells, ",")
-        if _shows_thousands(cells) and not self._has_decimal_points:
+        # Semicolons stand between cells where commas mark decimals, so there other columns' points are weak evidence.
+        if (self._marks != {"."} or self.table.separator == ";") and _shows_thousands(cells):
             raise self._ambiguous(column, cells, ".")
         if self._marks != {"."}:
             if self.table.separator == ";" or unit == "€":
@@ -143,11 +142,12 @@ class NumberReader:
         return "."
 
     def _ambiguous(self, column: RawColumn, cells: pa.Array, mark: str) -> InputError:
-        row = _first(pc.match_substring(cells, mark)) or 0
+        row = _first(pc.match_substring_regex(cells, f"[0-9][{mark}]")) or 0
+        number = cells[row].as_py().strip()
         return InputError(
-            f"{self.table.place(row)}: the number {cells[row].as_py()!r} in column {column.name!r} is ambiguous, "
+            f"{self.table.place(row)}: the number {number!r} in column {column.name!r} is ambiguous, "
             f"as its {'comma' if mark == ',' else 'point'} may mark decimals or thousands. "
-            f"Save the file without thousands separators or, for decimals, write {cells[row].as_py() + '0'!r} there."
+            f"Save the file without thousands separators or, for decimals, write {number + '0'!r} there."
         )
 
     def _check_words(self, column: RawColumn, cells: pa.Array, fits: dict[str, pa.Array]) -> None:
@@ -175,16 +175,21 @@ class NumberReader:
 
 def _may_group_by_points(cells: pa.Array) -> bool:
     """Whether plain numbers have points, and all of them where a thousands separator could stand."""
-    for part in (cells[:100], cells):
-        pointed = pc.utf8_trim_whitespace(part.filter(pc.match_substring_regex(part, r"[0-9]\.|\.[0-9]")))
-        if _first(pc.invert(pc.match_substring_regex(pointed, _THOUSANDS_OR_DECIMALS))) is not None:
-            return False
-    return len(pointed) > 0
+    parts = (cells[:100], cells)
+    return all(pc.all(pc.match_substring_regex(part, _WITHOUT_SURE_DECIMALS)).as_py() for part in parts) and _has_mark(
+        cells
+    )
+
+
+def _has_mark(cells: pa.Array) -> bool:
+    """Whether a point or a comma stands beside a digit. The first few cells most often tell."""
+    parts = (cells[:100], cells)
+    return any(_first(pc.match_substring_regex(part, "[0-9][.,]|[.,][0-9]")) is not None for part in parts)
 
 
 def _shows_thousands(cells: pa.Array) -> bool:
     """Whether ``950`` stands beside ``1.200``. A writer of decimals would give 950.000, or else 1.2."""
-    return all(_first(pc.match_substring_regex(cells, form)) is not None for form in (_HUNDREDS, r"\.[0-9]{2}0$"))
+    return all(_first(pc.match_substring_regex(cells, form)) is not None for form in (_HUNDREDS, _ROUND_GROUP))
 
 
 def _cast(cells: pa.Array) -> Floats | None:

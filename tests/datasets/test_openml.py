@@ -448,3 +448,11 @@ def test_a_cached_suite_of_format_1_opens_offline(server, monkeypatch, notices):
     monkeypatch.setenv("NDSE_OFFLINE", "1")
     assert expand("openml-suite:99") == ["openml:7", "openml:8"]
     assert "each dataset has its own target" in notices.text
+
+
+def test_a_suite_of_both_types_makes_classes_and_names_the_rest(server, suite, tmp_path):
+    server.add(6, "grades", ratings("x", "grade", "z"), default_target_attribute="z")
+    server.suites["9"], server.tasks[32] = [6, 8], (6, CLASSIFICATION, "grade")
+    twins = ndse.suite(suite, budget=3, out=tmp_path)
+    assert [(one.name, one.record["source"]["label"]) for one in twins] == [("openml-6", "grade")]
+    assert ['`task="regression"`' in failure["reason"] for failure in twins.manifest["failures"]] == [True]
