@@ -27,12 +27,13 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import ndse
 from ndse.learners.cross_validation import cross_validated_score
+from ndse.learners.folds import assign_folds
+from ndse.learners.portfolio import portfolio_of
 from ndse.streams.mixture import bundled_mixture
 from ndse.streams.region import Region
 from ndse.streams.sampler import Sampler
 from ndse.studies.controls import control_tables
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import portfolio_of, real_folds
 
 FAMILIES = reference_table()["family"]
 IS_TUNING = FAMILIES.isin(sorted(set(FAMILIES))[::2])
@@ -64,7 +65,7 @@ def scored(source: str, batch: int) -> list[dict[str, float]]:
     """Each dataset's `behaviour` vector, and the AUROC of the study's default classifiers."""
     extract, rows = ndse.extractor("behaviour"), []
     for dataset in tables(source, batch):
-        folds = real_folds(dataset)
+        folds = assign_folds(dataset)
         scores = {
             f"algo_{one.name}": cross_validated_score(one.estimator, dataset, folds)
             for one in portfolio_of(None, "classification")

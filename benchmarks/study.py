@@ -25,13 +25,15 @@ from sklearn.preprocessing import QuantileTransformer
 
 import ndse
 from ndse.execution.executor import Workers, start_workers
+from ndse.learners.folds import assign_folds
+from ndse.learners.portfolio import portfolio_of
 from ndse.studies.comparison import BOTH, SplitResult, run_split, summarise
 from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.real import RealData
 from ndse.studies.reference import reference_table
 from ndse.studies.run import Run
-from ndse.studies.scoring import Scorer, portfolio_of, real_folds
+from ndse.studies.scoring import Scorer
 
 RIVALS = {
     "ridge": make_pipeline(QuantileTransformer(n_quantiles=20), RidgeCV(np.logspace(-3, 3, 13))),
@@ -51,7 +53,7 @@ def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, 
     extract = ndse.extractor(SEARCH["features"])
     tables = [table for seed in range(1, TWINS * max(SIZES) // BATCH + 1) for table in control_tables(seed, BATCH)]
     pool = [Synthetic("", dict(zip(extract.names, extract(*one), strict=True)), one.class_counts) for one in tables]
-    scorer.score((table, real_folds(table), one.scores) for table, one in zip(tables, pool, strict=True))
+    scorer.score((table, assign_folds(table), one.scores) for table, one in zip(tables, pool, strict=True))
     counts = {split: COUNT if kind == "control" else TWINS * len(split.training) for split in splits}
     return {split: (pool * 2)[(split.number - 1) * BATCH :][:count] for split, count in counts.items()}
 

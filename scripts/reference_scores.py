@@ -16,10 +16,12 @@ from ndse.core.dataset import Dataset, Task
 from ndse.datasets import reference
 from ndse.datasets.sources import load_data
 from ndse.execution.executor import start_workers
+from ndse.learners.folds import assign_folds
+from ndse.learners.portfolio import portfolio_of
 from ndse.learners.tasks import LEARNING
 from ndse.studies.families import find_families, profile_of_table
 from ndse.studies.reference import reference_file
-from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
+from ndse.studies.scoring import Scorer, Scores
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.
 _RELATED = {"spectf_test": "spect_test", "wisconsin": "wdbc"}
@@ -40,7 +42,7 @@ def load(folder: Path, entry: reference.Entry) -> Dataset:
 
 def main(folder: Path, cache: Path, task: Task) -> None:
     tables, names = {entry: load(folder, entry) for entry in reference.entries(task)}, list(LEARNING[task].presets)
-    scored = [(data, real_folds(data), Scores()) for data in tables.values()]
+    scored = [(data, assign_folds(data), Scores()) for data in tables.values()]
     with start_workers(1, None) as workers:
         Scorer(portfolio_of(names, task), cache, workers).score(scored)
     table = pd.DataFrame([scores.values for *_, scores in scored], [entry.key for entry in tables], names)

@@ -59,7 +59,8 @@ def study(
     quiet: options.Quiet = False,
 ) -> None:
     """Score learners on a suite, and test whether it helps to predict their scores on real data."""
-    from ndse.report.study import classifier_table, summary_table, verdicts
+    from ndse.report.study import classifier_table, summary_table
+    from ndse.report.verdicts import verdicts
     from ndse.studies.study import study
 
     try:
@@ -88,8 +89,10 @@ def study(
         headings, rows = summary_table(found.record, with_changes=False)
         show_table(headings, rows, numeric=headings[2:])
         show()
-    for line in verdicts(found.record) or [as_flags(found.record["no_meta_model"])]:
-        show(line, style="bold")
+    for headline, *findings in verdicts(found.record) or [[as_flags(found.record["no_meta_model"])]]:
+        show(headline, style="bold")
+        for line in findings:
+            show(line)
     show(f"Tables: {found.path / 'study'}")
     show(f"Report: {found.path / 'report.html'}")
 

@@ -1,6 +1,5 @@
 """A fitness for datasets on which classifiers, or regressors, finish in a given order."""
 
-import logging
 import math
 import pkgutil
 import sys
@@ -22,8 +21,6 @@ from ndse.learners.estimators import FailureLimit, without_warnings
 from ndse.learners.folds import FOLDS
 from ndse.learners.portfolio import named_choices
 from ndse.learners.tasks import LEARNING
-
-_log = logging.getLogger(__name__)
 
 # A shortfall of this much in score costs as much as one feature that is a sigma off its target.
 _UNIT = 0.01
@@ -93,10 +90,9 @@ class Ranking:
                 f"Too few rows: {FOLDS}-fold validation needs {2 * FOLDS}, and {FOLDS} of each class, where there "
                 f"would be {min(shape.class_counts)}. Raise `rows=`, or even out any classes with `class_weights=`."
             )
-        self._gap, self._repeats, self._seed = float(gap), int(repeats), seed
+        self._gap, self._rounds, self._seed = float(gap), _rounds(seed, _SEARCH_STREAM, int(repeats)), seed
         self._distance = None if target is None or extractor is None else Distance(target, extractor)
         self._failures = FailureLimit("Take it out of `order=`, or choose another scoring.", learning.kind)
-        self._orders = np.empty((0, 0), np.int64)
 
     def __call__(self, dataset: Dataset) -> Score:
         near = Score(0.0) if self._distance is None else self._distance(dataset)
@@ -107,17 +103,15 @@ class Ranking:
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
         """The order as scikit-learn's own estimators find it, on folds that the search never used."""
-        orders = self._shuffles(_FRESH_STREAM, _FRESH_REPEATS, len(dataset.y))
-        fresh = self._fresh(dataset, orders, seed=FOLDS * self._repeats).mean(axis=0)
+        by_fold = self._fresh(dataset, _rounds(self._seed, _FRESH_STREAM, _FRESH_REPEATS), FOLDS * len(self._rounds))
+        fresh = by_fold.mean(axis=0)
         gaps = dict(zip(map(" over ".join, pairwise(self._names)), (-np.diff(fresh)).tolist(), strict=True))
-        if lost := [f"{pair} by {gap:+.3f}" for pair, gap in gaps.items() if gap <= 0]:
-            _log.warning("The order does not hold on fresh folds: %s. Try a larger `budget=`.", ", ".join(lost))
         metric = self._learning.metric.lower() if self._scoring is None else "score"
         return {
             "order": self._names,
             **({} if self._scoring is None else {"scoring": getattr(self._scoring, "__name__", str(self._scoring))}),
-            "order_confirmed": not lost,
-            "fresh_folds": FOLDS * _FRESH_REPEATS,
+            "order_confirmed": min(gaps.values()) > 0,
+            "fresh_folds": len(by_fold),
             f"fresh_{metric}": dict(zip(self._names, fresh.tolist(), strict=True)),
             "fresh_gap": gaps,
             f"search_{metric}": dict(zip(self._names, self._searched_scores(dataset).tolist(), strict=True)),
@@ -137,13 +131,12 @@ class Ranking:
             return float(self._search.scorer(dummy.fit(*dataset), *dataset))
 
     def _searched_scores(self, dataset: Dataset) -> Floats:
-        if self._orders.shape[1] != len(dataset.y):
-            self._orders = self._shuffles(_SEARCH_STREAM, self._repeats, len(dataset.y))
-        return self._search(dataset, self._orders).mean(axis=0)
+        return self._search(dataset, self._rounds).mean(axis=0)
 
-    def _shuffles(self, stream: int, count: int, rows: int) -> Ints:
-        rng = np.random.default_rng([self._seed, stream])
-        return np.array([rng.permutation(rows) for _ in range(count)])
+
+def _rounds(seed: int, stream: int, count: int) -> list[int]:
+    """A seed for each round's folds."""
+    return list(np.random.default_rng([seed, stream]).integers(2**32, size=count).tolist())
 
 
 def _has_rows_for_folds(class_counts: Sequence[int] | Ints) -> bool:

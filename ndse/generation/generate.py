@@ -10,7 +10,7 @@ from ndse.core.loop import Callback
 from ndse.execution.callbacks import clock
 from ndse.execution.config import SearchConfig
 from ndse.execution.job import Job
-from ndse.generation.notices import warn_of_misses, warn_of_target
+from ndse.generation.notices import warn_of_misses, warn_of_order, warn_of_target
 from ndse.generation.output import result_folder
 from ndse.generation.result import Result
 from ndse.generation.searches import run_searches
@@ -124,5 +124,7 @@ def run_job(
     with result_folder(out, format=format, force=force, inputs=job.inputs) as folder:
         results = run_searches(job, folder, count=count, **running)
     for number, result in enumerate(results, 1):
-        warn_of_misses(result.record, "The dataset" if count == 1 else f"Dataset {number}")
+        subject = "The dataset" if count == 1 else f"Dataset {number}"
+        warn_of_misses(result.record, subject)
+        warn_of_order(result.record, subject)
     return results

@@ -7,6 +7,7 @@ from typing import Any
 from metafeatures.feature_set import specs_of
 from ndse.execution.job import Job
 from ndse.generation.assessment import outside_real
+from ndse.report.text import lost_leads
 
 _log = logging.getLogger(__name__)
 
@@ -53,6 +54,12 @@ def warn_of_misses(record: Mapping[str, Any], subject: str) -> None:
             else f"A larger `{'time' if record['status'] == 'time limit' else 'budget'}=` may help."
         )
         _log.warning("%s misses its target, in sigmas: %s. %s", subject, _listed(misses), advice)
+
+
+def warn_of_order(record: Mapping[str, Any], subject: str) -> None:
+    """Name the learners that finish out of the order which a result was to have."""
+    if lost := lost_leads(record):
+        _log.warning("%s does not keep its order on fresh folds: %s. Try a larger `budget=`.", subject, lost)
 
 
 def _listed(sigmas: Mapping[str, float]) -> str:

@@ -6,8 +6,10 @@ import numpy as np
 
 from ndse.core.dataset import Floats, Ints
 from ndse.core.errors import InputError
-from ndse.learners.estimators import Preset, make_estimator, name_of, on_standard_columns
+from ndse.learners.estimators import Preset, make_estimator, name_of, on_standard_columns, parts_of
 from ndse.learners.roc import areas, grades_of
+
+_SHAPE = "decision_function_shape"
 
 PRESETS: dict[str, Preset] = {
     "nb": ("naive_bayes.GaussianNB", {}, None),
@@ -25,12 +27,28 @@ PRESETS: dict[str, Preset] = {
 def make_classifier(choice: Any, seed: int | None = 0) -> Any:
     """An unfitted classifier that gives scores, from what `make_estimator` takes."""
     classifier = make_estimator(choice, seed, "classifier", PRESETS)
-    if not hasattr(classifier, "predict_proba") and not hasattr(classifier, "decision_function"):
+    # A stack makes its default last learner, which gives probabilities, only when it is fitted.
+    has_default_last = any(getattr(part, "final_estimator", False) is None for part in parts_of(classifier))
+    if not (has_default_last or hasattr(classifier, "predict_proba") or hasattr(classifier, "decision_function")):
         raise InputError(
             f"{name_of(choice)} gives no scores, which AUROC needs: it has neither predict_proba nor "
             "decision_function. Choose a classifier that has one."
         )
+    _score_by_class(classifier)
     return classifier
+
+
+def _score_by_class(classifier: Any) -> None:
+    """Have SVMs score each class, and not each pair. Three classes make three pairs, so no shape would tell them apart.
+
+    The setting changes no prediction, but for the members of a stack, whose scores are another learner's columns.
+    """
+    for part in parts_of(classifier, skipping="estimators"):
+        if isinstance(part, dict):
+            shapes = {name: value for name, value in part.items() if str(name).endswith(_SHAPE) and "ovo" in value}
+            part.update({name: "ovr" if isinstance(value, str) else ["ovr"] for name, value in shapes.items()})
+        elif getattr(part, _SHAPE, None) == "ovo":
+            setattr(part, _SHAPE, "ovr")
 
 
 def scores_of(fitted: Any, X: Any) -> Floats:

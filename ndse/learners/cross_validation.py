@@ -1,6 +1,6 @@
 """Cross-validated scores: of one estimator on given folds, and of several inside a search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,40 +8,37 @@ import numpy as np
 from ndse.core.dataset import Dataset, Flags, Floats, Ints, Task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.learners.estimators import make_estimator, without_warnings
-from ndse.learners.folds import FOLDS
+from ndse.learners.folds import repeated_folds, scorable_tests
 from ndse.learners.tasks import LEARNING
+
+_NO_FOLD = "No fold has two labels both to train on and to test. The dataset has too few different rows."
 
 
 def cross_validated_score(estimator: Any, dataset: Dataset, folds: Ints) -> float:
     """The mean of the task's score over the folds that have two different labels both to train on and to test."""
     from sklearn.base import clone
 
-    (X, y), score = dataset, LEARNING[dataset.task].score
+    score, scores = LEARNING[dataset.task].score, []
     with without_warnings():
-        scores = [
-            score(clone(estimator).fit(X[~tested], y[~tested]), X[tested], y[tested])
-            for tested in folds == np.unique(folds)[:, None]
-            if _is_scorable(y, tested)
-        ]
+        for tested in scorable_tests(dataset.y, folds):
+            X, y, tested_X, tested_y = _split(dataset, tested)
+            scores.append(score(clone(estimator).fit(X, y), tested_X, tested_y))
     if np.isnan(scores).all():
-        raise NdseError("No fold has two labels both to train on and to test. The dataset has too few different rows.")
+        raise NdseError(_NO_FOLD)
     return float(np.nanmean(scores))
 
 
-def _is_scorable(y: np.ndarray, tested: Flags) -> bool:
-    return not tested.all() and np.ptp(y[tested]) > 0 and np.ptp(y[~tested]) > 0
-
-
-def stratified_folds(strata: Ints, orders: Ints) -> Iterator[Flags]:
-    """Each fold's test rows. Each of `orders` is a shuffle of the rows, and gives `FOLDS` folds."""
-    folds = np.empty(len(strata), np.int64)
-    for order in orders:
-        folds[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % FOLDS
-        yield from folds == np.arange(FOLDS)[:, None]
+def _split(dataset: Dataset, tested: Flags) -> tuple[Floats, np.ndarray, Floats, np.ndarray]:
+    """Rows and labels to train on, and to test. The classes trained on are 0, 1, ..., since XGBoost takes no others."""
+    X, y = dataset
+    if dataset.task == "classification":
+        is_unseen = np.bincount(y[~tested], minlength=y.max() + 1) == 0
+        y = is_unseen.argsort(kind="stable").argsort()[y]
+    return np.ascontiguousarray(X[~tested]), y[~tested], np.ascontiguousarray(X[tested]), y[tested]
 
 
 class CrossValidation:
-    """Scores several estimators on the same folds. Every class needs `FOLDS` rows.
+    """Scores several estimators on the same folds.
 
     Parameters
     ----------
@@ -69,12 +66,13 @@ class CrossValidation:
         }
         self._others = {place: one for place, one in enumerate(estimators) if place not in self._fast}
 
-    def __call__(self, dataset: Dataset, orders: Ints, seed: int = 0) -> Floats:
-        """The scores, (folds, choices), on the `stratified_folds` of `orders`. Each fold has the next seed."""
-        X, y = np.ascontiguousarray(dataset.X), dataset.y
+    def __call__(self, dataset: Dataset, rounds: Sequence[int], seed: int = 0) -> Floats:
+        """The scores, (folds, choices), on the folds of each seed in `rounds`. Each fit has the next `seed`."""
+        tests = [tested for folds in repeated_folds(dataset, rounds) for tested in scorable_tests(dataset.y, folds)]
+        if not tests:
+            raise ValueError(_NO_FOLD)
         with without_warnings():
-            folds = enumerate(stratified_folds(self._learning.strata(dataset), orders), seed)
-            scores = np.array([self._scores(X[~test], y[~test], X[test], y[test], number) for number, test in folds])
+            scores = np.array([self._scores(*_split(dataset, one), number) for number, one in enumerate(tests, seed)])
         if not np.isfinite(scores).all():
             raise ValueError("Its score is undefined on some fold")
         return scores

@@ -4,7 +4,7 @@ import math
 import pkgutil
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,24 +26,62 @@ def make_estimator(choice: Any, seed: int | None, kind: str, presets: Mapping[st
     `choice` is the name of a preset or of one of scikit-learn's classes, or an estimator.
     """
     from sklearn.base import clone
-    from sklearn.utils import get_tags
 
     estimator = _named(choice, kind, presets) if isinstance(choice, str) else choice
-    is_estimator = not isinstance(estimator, type) and hasattr(estimator, "__sklearn_tags__")
-    if not is_estimator or get_tags(estimator).estimator_type != kind:
-        raise InputError(
-            f"{choice!r} is not a {kind}. Give one of {', '.join(presets)}, "
-            f"or a scikit-learn {kind} such as DecisionTree{kind.title()}()."
-        )
+    _require_kind(estimator, kind, presets)
     estimator = clone(estimator)
-    if seed is None:
-        return estimator
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return estimator.set_params(**dict.fromkeys(unseeded, seed % 2**32))
+    if seed is not None:
+        for part in parts_of(estimator):
+            _seed(part, seed % 2**32)
+    return estimator
+
+
+def parts_of(value: Any, *, skipping: str = "") -> Iterator[Any]:
+    """An estimator and all that is nested in its parameters, but for those named `skipping`.
+
+    Unlike ``get_params``, this reaches into grids of parameters. It leaves out frozen estimators, which a clone shares
+    with its original.
+    """
+    from sklearn.frozen import FrozenEstimator
+
+    if isinstance(value, type | FrozenEstimator):
+        return
+    yield value
+    inner = value.get_params(deep=False) if hasattr(value, "get_params") else value
+    if isinstance(inner, dict):
+        inner = [item for name, item in inner.items() if name != skipping]
+    for item in inner if isinstance(inner, list | tuple) else ():
+        yield from parts_of(item, skipping=skipping)
+
+
+def _seed(part: Any, seed: int) -> None:
+    """Seed an estimator, or a splitter that shuffles, unless it has a seed."""
+    if hasattr(part, "get_params"):
+        if part.get_params(deep=False).get("random_state", seed) is None:
+            part.set_params(random_state=seed)
+        return
+    is_shuffling = hasattr(part, "get_n_splits") and getattr(part, "shuffle", True)
+    if is_shuffling and getattr(part, "random_state", seed) is None:
+        part.random_state = seed
+
+
+def _require_kind(estimator: Any, kind: str, presets: Mapping[str, Preset]) -> None:
+    from sklearn.utils import get_tags
+
+    # A mixin without a base has tags that it cannot work out.
+    with suppress(AttributeError):
+        if not isinstance(estimator, type) and get_tags(estimator).estimator_type == kind:
+            return
+    name, mixin = type(estimator).__name__, f"{kind.title()}Mixin"
+    if isinstance(estimator, pkgutil.resolve_name(f"sklearn.base.{mixin}")):
+        raise InputError(
+            f"scikit-learn does not take {name} for a {kind}, because of the order of its bases. "
+            f"Write `class {name}({mixin}, BaseEstimator)`, with the mixin first."
+        )
+    raise InputError(
+        f"{estimator!r} is not a {kind}. Give one of {', '.join(presets)}, "
+        f"or a scikit-learn {kind} such as DecisionTree{kind.title()}()."
+    )
 
 
 def on_standard_columns(estimator: Any) -> Any:

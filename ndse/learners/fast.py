@@ -10,7 +10,7 @@ from metafeatures.jit import kernel
 from metafeatures.kernels.tree import grow_tree
 from ndse.core.dataset import Floats, Ints
 from ndse.learners.regressors import r2
-from ndse.learners.roc import areas, grades_of, memberships
+from ndse.learners.roc import areas, grades_of
 
 Predictor = Callable[[Floats, NDArray, Floats, int], Floats]
 """From training rows that have every class, their labels, test rows and a seed, to (outputs, test rows)."""
@@ -130,7 +130,11 @@ def _leaf_shares(
 
 
 def _auroc(shares: Floats, y: Ints) -> Floats:
-    return areas(grades_of(shares), memberships(y, max(shares.shape[1], 2))).mean(axis=1)
+    """The mean over the classes that were both trained on and tested."""
+    outputs = shares.shape[1]
+    members = y == np.arange(max(outputs, 2))[-outputs:, None]
+    present = members.any(axis=1)
+    return areas(grades_of(shares.compress(present, axis=1)), members[present].astype(np.int32)).mean(axis=1)
 
 
 def _hits(shares: Floats, y: Ints) -> NDArray[np.bool_]:
@@ -142,6 +146,6 @@ REGRESSORS: dict[str, Predictor] = {"linear": _ridge, "knn": _neighbours_mean}
 CLASSIFICATION_METRICS: dict[str, Metric] = {
     "roc_auc": _auroc,
     "accuracy": lambda shares, y: _hits(shares, y).mean(axis=1),
-    "balanced_accuracy": lambda shares, y: _hits(shares, y) @ (1 / np.bincount(y)[y]) / (y.max() + 1),
+    "balanced_accuracy": lambda shares, y: _hits(shares, y) @ (1 / np.bincount(y)[y]) / len(np.unique(y)),
 }
 REGRESSION_METRICS: dict[str, Metric] = {"r2": lambda predicted, y: r2(predicted[:, 0], y)}

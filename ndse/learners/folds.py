@@ -1,14 +1,16 @@
-"""Fixed cross-validation folds."""
+"""Cross-validation folds, which are the same for a stored dataset, a study and a search."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Ints
+from ndse.core.dataset import Dataset, Flags, Ints
 from ndse.learners.tasks import LEARNING
 
 FOLDS = 5
 
 
-def assign_folds(dataset: Dataset, seed: int) -> Ints:
+def assign_folds(dataset: Dataset, seed: int = 0) -> Ints:
     """Each row's fold. Rows with equal attributes share one, and the task's strata spread as evenly as that allows.
 
     Examples
@@ -17,12 +19,26 @@ def assign_folds(dataset: Dataset, seed: int) -> Ints:
     >>> sorted(folds[::2].tolist()), bool((folds[::2] == folds[1::2]).all())
     ([0, 1, 2, 3, 4], True)
     """
-    rng = np.random.default_rng(seed)
+    return next(repeated_folds(dataset, [seed]))
+
+
+def repeated_folds(dataset: Dataset, seeds: Iterable[int]) -> Iterator[Ints]:
+    """What `assign_folds` gives for each seed."""
     strata = LEARNING[dataset.task].strata(dataset)
-    totals = np.maximum(np.bincount(strata), 1)
     # Adding zero turns -0.0 into 0.0.
-    _, groups, sizes = np.unique(dataset.X + 0.0, axis=0, return_inverse=True, return_counts=True)
-    groups = groups.ravel()
+    groups = np.unique(dataset.X + 0.0, axis=0, return_inverse=True)[1].ravel()
+    return (_dealt(strata, groups, np.random.default_rng(seed)) for seed in seeds)
+
+
+def scorable_tests(y: np.ndarray, folds: Ints) -> list[Flags]:
+    """The test rows of each fold that has two different labels both to train on and to test."""
+    tests = (tested for tested in folds == np.unique(folds)[:, None] if not tested.all())
+    return [tested for tested in tests if np.ptp(y[tested]) > 0 and np.ptp(y[~tested]) > 0]
+
+
+def _dealt(strata: Ints, groups: Ints, rng: np.random.Generator) -> Ints:
+    """The groups of equal rows go first, largest first, and single rows even out what they leave."""
+    totals, sizes = np.maximum(np.bincount(strata), 1), np.bincount(groups)
     members = np.zeros((len(sizes), len(totals)), dtype=np.int64)
     np.add.at(members, (groups, strata), 1)
 

@@ -26,6 +26,8 @@ _LOG_ODDS_STEP = 2.0**-25
 _EXP_RANGE = 700
 # The SVM's own solver holds a product for each pair of rows.
 _MOST_SOLVED_ROWS = 256
+# A column of more levels would swamp the others with its indicators.
+_MOST_INDICATORS = 50
 
 
 Scorer = Callable[[Floats, Ints], Grades]
@@ -205,3 +207,9 @@ def with_indicators(X: Floats, levels: Ints) -> Floats:
     return np.column_stack(
         [values[:, None] == np.arange(count) if count else values for values, count in zip(X.T, levels, strict=True)]
     ).astype(np.float64)
+
+
+def indicator_counts(dataset: Dataset) -> Ints:
+    """Each column's number of levels if it is to become indicators, and else 0. Two levels need none."""
+    levels = level_counts(dataset)
+    return levels * ((levels > 2) & (levels <= _MOST_INDICATORS))

@@ -1,4 +1,4 @@
-"""What a study adds to its suite's report, and its findings in words."""
+"""What a study adds to its suite's report."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,11 @@ import numpy as np
 from ndse.core.dataset import Floats, Task
 from ndse.learners.tasks import LEARNING, Learning
 from ndse.report import space, text
+from ndse.report.verdicts import interval, verdicts
 
 Record = Mapping[str, Any]
+Values = dict[str, dict[str, float]]
+"""By dataset, a value for each learner."""
 
 _SMALL = (340, 280)
 _MOST_FAILURES_LISTED, _MOST_MAPPED = 200, 2000
@@ -48,25 +51,44 @@ def traits(vectors: Floats, names: Sequence[str], wins: np.ndarray) -> list[str]
 
 
 def classifier_table(study: Record) -> tuple[list[str], list[list[str]]]:
-    """Headings, and a row for each classifier, without the columns that have nothing to say."""
-    names, gaps = list(study["classifiers"]), twin_scores(study)
-    columns = [(_learning(study).kind, names)]
+    """Headings, and a row for each classifier. The figures of a column are all over the same datasets."""
+    names, learning = list(study["classifiers"]), _learning(study)
+    columns = [(learning.kind, names)]
     tried_by_all = [one for one in study["datasets"] if len(_scores(study, one)) + len(one["failures"]) == len(names)]
     for kind in ("synthetic", "real"):
-        if datasets := [one for one in tried_by_all if one["kind"] == kind]:
-            scores = [[_scores(study, one)[name] for one in datasets if name in _scores(study, one)] for name in names]
-            columns.append(
-                (f"{_learning(study).metric} on {len(datasets):,} {kind}", [_mean(found) for found in scores])
-            )
-            columns.append(("wins", [str(sum(one["best"] == name for one in datasets)) for name in names]))
-    if any(gaps.values()):
-        columns.append(
-            ("twin gap", [_mean([abs(max(twin, 0) - max(real, 0)) for _, twin, real in gaps[name]]) for name in names])
-        )
+        datasets = {one["name"]: one for one in tried_by_all if one["kind"] == kind}
+        if paired := _paired({name: _scores(study, one) for name, one in datasets.items()}):
+            wins = Counter(datasets[name]["best"] for name in paired)
+            columns.append((f"{learning.metric} on {len(paired):,} {kind}", _means(paired, names)))
+            columns.append(("wins", [str(wins[name]) for name in names]))
+    if paired := _paired(_twin_gaps(study, tried_by_all)):
+        columns.append(("twin gap", _means(paired, names)))
     if any(one["failures"] for one in study["datasets"]):
         columns.append(("failed", [str(sum(name in one["failures"] for one in study["datasets"])) for name in names]))
     headings, cells = zip(*columns, strict=True)
     return list(headings), [list(row) for row in zip(*cells, strict=True)]
+
+
+def _paired(values: Values) -> Values:
+    """The datasets that have a value for every learner, without the learners that lack one on over half of them."""
+    counts = Counter(name for found in values.values() for name in found)
+    names = {name for name, count in counts.items() if 2 * count >= len(values)}
+    complete = {dataset: found for dataset, found in values.items() if names and names <= found.keys()}
+    return {dataset: {name: found[name] for name in names} for dataset, found in complete.items()}
+
+
+def _means(values: Values, names: Sequence[str]) -> list[str]:
+    return [_mean([found[name] for found in values.values() if name in found]) for name in names]
+
+
+def _twin_gaps(study: Record, datasets: Sequence[Record]) -> Values:
+    """How far each twin's scores are from its real dataset's, where both are among `datasets`."""
+    real = {one["name"]: _scores(study, one) for one in datasets if one["kind"] == "real"}
+    pairs = {one["name"]: (_scores(study, one), real[one["target"]]) for one in datasets if one["target"] in real}
+    return {
+        twin: {name: abs(max(made[name], 0) - max(known[name], 0)) for name in made.keys() & known.keys()}
+        for twin, (made, known) in pairs.items()
+    }
 
 
 def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
@@ -84,54 +106,14 @@ def twin_scores(study: Record) -> dict[str, list[tuple[Record, float, float]]]:
 
 def summary_table(study: Record, *, with_changes: bool) -> tuple[list[str], list[list[str]]]:
     """Headings, and a row for each training size and model, with 95% intervals."""
-    columns = [("error", "error", ".3f"), ("regret", "regret", ".3f")]
+    columns = [("regret", "regret", ".3f"), ("error", "error", ".3f")]
     if with_changes:
-        columns += [("error against real", "error_change", "+z.1%"), ("regret against real", "regret_change", "+z.3f")]
+        columns += [("regret against real", "regret_change", "+z.3f"), ("error against real", "error_change", "+z.1%")]
     rows = [
-        [str(row["train"]), row["model"], *(_interval(row, name, form) for _, name, form in columns)]
+        [str(row["train"]), row["model"], *(interval(row, name, form) for _, name, form in columns)]
         for row in study["summary"]
     ]
     return ["real", "model", *(heading for heading, *_ in columns)], rows
-
-
-def verdicts(study: Record) -> list[str]:
-    """For each training size, sentences that claim no more than the intervals allow."""
-    twins = sum(one["target"] is not None for one in study["datasets"])
-    return [
-        _verdict(row, twins) if row["model"] == "real + synthetic" else _control_verdict(row)
-        for row in study["summary"]
-        if row["model"] == "real + synthetic" or "control" in row
-    ]
-
-
-def _control_verdict(row: Record) -> str:
-    def finding(measure: str) -> str:
-        name = f"{measure}_less_control"
-        lower, higher = row[f"{name}_high"] < 0, row[f"{name}_low"] > 0
-        word = "a lower" if lower else "a higher" if higher else "no clear difference in"
-        return f"{word} {measure}, {_interval(row, name, '+z.3f')}"
-
-    return (
-        f"Against as many from {row['control']}, training on about {row['synthetic']:,.0f} synthetic datasets alone "
-        f"gives {finding('error')}, and {finding('regret')}."
-    )
-
-
-def _verdict(row: Record, twins: int) -> str:
-    start = f"With {row['train']} real datasets,"
-    if not row["synthetic"]:
-        return f"{start} no synthetic one could be trained on, so nothing is known of their use."
-    about = "" if row["synthetic"] == round(row["synthetic"]) else "about "
-    count = max(round(row["synthetic"]), 1)
-    start += f" adding {about}{text.counted(count, 'synthetic one')}"
-    if count < twins / 2:
-        start += f" (only twins of those {row['train']} are admitted, out of {twins:,})"
-    change, low, high = (row[f"error_change{end}"] for end in ("", "_low", "_high"))
-    if high < 0:
-        return f"{start} lowers the prediction error by {-change:.1%} (95% interval {-high:.1%} to {-low:.1%})."
-    if low > 0:
-        return f"{start} raises the prediction error by {change:.1%} (95% interval {low:.1%} to {high:.1%})."
-    return f"{start} makes no clear difference to the prediction error: {_interval(row, 'error_change', '+z.1%')}."
 
 
 def page_values(study: Record) -> dict[str, Any]:
@@ -150,10 +132,11 @@ def page_values(study: Record) -> dict[str, Any]:
         "classifier_table": classifier_table(study),
         "twin_maps": {name: _twin_map(pairs, twins, _learning(study)) for name, pairs in twins.items() if pairs},
         "twins": twins,
+        "has_twins": any(one["target"] is not None for one in datasets),
         "twin_rows": _twin_rows(twins),
         "verdicts": verdicts(study),
         "summary_table": summary_table(study, with_changes=True),
-        "charts": {name: _chart(study["summary"], name) for name in ("error", "regret") if study["summary"]},
+        "charts": {name: _chart(study["summary"], name) for name in ("regret", "error") if study["summary"]},
         "kept_out": sum((Counter(split["kept_out"]) for split in study["splits"]), Counter()),
         "families": [_family_row(list(own)) for _, own in groupby(links, itemgetter("family"))],
         "failures": failures[:_MOST_FAILURES_LISTED],
@@ -206,12 +189,6 @@ def _chart(summary: Sequence[Record], measure: str) -> dict[str, Any]:
             for row, y in zip(summary, heights, strict=True)
         ],
     }
-
-
-def _interval(row: Record, name: str, form: str) -> str:
-    if row["model"] == "real" and name.endswith("_change"):
-        return ""
-    return f"{row[name]:{form}} ({row[f'{name}_low']:{form}} to {row[f'{name}_high']:{form}})"
 
 
 def _mean(values: Sequence[float]) -> str:

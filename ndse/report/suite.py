@@ -75,6 +75,7 @@ def _page_values(manifest: Record, study: Record | None) -> dict[str, Any]:
         "real": real,
         "features": len(names),
         "maps": maps,
+        "out_of_order": [[entry["name"], lost] for entry in entries if (lost := text.lost_leads(entry))],
         "unreached": [_unreached(cell, coverage) for cell in coverage.get("unreached", [])[:_MOST_CELLS_LISTED]],
         "headings": ["dataset", *headings, *sizes, *axes],
         "rows": [

@@ -88,3 +88,13 @@ def _fact(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_fact, value))
     return number(float(value)) if isinstance(value, Real) and not isinstance(value, Integral) else str(value)
+
+
+def lost_leads(record: Mapping[str, Any]) -> str:
+    """The leads of a ranking that fresh folds did not confirm. Empty if there are none.
+
+    >>> lost_leads({"summary": {"fresh_gap": {"nb over knn": 0.1, "knn over tree": -0.02}}})
+    'knn over tree by -0.020'
+    """
+    gaps = record["summary"].get("fresh_gap", {}) if isinstance(record.get("summary"), Mapping) else {}
+    return ", ".join(f"{pair} by {gap:+z.3f}" for pair, gap in gaps.items() if gap <= 0)

@@ -7,13 +7,11 @@ from pathlib import Path
 
 from ndse.generation.output import json_bytes
 from ndse.io.folder import Content, Folder, claim
+from ndse.store import isa
 from ndse.store.layout import METADATA, REPORT, STUDY, STUDY_FILES, STUDY_RECORD, Record, study_files
 from ndse.store.metadata import Columns, added_columns, write_metadata
 
 _INSTEAD = "study a copy"
-_ISA_OPTIONS = "options.json"
-# Instance Space Analysis tools take `algo_*` for costs unless they are told otherwise.
-_MAXIMISE = {"perf": {"MaxPerf": True, "AbsPerf": False, "epsilon": 0.05}}
 
 
 @contextmanager
@@ -31,10 +29,11 @@ def commit_study(
     files: dict[str, Content] = {f"{STUDY}/{name}.csv": content for name, content in tables.items()}
     files[METADATA] = partial(write_metadata, manifest, {**added_columns(path / METADATA, manifest), **columns})
     files[REPORT] = report.encode()
-    # Users edit the options, so a file that is there stays.
-    if not (path / _ISA_OPTIONS).exists():
-        files[_ISA_OPTIONS] = json_bytes(_MAXIMISE)
-    _with_own_files(path).commit({**files, STUDY_RECORD: json_bytes(study)})
+    folder = _with_own_files(path)
+    if isa.needs_options(path):
+        files[isa.OPTIONS] = isa.options_file()
+        folder.owned.add(isa.OPTIONS)
+    folder.commit({**files, STUDY_RECORD: json_bytes(study)})
 
 
 def _with_own_files(path: Path) -> Folder:

@@ -131,6 +131,7 @@ def _rows(outcomes: Sequence[SplitResult], without: Sequence[str]) -> list[Recor
             **_interval("regret", regrets[model]),
             **_interval("error_change", (errors[model] - errors[REAL]) / np.maximum(errors[REAL], 1e-12)),
             **_interval("regret_change", regrets[model] - regrets[REAL]),
+            **_interval("regret_less_single_best", regrets[model] - regrets[SINGLE_BEST]),
             **(_against_control(errors, regrets, models[-1]) if model == SYNTHETIC != models[-1] else {}),
         }
         for model in models

@@ -15,6 +15,7 @@ from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
 from ndse.execution.plugin import Plugin
+from ndse.learners.portfolio import Learner
 from ndse.store.layout import DATASETS, MANIFEST, Record
 from ndse.store.lineage import Lineage
 from ndse.store.members import Member, list_members, measure_source, unique_names
@@ -22,7 +23,7 @@ from ndse.store.metadata import agree
 from ndse.store.reading import Suite
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import Learner, Scores
+from ndse.studies.scoring import Scores
 from ndse.targets.features import extractor, real_values, select
 from ndse.targets.resolution import Source
 
@@ -87,6 +88,7 @@ class RealData:
         with _without_notices():
             self.own = {record["name"]: self._reloaded(record) for record in self.lineage.real(suite.manifest)}
         self.members = list(self.own.values())
+        self._named_by_user = set(filter(_is_users, self.members))
 
     def add(self, source: Any, *, label: str | None, drop: Sequence[str], only_rows: bool = False) -> None:
         """Take in more. One that the suite knows as a vector gains its rows, which is all that `only_rows` allows."""
@@ -156,12 +158,28 @@ class RealData:
         elif rowless := [one for one in same if one.data is None and _may_be(one, new)]:
             rowless[0].data, rowless[0].profile = new.data, new.profile
             rowless[0].source = {**new.source, **rowless[0].source}
+            if _is_users(new) and not self.lineage.twins:
+                self._name(rowless[0], new.name, by_user=True)
             return
         elif any(_same_origin(one.source, new.source) for one in same):
             return
         if not only_rows:
-            new.name = unique_names([*(one.name for one in self.members), new.name])[-1]
+            self._name(new, new.name, by_user=_is_users(new))
             self.members.append(new)
+
+    def _name(self, real: Real, name: str, *, by_user: bool) -> None:
+        """A user's table keeps its name. A bundled dataset or a vector of that name gives way, and says what it is."""
+        others = {one.name.lower(): one for one in self.members if one is not real}
+        real.name = name
+        if by_user:
+            self._named_by_user.add(real)
+        if (holder := others.get(name.lower())) is None:
+            return
+        moved = holder if by_user and holder not in self._named_by_user else real
+        title = name if moved in self._named_by_user else f"{moved.name}-{moved.source['kind']}"
+        moved.name = unique_names([*others, title])[-1]
+        if moved in self._named_by_user:
+            _log.info("Two real datasets are named %s, so the second is %s.", name, moved.name)
 
     def _reloaded(self, record: Record) -> Real:
         name, origin, values, classes = (record[key] for key in ("name", "source", "values", "classes"))
@@ -221,6 +239,10 @@ def _real(name: str, source: Source, task: Task, values: dict[str, float], class
     else:
         profile = profile_of_entry(source.entry) if source.entry else profile_of_vector(source.name, values, task)
     return Real(name, {**source.origin, "name": source.name}, values, classes, profile, source.data)
+
+
+def _is_users(real: Real) -> bool:
+    return real.source["kind"] not in ("bundled", "reference", "vector")
 
 
 def _same_values(first: dict[str, float], second: dict[str, float], features: Sequence[str]) -> bool:

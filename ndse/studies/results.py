@@ -15,6 +15,7 @@ from ndse.generation.output import versions
 from ndse.report.folders import render_folder
 from ndse.report.space import project, projection_of
 from ndse.report.study import score_key, traits, twin_scores
+from ndse.store import isa
 from ndse.store.annotation import commit_study
 from ndse.store.layout import Record
 from ndse.store.manifest import FORMAT
@@ -27,7 +28,7 @@ from ndse.studies.run import Run
 _TIE = 1e-8
 # It differs from run to run.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_MEASURES = ("error", "regret", "error_change", "regret_change")
+_MEASURES = ("error", "regret", "error_change", "regret_change", "regret_less_single_best")
 _SUMMARY = [
     *("train", "model", "synthetic", "tested", "families"),
     *(measure + end for measure in _MEASURES for end in ("", "_low", "_high")),
@@ -112,7 +113,8 @@ def write_study(
         "predictions": pd.DataFrame(_predictions(outcomes, record["compared"]), columns=_PREDICTIONS),
     }
     columns = {
-        f"algo_{name}": {one.name: one.scores.values.get(name) for one in run.made} for name in record["classifiers"]
+        f"algo_{name}": {one.name: isa.performance(one.scores.values.get(name)) for one in run.made}
+        for name in record["classifiers"]
     }
     files = {name: table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
     commit_study(suite.path, suite.manifest, record, files, columns, render_folder(suite.manifest, record))

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 
 from ndse.core.errors import NdseError
 from ndse.execution.executor import Progress, Workers
+from ndse.learners.folds import assign_folds
+from ndse.learners.portfolio import Learner
 from ndse.learners.tasks import LEARNING
+from ndse.learners.training import indicator_counts
 from ndse.store.digests import digest
 from ndse.store.layout import STUDY
 from ndse.store.reading import Suite
@@ -15,7 +18,7 @@ from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
 from ndse.studies.meta_model import MOST_TRAINED
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real, RealData
-from ndse.studies.scoring import Learner, Scorer, indicator_counts, real_folds
+from ndse.studies.scoring import Scorer
 from ndse.studies.synthetic import remake, score_suite, scored_controls
 
 _log = logging.getLogger(__name__)
@@ -81,7 +84,7 @@ class Run:
             name, reason = min(self.made[0].scores.failures.items())
             example = f"{name} on {self.made[0].name}"
             raise NdseError(f"Every {self.learning.kind} failed on every dataset, as {example}. {reason}")
-        self._scorer.score(((data, real_folds(data), scores) for data, scores in tables), self.steps.advance)
+        self._scorer.score(((data, assign_folds(data), scores) for data, scores in tables), self.steps.advance)
 
         datasets: list[Real | Synthetic] = [*self.made, *self.data.members]
         for name in (one.name for one in self.portfolio):

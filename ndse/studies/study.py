@@ -9,6 +9,7 @@ from typing import Any
 from ndse.core.checks import require_whole
 from ndse.core.errors import InputError
 from ndse.execution.executor import Progress, start_workers
+from ndse.learners.portfolio import portfolio_of
 from ndse.store.annotation import claim_for_study
 from ndse.store.layout import MANIFEST, STUDY_RECORD, Record
 from ndse.store.reading import Suite, load_suite
@@ -16,7 +17,6 @@ from ndse.studies.comparison import run_split
 from ndse.studies.real import RealData
 from ndse.studies.results import Study, write_study
 from ndse.studies.run import Run
-from ndse.studies.scoring import portfolio_of
 
 _log = logging.getLogger(__name__)
 

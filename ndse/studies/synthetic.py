@@ -8,13 +8,14 @@ from ndse.core.errors import InputError
 from ndse.core.protocols import Extractor
 from ndse.datasets.sources import Loaded
 from ndse.execution.executor import Progress, Workers
+from ndse.learners.folds import assign_folds
 from ndse.store.layout import STUDY
 from ndse.store.reading import Suite
 from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real
-from ndse.studies.scoring import Scored, Scorer, real_folds
+from ndse.studies.scoring import Scored, Scorer
 from ndse.suites.refilling import refill
 from ndse.targets.features import measure
 
@@ -44,7 +45,7 @@ def scored_controls(
         for table in control_tables(0, count, task):
             values = dict(zip(extract.names, measure(extract, table).tolist(), strict=True))
             controls.append(Synthetic("", values, table.class_counts.tolist()))
-            yield table, real_folds(table), controls[-1].scores
+            yield table, assign_folds(table), controls[-1].scores
 
     scorer.score(datasets(), steps.advance)
     return controls

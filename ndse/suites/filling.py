@@ -18,6 +18,7 @@ from ndse.datasets.sources import posed_task
 from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Call, Failed, Progress, Workers, start_workers
 from ndse.execution.job import shape_of
+from ndse.generation.notices import warn_of_order
 from ndse.report.folders import render_folder
 from ndse.store.digests import derived_seed, digest, rounded
 from ndse.store.layout import Record
@@ -268,6 +269,7 @@ class _Filling:
             facts = {"fingerprint": search.fingerprint, "reason": reason, "achieved": achieved}
             self._discarded.append(self._folder.note(name, **facts))
         elif isinstance(outcome, Made):
+            warn_of_order(outcome.record, name)
             real = self._collection.records[search.gap.nearby]["source"]
             parents = outcome.record["parents"] if self._table_near(search.gap) is None else [real]
             self._entries.append(self._folder.store(name, outcome, fingerprint=search.fingerprint, parents=parents))

@@ -16,7 +16,7 @@ from ndse.execution.config import SearchConfig
 from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes, start_workers
 from ndse.execution.initialization import starting_datasets
 from ndse.execution.job import Job
-from ndse.generation.notices import warn_if_resized
+from ndse.generation.notices import warn_if_resized, warn_of_order
 from ndse.report.folders import render_folder
 from ndse.store.digests import derived_seed
 from ndse.store.layout import Record
@@ -152,6 +152,7 @@ class _Twins:
             _log.warning("%s could not be made. %s", name, outcome.reason)
             self._failures[name] = {"name": name, "given": member.written, "reason": outcome.reason}
         else:
+            warn_of_order(outcome.record, name)
             self._entries[name] = self._folder.store(
                 name, outcome, given=member.written, fingerprint=self._fingerprints[member.name]
             )

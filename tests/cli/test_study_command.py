@@ -35,7 +35,11 @@ def test_own_classifiers_are_scored_and_the_suite_still_verifies(cli):
 
 def test_the_summary_fits_a_terminal(cli):
     ran = cli("study s --classifiers nb,lda --real corpus --train 10,20 --splits 2")
-    assert ran.status == 0 and ran.out.count("real + synthetic") == 2 and "With 20 real datasets, adding" in ran.out
+    assert (
+        ran.status == 0
+        and ran.out.count("the single best classifier") == 2
+        and "With 20 real datasets, adding" in ran.out
+    )
     assert max(len(line) for line in ran.out.splitlines() if not line.startswith("With")) <= 80
 
 

@@ -10,7 +10,8 @@ import ndse
 from ndse import Dataset, InputError, Shape
 from ndse.fitness.ranking import Ranking
 from ndse.learners.classifiers import make_classifier
-from ndse.learners.cross_validation import CrossValidation, stratified_folds
+from ndse.learners.cross_validation import CrossValidation
+from ndse.learners.folds import assign_folds
 from ndse.learners.tasks import LEARNING
 
 
@@ -19,8 +20,8 @@ def example(classes=2):
     return Dataset(X * [1, 100, 1, 0.01, 1, 0], y)
 
 
-def shuffles(count=1):
-    return np.array([np.random.default_rng(seed).permutation(120) for seed in range(count)])
+def fold_rows(data, rounds=(0,)):
+    return [assign_folds(data, seed) == fold for seed in rounds for fold in range(5)]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -28,10 +29,10 @@ def shuffles(count=1):
 def test_fast_predictors_score_each_fold_as_sklearn_does(name, classes):
     X, y = data = example(classes)
     expected = []
-    for seed, tested in enumerate(stratified_folds(y, shuffles())):
+    for seed, tested in enumerate(fold_rows(data)):
         shares = make_classifier(name, seed).fit(X[~tested], y[~tested]).predict_proba(X[tested])
         expected.append(roc_auc_score(y[tested], shares[:, 1] if classes == 2 else shares, multi_class="ovr"))
-    found = np.hstack([CrossValidation([name], data.task, fast=fast)(data, shuffles()) for fast in (True, False)])
+    found = np.hstack([CrossValidation([name], data.task, fast=fast)(data, [0]) for fast in (True, False)])
     np.testing.assert_allclose(found.T, [expected, expected])
 
 
@@ -54,9 +55,9 @@ def test_a_scoring_has_scikit_learns_values(data, scoring):
     names = [*learning.fast_predictors, "rbf"]
     expected = [
         [get_scorer(scoring)(learning.make(name, seed).fit(X[~test], y[~test]), X[test], y[test]) for name in names]
-        for seed, test in enumerate(stratified_folds(learning.strata(data), shuffles()))
+        for seed, test in enumerate(fold_rows(data))
     ]
-    np.testing.assert_allclose(CrossValidation(names, data.task, scoring, fast=True)(data, shuffles()), expected)
+    np.testing.assert_allclose(CrossValidation(names, data.task, scoring, fast=True)(data, [0]), expected)
 
 
 @pytest.mark.parametrize("form", [dict, list])
@@ -81,19 +82,18 @@ def test_regressors_are_ordered_by_r2():
         Ranking(shape, order="nb,tree")
 
 
-def test_each_round_tests_every_row_once_in_stratified_folds():
-    y = example(3).y
-    folds = np.array(list(stratified_folds(y, shuffles(2)))).reshape(2, 5, -1)
-    assert (folds.sum(axis=1) == 1).all() and not np.array_equal(*folds)
-    assert np.ptp(folds.astype(int) @ np.eye(3)[y], axis=1).max() <= 1
+def test_repeated_rows_earn_no_lead():
+    rng = np.random.default_rng(0)
+    noise = Dataset(np.tile(rng.normal(size=(100, 3)), (3, 1)), np.tile(np.arange(100) % 2, 3))
+    assert Ranking(order="tree,nb").summary(noise)["fresh_auroc"]["tree"] < 0.65
 
 
 def test_the_order_is_confirmed_on_folds_that_the_search_never_used(monkeypatch):
     used, cross_validate = [], CrossValidation.__call__
 
-    def noting(self, dataset, orders, **more):
-        used.append({tested.tobytes() for tested in stratified_folds(dataset.y, orders)})
-        return cross_validate(self, dataset, orders, **more)
+    def noting(self, dataset, rounds, *more):
+        used.append({tested.tobytes() for tested in fold_rows(dataset, rounds)})
+        return cross_validate(self, dataset, rounds, *more)
 
     monkeypatch.setattr(CrossValidation, "__call__", noting)
     fitness = Ranking(order="nb,tree")
@@ -102,13 +102,26 @@ def test_the_order_is_confirmed_on_folds_that_the_search_never_used(monkeypatch)
     assert len(used[0]) == 20 and not used[0] & used[1]
 
 
-def test_a_wrong_order_costs_more_and_is_not_confirmed(caplog):
+def test_a_wrong_order_costs_more_and_is_not_confirmed():
     rng = np.random.default_rng(0)
     X = rng.uniform(-1, 1, (120, 2))
     xor = Dataset(X, X.prod(axis=1) > 0)
     right, wrong = Ranking(order=["tree", GaussianNB()]), Ranking(order="nb,tree")
     assert right(xor).cost < wrong(xor).cost / 10
-    assert not wrong.summary(xor)["order_confirmed"] and "nb over tree by -0." in caplog.text
+    assert not wrong.summary(xor)["order_confirmed"]
+
+
+def test_an_order_that_fails_is_reported_with_its_dataset(tmp_path, caplog):
+    # Twice the same learner ties on any table.
+    search = {"fitness": "ranking", "order": {"one": "nb", "other": GaussianNB()}, "budget": 3, "repeats": 1}
+    ndse.suite("iris,labor", out=tmp_path, **search)
+    ndse.generate(count=2, **search)
+    warned = [line.partition(" does not keep its order")[0] for line in caplog.messages if "one over other by" in line]
+    assert warned == ["iris", "labor", "Dataset 1", "Dataset 2"]
+    listed = (
+        (tmp_path / "report.html").read_text(encoding="utf-8").partition('id="order"')[2].partition("</section>")[0]
+    )
+    assert "<td>iris</td><td>one over other by +0.000</td>" in listed and "<td>labor</td>" in listed
 
 
 def test_a_class_too_small_for_the_folds_is_invalid():

@@ -15,8 +15,10 @@ from ndse.execution.executor import start_workers
 from ndse.learners import regressors
 from ndse.learners.classifiers import PRESETS, make_classifier
 from ndse.learners.cross_validation import cross_validated_score
+from ndse.learners.folds import assign_folds
+from ndse.learners.portfolio import portfolio_of
 from ndse.studies.reference import reference_table
-from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
+from ndse.studies.scoring import Scorer, Scores
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ from ndse.studies.scoring import Scorer, Scores, portfolio_of, real_folds
 )
 def test_a_score_is_scikit_learns(name, classifier, measure):
     data, estimator = ndse.load(name), make_classifier(classifier)
-    folds = real_folds(data)
+    folds = assign_folds(data)
     expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring=measure).mean()
     assert cross_validated_score(estimator, data, folds) == pytest.approx(expected)
 
@@ -33,14 +35,14 @@ def test_a_score_is_scikit_learns(name, classifier, measure):
 def test_a_regressors_score_is_scikit_learns_r2_in_any_units(name):
     X, y = make_friedman1(100, 5, noise=0.5, random_state=0)
     data, estimator = ndse.Dataset(X, y * 1e4, task="regression"), regressors.make_regressor(name)
-    folds = real_folds(data)
+    folds = assign_folds(data)
     expected = cross_val_score(estimator, *data, cv=PredefinedSplit(folds), scoring="r2").mean()
     assert cross_validated_score(estimator, data, folds) == pytest.approx(expected) and expected > 0.2
 
 
 def test_every_regression_fold_spans_the_labels_range():
     data = ndse.Dataset(np.arange(200.0)[:, None], np.arange(200.0) ** 2, task="regression")
-    assert (np.sort(real_folds(data).reshape(10, 20)) == np.repeat(np.arange(5), 4)).all()
+    assert (np.sort(assign_folds(data).reshape(10, 20)) == np.repeat(np.arange(5), 4)).all()
 
 
 def test_one_hot_lets_a_linear_learner_see_levels_in_any_order(tmp_path):
@@ -52,7 +54,7 @@ def test_one_hot_lets_a_linear_learner_see_levels_in_any_order(tmp_path):
     with start_workers(1, None) as workers:
         for scores in (codes, indicators):
             scorer = Scorer(portfolio_of("logistic"), tmp_path, workers, one_hot=scores is indicators)
-            scorer.score([(data, real_folds(data), scores)])
+            scorer.score([(data, assign_folds(data), scores)])
     assert codes.values["logistic"] < 0.7 and indicators.values["logistic"] == 1
 
 
@@ -73,7 +75,7 @@ def test_repeated_rows_do_not_inflate_a_real_datasets_score():
     noise = ndse.Dataset(np.tile(rng.normal(size=(100, 3)), (3, 1)), np.tile(np.arange(100) % 2, 3))
     nearest = KNeighborsClassifier(1)
     assert cross_validated_score(nearest, noise, np.arange(300) // 60) > 0.95
-    assert cross_validated_score(nearest, noise, real_folds(noise)) < 0.65
+    assert cross_validated_score(nearest, noise, assign_folds(noise)) < 0.65
 
 
 def test_the_bundled_scores_are_what_a_study_measures():
@@ -81,7 +83,7 @@ def test_the_bundled_scores_are_what_a_study_measures():
     for one in portfolio_of(list(PRESETS)):
         # Another version of scikit-learn may draw other trees.
         limit = 0.05 if one.name in ("tree", "forest", "boosting") else 1e-6
-        found = cross_validated_score(one.estimator, labor, real_folds(labor))
+        found = cross_validated_score(one.estimator, labor, assign_folds(labor))
         assert reference_table()[f"algo_{one.preset}"]["4"] == pytest.approx(found, abs=limit), one.name
 
 
@@ -106,7 +108,7 @@ def test_a_fingerprint_follows_parameters_closures_and_code_without_a_file():
 def test_a_fingerprint_holds_in_a_new_process_and_follows_the_files_that_a_classifier_uses(choice, tmp_path):
     model = "import own_depth\nfrom sklearn.svm import SVC\nclass Model(SVC):\n def fit(self, X, y): own_depth.DEPTH\n"
     (tmp_path / "own_model.py").write_text(model)
-    script = model.replace("Model", "Inline") + "from ndse.studies.scoring import portfolio_of\n"
+    script = model.replace("Model", "Inline") + "from ndse.learners.portfolio import portfolio_of\n"
     script += f"print([one.fingerprint for one in portfolio_of([{choice}, 'knn'])])"
     found = []
     for depth in (1, 1, 20):

@@ -1,3 +1,4 @@
+import json
 import pickle
 import shutil
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyRegressor
 from sklearn.naive_bayes import GaussianNB
 
 import ndse
@@ -187,3 +189,47 @@ def test_twins_are_studied_beside_the_reference_datasets(tmp_path):
     found = ndse.study(suite, classifiers="nb", real="corpus", train=10, splits=2)
     assert found.scores["feature_cv_auroc_forest"].notna().sum() > 298
     assert found.predictions["predicted"].notna().all()
+
+
+def test_the_users_tables_keep_their_names_beside_bundled_ones(tmp_path, table):
+    stream = ndse.stream(like="iris,4", where={"nr_inst": 40, "nr_attr": 3}, count=2, out=tmp_path / "stream")
+    table(1).to_csv(tmp_path / "iris.csv", index=False)
+    ndse.load("labor").to_frame().to_csv(tmp_path / "wages.csv", index=False)
+    found = ndse.study(stream, classifiers="nb", real=[tmp_path / "iris.csv", tmp_path / "wages.csv"], splits=0)
+    rows = found.scores.query("kind == 'real'").set_index("instances")["feature_nr_inst"]
+    assert rows.to_dict() == {"iris": 41, "iris-bundled": 150, "wages": 57}
+    assert "twin" not in (stream.path / "report.html").read_text(encoding="utf-8").partition("<body>")[2].lower()
+
+
+def test_instance_space_analysis_finds_no_learner_good_that_is_worse_than_the_mean(tmp_path):
+    ndse.stream(task="regression", where={"nr_inst": 40, "nr_attr": 3}, count=2, out=tmp_path)
+    bad = {
+        "high": DummyRegressor(strategy="quantile", quantile=1),
+        "low": DummyRegressor(strategy="quantile", quantile=0),
+    }
+    found = ndse.study(tmp_path, regressors=bad, splits=0)
+    assert (found.scores.filter(like="algo_") < 0).all(axis=None)
+    assert (metadata(tmp_path).filter(like="algo_") == 0).all(axis=None)
+
+
+def test_the_options_have_what_matlab_needs_and_replace_only_incomplete_ones_of_ndse(folder):
+    file = folder / "options.json"
+    options = json.loads(complete := file.read_bytes())
+    assert options.keys() == {
+        "perf",
+        "auto",
+        "bound",
+        "norm",
+        "sifted",
+        "pilot",
+        "cloister",
+        "pythia",
+        "trace",
+        "outputs",
+    }
+    assert options["perf"] == {"MaxPerf": True, "AbsPerf": False, "epsilon": 0.05, "betaThreshold": 0.55}
+    stored = b'{\n "perf": {\n  "MaxPerf": true,\n  "AbsPerf": false,\n  "epsilon": 0.05\n }\n}\n'
+    for before, after in [(stored, complete), (edited := stored.replace(b"0.05", b"0.1"), edited)]:
+        file.write_bytes(before)
+        ndse.study(folder, classifiers="nb", splits=0)
+        assert file.read_bytes() == after
