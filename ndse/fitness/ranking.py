@@ -18,7 +18,7 @@ from ndse.core.target import Target
 from ndse.fitness.distance import Distance
 from ndse.learners.cross_validation import CrossValidation
 from ndse.learners.estimators import FailureLimit, without_warnings
-from ndse.learners.folds import FOLDS
+from ndse.learners.folds import FOLDS, assign_folds, steady_folds
 from ndse.learners.portfolio import named_choices
 from ndse.learners.tasks import LEARNING
 
@@ -90,7 +90,8 @@ class Ranking:
                 f"Too few rows: {FOLDS}-fold validation needs {2 * FOLDS}, and {FOLDS} of each class, where there "
                 f"would be {min(shape.class_counts)}. Raise `rows=`, or even out any classes with `class_weights=`."
             )
-        self._gap, self._rounds, self._seed = float(gap), _rounds(seed, _SEARCH_STREAM, int(repeats)), seed
+        self._gap, self._repeats, self._seed = float(gap), int(repeats), seed
+        self._orders = np.empty((0, 0), np.int64)
         self._distance = None if target is None or extractor is None else Distance(target, extractor)
         self._failures = FailureLimit("Take it out of `order=`, or choose another scoring.", learning.kind)
 
@@ -102,8 +103,9 @@ class Ranking:
         return replace(near, cost=math.inf if shortfalls is None else near.cost + float(shortfalls @ shortfalls))
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
-        """The order as scikit-learn's own estimators find it, on folds that the search never used."""
-        by_fold = self._fresh(dataset, _rounds(self._seed, _FRESH_STREAM, _FRESH_REPEATS), FOLDS * len(self._rounds))
+        """The order as scikit-learn's own estimators find it, on a study's kind of folds, which the search never used."""
+        seeds = np.random.default_rng([self._seed, _FRESH_STREAM]).integers(2**32, size=_FRESH_REPEATS)
+        by_fold = self._fresh(dataset, (assign_folds(dataset, seed) for seed in seeds), FOLDS * self._repeats)
         fresh = by_fold.mean(axis=0)
         gaps = dict(zip(map(" over ".join, pairwise(self._names)), (-np.diff(fresh)).tolist(), strict=True))
         metric = self._learning.metric.lower() if self._scoring is None else "score"
@@ -131,12 +133,10 @@ class Ranking:
             return float(self._search.scorer(dummy.fit(*dataset), *dataset))
 
     def _searched_scores(self, dataset: Dataset) -> Floats:
-        return self._search(dataset, self._rounds).mean(axis=0)
-
-
-def _rounds(seed: int, stream: int, count: int) -> list[int]:
-    """A seed for each round's folds."""
-    return list(np.random.default_rng([seed, stream]).integers(2**32, size=count).tolist())
+        if self._orders.shape[1] != len(dataset.y):
+            rng = np.random.default_rng([self._seed, _SEARCH_STREAM])
+            self._orders = np.array([rng.permutation(len(dataset.y)) for _ in range(self._repeats)])
+        return self._search(dataset, steady_folds(dataset, self._orders)).mean(axis=0)
 
 
 def _has_rows_for_folds(class_counts: Sequence[int] | Ints) -> bool:

@@ -1,6 +1,6 @@
 """Cross-validated scores: of one estimator on given folds, and of several inside a search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ndse.core.dataset import Dataset, Flags, Floats, Ints, Task
 from ndse.core.errors import InputError, NdseError, nearest_names
 from ndse.learners.estimators import make_estimator, without_warnings
-from ndse.learners.folds import repeated_folds, scorable_tests
+from ndse.learners.folds import scorable_tests
 from ndse.learners.tasks import LEARNING
 
 _NO_FOLD = "No fold has two labels both to train on and to test. The dataset has too few different rows."
@@ -66,9 +66,9 @@ class CrossValidation:
         }
         self._others = {place: one for place, one in enumerate(estimators) if place not in self._fast}
 
-    def __call__(self, dataset: Dataset, rounds: Sequence[int], seed: int = 0) -> Floats:
-        """The scores, (folds, choices), on the folds of each seed in `rounds`. Each fit has the next `seed`."""
-        tests = [tested for folds in repeated_folds(dataset, rounds) for tested in scorable_tests(dataset.y, folds)]
+    def __call__(self, dataset: Dataset, rounds: Iterable[Ints], seed: int = 0) -> Floats:
+        """The scores, (folds, choices), where each of `rounds` has every row's fold. Each fit has the next `seed`."""
+        tests = [tested for folds in rounds for tested in scorable_tests(dataset.y, folds)]
         if not tests:
             raise ValueError(_NO_FOLD)
         with without_warnings():

@@ -1,6 +1,6 @@
-"""Cross-validation folds, which are the same for a stored dataset, a study and a search."""
+"""Cross-validation folds, none of which tests a row that it trains on a copy of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,21 +19,32 @@ def assign_folds(dataset: Dataset, seed: int = 0) -> Ints:
     >>> sorted(folds[::2].tolist()), bool((folds[::2] == folds[1::2]).all())
     ([0, 1, 2, 3, 4], True)
     """
-    return next(repeated_folds(dataset, [seed]))
+    return _dealt(LEARNING[dataset.task].strata(dataset), _equal_rows(dataset), np.random.default_rng(seed))
 
 
-def repeated_folds(dataset: Dataset, seeds: Iterable[int]) -> Iterator[Ints]:
-    """What `assign_folds` gives for each seed."""
-    strata = LEARNING[dataset.task].strata(dataset)
-    # Adding zero turns -0.0 into 0.0.
-    groups = np.unique(dataset.X + 0.0, axis=0, return_inverse=True)[1].ravel()
-    return (_dealt(strata, groups, np.random.default_rng(seed)) for seed in seeds)
+def steady_folds(dataset: Dataset, orders: Ints) -> Iterator[Ints]:
+    """Folds for a search, a round for each shuffle of the rows in `orders`. Equal rows share one here too.
+
+    `assign_folds` deals anew when one label changes, and a search would keep the lucky deals. These hardly move.
+    """
+    strata, groups = LEARNING[dataset.task].strata(dataset), _equal_rows(dataset)
+    first_equal = np.unique(groups, return_index=True)[1][groups]
+    for order in orders:
+        folds = np.empty(len(strata), np.int64)
+        folds[order[np.argsort(strata[order], kind="stable")]] = np.arange(len(strata)) % FOLDS
+        yield folds[first_equal]
 
 
 def scorable_tests(y: np.ndarray, folds: Ints) -> list[Flags]:
     """The test rows of each fold that has two different labels both to train on and to test."""
     tests = (tested for tested in folds == np.unique(folds)[:, None] if not tested.all())
     return [tested for tested in tests if np.ptp(y[tested]) > 0 and np.ptp(y[~tested]) > 0]
+
+
+def _equal_rows(dataset: Dataset) -> Ints:
+    """A number for each row, which equal rows share."""
+    # Adding zero turns -0.0 into 0.0.
+    return np.unique(dataset.X + 0.0, axis=0, return_inverse=True)[1].ravel()
 
 
 def _dealt(strata: Ints, groups: Ints, rng: np.random.Generator) -> Ints:

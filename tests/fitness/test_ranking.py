@@ -11,7 +11,7 @@ from ndse import Dataset, InputError, Shape
 from ndse.fitness.ranking import Ranking
 from ndse.learners.classifiers import make_classifier
 from ndse.learners.cross_validation import CrossValidation
-from ndse.learners.folds import assign_folds
+from ndse.learners.folds import assign_folds, steady_folds
 from ndse.learners.tasks import LEARNING
 
 
@@ -20,8 +20,8 @@ def example(classes=2):
     return Dataset(X * [1, 100, 1, 0.01, 1, 0], y)
 
 
-def fold_rows(data, rounds=(0,)):
-    return [assign_folds(data, seed) == fold for seed in rounds for fold in range(5)]
+def fold_rows(rounds):
+    return [folds == fold for folds in rounds for fold in range(5)]
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -29,10 +29,12 @@ def fold_rows(data, rounds=(0,)):
 def test_fast_predictors_score_each_fold_as_sklearn_does(name, classes):
     X, y = data = example(classes)
     expected = []
-    for seed, tested in enumerate(fold_rows(data)):
+    for seed, tested in enumerate(fold_rows([assign_folds(data)])):
         shares = make_classifier(name, seed).fit(X[~tested], y[~tested]).predict_proba(X[tested])
         expected.append(roc_auc_score(y[tested], shares[:, 1] if classes == 2 else shares, multi_class="ovr"))
-    found = np.hstack([CrossValidation([name], data.task, fast=fast)(data, [0]) for fast in (True, False)])
+    found = np.hstack(
+        [CrossValidation([name], data.task, fast=fast)(data, [assign_folds(data)]) for fast in (True, False)]
+    )
     np.testing.assert_allclose(found.T, [expected, expected])
 
 
@@ -55,9 +57,11 @@ def test_a_scoring_has_scikit_learns_values(data, scoring):
     names = [*learning.fast_predictors, "rbf"]
     expected = [
         [get_scorer(scoring)(learning.make(name, seed).fit(X[~test], y[~test]), X[test], y[test]) for name in names]
-        for seed, test in enumerate(fold_rows(data))
+        for seed, test in enumerate(fold_rows([assign_folds(data)]))
     ]
-    np.testing.assert_allclose(CrossValidation(names, data.task, scoring, fast=True)(data, [0]), expected)
+    np.testing.assert_allclose(
+        CrossValidation(names, data.task, scoring, fast=True)(data, [assign_folds(data)]), expected
+    )
 
 
 @pytest.mark.parametrize("form", [dict, list])
@@ -85,14 +89,23 @@ def test_regressors_are_ordered_by_r2():
 def test_repeated_rows_earn_no_lead():
     rng = np.random.default_rng(0)
     noise = Dataset(np.tile(rng.normal(size=(100, 3)), (3, 1)), np.tile(np.arange(100) % 2, 3))
-    assert Ranking(order="tree,nb").summary(noise)["fresh_auroc"]["tree"] < 0.65
+    summary = Ranking(order="tree,nb").summary(noise)
+    assert summary["fresh_auroc"]["tree"] < 0.65 and summary["search_auroc"]["tree"] < 0.65
+
+
+def test_each_round_of_a_search_has_its_own_stratified_folds():
+    data, orders = example(3), np.array([np.random.default_rng(seed).permutation(120) for seed in (0, 1)])
+    tests = np.array(fold_rows(steady_folds(data, orders))).reshape(2, 5, -1)
+    assert (tests.sum(axis=1) == 1).all() and not np.array_equal(*tests)
+    assert np.ptp(tests.astype(int) @ np.eye(3)[data.y], axis=1).max() <= 1
 
 
 def test_the_order_is_confirmed_on_folds_that_the_search_never_used(monkeypatch):
     used, cross_validate = [], CrossValidation.__call__
 
     def noting(self, dataset, rounds, *more):
-        used.append({tested.tobytes() for tested in fold_rows(dataset, rounds)})
+        rounds = list(rounds)
+        used.append({tested.tobytes() for tested in fold_rows(rounds)})
         return cross_validate(self, dataset, rounds, *more)
 
     monkeypatch.setattr(CrossValidation, "__call__", noting)

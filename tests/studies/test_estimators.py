@@ -75,7 +75,7 @@ def test_the_classes_of_each_training_fold_are_numbered_without_a_hole():
     data = ndse.Dataset(X, np.where(np.arange(150) == 70, 0, y + 1))
     assert score(LikeXGBoost(), data) == score("nb", data) > 0.95
     for scoring in (None, "accuracy", "balanced_accuracy"):
-        found = CrossValidation([LikeXGBoost(), "nb"], data.task, scoring, fast=True)(data, [0])
+        found = CrossValidation([LikeXGBoost(), "nb"], data.task, scoring, fast=True)(data, [assign_folds(data)])
         assert found[:, 0] == pytest.approx(found[:, 1]) and found.min() > 0.6
 
 
