@@ -103,7 +103,7 @@ class Ranking:
         return replace(near, cost=math.inf if shortfalls is None else near.cost + float(shortfalls @ shortfalls))
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
-        """The order as scikit-learn's own estimators find it, on a study's kind of folds, which the search never used."""
+        """The order as scikit-learn's own estimators find it, on folds like a study's that the search never used."""
         seeds = np.random.default_rng([self._seed, _FRESH_STREAM]).integers(2**32, size=_FRESH_REPEATS)
         by_fold = self._fresh(dataset, (assign_folds(dataset, seed) for seed in seeds), FOLDS * self._repeats)
         fresh = by_fold.mean(axis=0)
