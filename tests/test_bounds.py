@@ -69,7 +69,7 @@ def test_distances_that_are_not_kept(monkeypatch):
         ("contact-lenses", {"budget": 600}),
         ("iris", {"features": "complexity", "budget": 200}),
         ("iris", {"features": "behaviour", "budget": 200}),
-        ("labor", {"features": "pymfe", "budget": 100}),
+        ("labor", {"features": "pymfe", "budget": 400}),
         ("cars93", {"task": "regression", "budget": 200}),
         (None, {"fitness": "ranking", "order": "nb,knn,tree", "rows": 40, "columns": 3, "budget": 20}),
     ],
