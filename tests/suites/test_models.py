@@ -62,3 +62,9 @@ def test_a_fill_among_vectors_starts_from_the_prior(tmp_path):
         method="model", features="cor.mean,mut_inf.mean", rows=60, columns=3, count=1, budget=30, out=tmp_path
     )
     assert new[0].record["parents"] == [] and np.shape(new[0].X) == (60, 3) and ndse.verify(tmp_path).ok
+
+
+def test_a_suite_whose_method_chooses_each_budget_has_its_report(tmp_path):
+    suite = ndse.suite("contact-lenses", method="model", time=0.5, out=tmp_path)
+    assert suite.manifest["settings"]["budget"] is None
+    assert "Found by the model method, with seed 0" in (tmp_path / "report.html").read_text(encoding="utf-8")
