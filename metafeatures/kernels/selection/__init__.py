@@ -1,0 +1,1 @@
+"""The landmarkers that an algorithm selector goes by."""
