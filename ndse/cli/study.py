@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ndse.cli import batches, options
-from ndse.cli.options import DATA, flag
+from ndse.cli.options import DATA, OUTPUT, flag
 from ndse.cli.terminal import as_flags, show, show_table, tell
 from ndse.core.errors import InputError
 
@@ -41,6 +41,8 @@ Splits = Annotated[
     int, flag("--splits", "N", _META_MODEL, "Parts of the real datasets, each held out once. 0 only scores.")
 ]
 Seed = Annotated[int, flag("--seed", "N", _META_MODEL, "Decides the splits.")]
+Aslib = Annotated[Path | None, flag("--aslib", "DIR", OUTPUT, "Also write an ASlib scenario into this folder.")]
+Force = Annotated[bool, flag("--force", None, OUTPUT, "Replace an earlier scenario in --aslib.")]
 
 
 def study(
@@ -56,6 +58,8 @@ def study(
     seed: Seed = 0,
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
+    aslib: Aslib = None,
+    force: Force = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Score learners on a suite, and test whether it helps to predict their scores on real data."""
@@ -95,6 +99,8 @@ def study(
             show(line)
     show(f"Tables: {found.path / 'study'}")
     show(f"Report: {found.path / 'report.html'}")
+    if aslib is not None:
+        show(f"Scenario: {found.to_aslib(aslib, force=force)}")
 
 
 def _sizes(written: list[str]) -> list[int]:

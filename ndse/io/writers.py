@@ -76,16 +76,16 @@ def _csv_word(word: str) -> str:
 def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     lines = ["@relation ndse", ""]
     for column, _ in _columns(first):
-        levels = ",".join(map(_arff_word, column.categories))
+        levels = ",".join(map(arff_word, column.categories))
         kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}"}[column.kind]
         # SciPy knows only single quotes around a name. It and liac-arff read up to the last quote that a space follows.
         quote = '"' if "' " in kind else "'"
-        lines.append(f"@attribute {_arff_word(column.name, quote)} {kind}")
+        lines.append(f"@attribute {arff_word(column.name, quote)} {kind}")
     file.write("\n".join([*lines, "", "@data", ""]).encode())
-    file.writelines(_rows(chunk, _arff_word, "?") for chunk in chunks)
+    file.writelines(_rows(chunk, arff_word, "?") for chunk in chunks)
 
 
-def _arff_word(word: str, quote: str = '"') -> str:
+def arff_word(word: str, quote: str = '"') -> str:
     """Double quotes are what SciPy expects around a level when the first row has none."""
     if re.fullmatch(r"[\w.+-]+", word, re.ASCII):
         return word

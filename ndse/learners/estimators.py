@@ -2,6 +2,7 @@
 
 import math
 import pkgutil
+import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -94,6 +95,11 @@ def on_standard_columns(estimator: Any) -> Any:
 def name_of(choice: Any) -> str:
     """What to call an estimator in messages and results."""
     return choice if isinstance(choice, str) else type(choice).__name__
+
+
+def description_of(estimator: Any) -> str:
+    """Its class and settings on one line, without the addresses that differ from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(repr(estimator).split()))
 
 
 @contextmanager

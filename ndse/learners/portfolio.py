@@ -18,8 +18,6 @@ class Learner:
     """An unfitted, seeded estimator. `preset` is its name among ndse's own, if it is one of them."""
 
     def __init__(self, name: str, choice: Any, learning: Learning) -> None:
-        if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]*", name):
-            raise InputError(f"{name!r} cannot name a {learning.kind}'s column. Use letters, digits, '_', '.' and '-'.")
         self.name, self.estimator = name, learning.make(choice, 0)
         self.preset = choice if isinstance(choice, str) and choice in learning.presets else None
         self.fingerprint = fingerprint(self.estimator)
@@ -27,14 +25,21 @@ class Learner:
 
 def portfolio_of(given: Any, task: Task = "classification") -> list[Learner]:
     """The learners that `named_choices` finds. None is the task's default ones."""
+    return [Learner(*one, LEARNING[task]) for one in named_learners(given, task).items()]
+
+
+def named_learners(given: Any, task: Task) -> dict[str, Any]:
+    """The choices of `portfolio_of`, whose names are distinct and can head a column."""
     learning, kind = LEARNING[task], LEARNING[task].kind
-    portfolio = [Learner(*one, learning) for one in named_choices(learning.portfolio if given is None else given)]
-    names = [one.name for one in portfolio]
+    choices = named_choices(learning.portfolio if given is None else given)
+    names = [name for name, _ in choices]
     if not names:
         raise InputError(f"No {kind} was named. Give some of {', '.join(learning.presets)}, or leave out `{kind}s=`.")
+    if unfit := [name for name in names if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]*", name)]:
+        raise InputError(f"{unfit[0]!r} cannot name a {kind}'s column. Use letters, digits, '_', '.' and '-'.")
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"Two {kind}s are named {twice[0]!r}. Name them apart, as NAME={kind.upper()} or in a dict.")
-    return portfolio
+    return dict(choices)
 
 
 def named_choices(given: Any) -> list[tuple[Any, Any]]:

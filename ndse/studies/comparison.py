@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ndse.analysis.meta_model import Examples, MetaModel
 from ndse.core.dataset import Floats
 from ndse.store.layout import Record
 from ndse.studies.leaks import Split, Synthetic
-from ndse.studies.meta_model import MOST_TRAINED, Examples, predict
 from ndse.studies.real import Real
 
 SINGLE_BEST, REAL, BOTH, SYNTHETIC = "single best", "real", "real + synthetic", "synthetic"
+
+MOST_TRAINED = 2000
+"""The synthetic datasets of one meta-model. A study trains many."""
 
 _RESAMPLES = 4000
 
@@ -79,18 +82,17 @@ def run_split(
     chosen = np.sort(np.random.default_rng(0).permutation(len(admitted))[:MOST_TRAINED])
     admitted = [admitted[place] for place in chosen]
     training, tested = examples(split.training), examples(split.tested)
-    real_alone = predict(training, tested.features)
+    real_alone = MetaModel.fit(training).predict(tested.features)
     predicted = {
         SINGLE_BEST: np.broadcast_to(training.scores.mean(axis=0), real_alone.shape),
         REAL: real_alone,
-        BOTH: predict(examples([*split.training, *admitted]), tested.features) if admitted else real_alone,
+        BOTH: MetaModel.fit(examples([*split.training, *admitted])).predict(tested.features)
+        if admitted
+        else real_alone,
     }
     for model, pool in ({} if controls is None else {SYNTHETIC: admitted, **controls}).items():
         if alone := [one for one in pool if is_complete(one, features, learners)][: len(admitted)]:
-            # With no real dataset to depart from, they set the meta-model's scale themselves.
-            predicted[model] = predict(
-                replace(examples(alone), is_synthetic=np.zeros(len(alone), bool)), tested.features
-            )
+            predicted[model] = MetaModel.fit(examples(alone)).predict(tested.features)
     return SplitResult(split, admitted, Counter(filter(None, exclusions)), tested.scores, predicted)
 
 

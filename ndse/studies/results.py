@@ -1,17 +1,19 @@
 """A study's files, and the object that reads them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ndse.analysis.scales import imputed
 from ndse.core.dataset import Floats
 from ndse.generation.output import versions
+from ndse.learners.estimators import description_of
 from ndse.report.folders import render_folder
 from ndse.report.space import project, projection_of
 from ndse.report.study import score_key, traits, twin_scores
@@ -19,15 +21,13 @@ from ndse.store import isa
 from ndse.store.annotation import commit_study
 from ndse.store.layout import Record
 from ndse.store.manifest import FORMAT
+from ndse.studies.aslib import write_scenario
 from ndse.studies.comparison import SplitResult, summarise, vectors_of
 from ndse.studies.leaks import Synthetic
-from ndse.studies.meta_model import imputed
 from ndse.studies.real import Real
 from ndse.studies.run import Run
 
 _TIE = 1e-8
-# It differs from run to run.
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _MEASURES = ("error", "regret", "error_change", "regret_change", "regret_less_single_best")
 _SUMMARY = [
     *("train", "model", "synthetic", "tested", "families"),
@@ -64,6 +64,10 @@ class Study:
     summary: pd.DataFrame
     predictions: pd.DataFrame
 
+    def to_aslib(self, out: str | PathLike[str], *, force: bool = False) -> Path:
+        """Write the features and scores into a folder as an ASlib scenario. `force` replaces an earlier one."""
+        return write_scenario(self.scores, self.record, Path(out).expanduser(), force=force)
+
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r}, {len(self.scores)} datasets, {len(self.record['classifiers'])} classifiers)"
 
@@ -91,7 +95,7 @@ def write_study(
         "task": run.data.task,
         "one_hot": run.one_hot,
         "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
-        "classifiers": {one.name: _ADDRESS.sub("", " ".join(repr(one.estimator).split())) for one in run.portfolio},
+        "classifiers": {one.name: description_of(one.estimator) for one in run.portfolio},
         "features": run.features,
         "projection": projection,
         "traits": {one.name: traits(vectors, run.features, winners == one.name) for one in run.portfolio},

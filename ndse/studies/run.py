@@ -12,10 +12,9 @@ from ndse.learners.training import indicator_counts
 from ndse.store.digests import digest
 from ndse.store.layout import STUDY
 from ndse.store.reading import Suite
-from ndse.studies.comparison import is_complete
+from ndse.studies.comparison import MOST_TRAINED, is_complete
 from ndse.studies.controls import GENERATORS
 from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
-from ndse.studies.meta_model import MOST_TRAINED
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real, RealData
 from ndse.studies.scoring import Scorer
