@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from ndse.guided.operator import Operator as Operator
     from ndse.methods.resizing import conform as conform
     from ndse.models.storage import load_model as load_model
+    from ndse.selection.estimator import RecommendedClassifier as RecommendedClassifier
+    from ndse.selection.recommend import recommend as recommend
+    from ndse.selection.storage import load_selector as load_selector
+    from ndse.selection.training import selector as selector
     from ndse.store.reading import load_suite as load_suite
     from ndse.store.verification import verify as verify
     from ndse.streams.stream import stream as stream
@@ -75,6 +79,10 @@ _HOMES = {
     "Result": "generation.result",
     "stream": "streams.stream",
     "study": "studies.study",
+    "selector": "selection.training",
+    "load_selector": "selection.storage",
+    "recommend": "selection.recommend",
+    "RecommendedClassifier": "selection.estimator",
     "fill": "suites.filling",
     "load_suite": "store.reading",
     "suite": "suites.twins",

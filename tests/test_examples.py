@@ -40,6 +40,7 @@ MOST = {
     "suite": {"budget": 30, "per_target": 2, "jobs": 1},
     "fill": {"budget": 100, "count": 3, "jobs": 1},
     "stream": {"count": 12, "jobs": 1},
+    "selector": {"count": 12, "jobs": 1},
     "study": {"splits": 2, "jobs": 1},
     "twin": {"budget": 10},
     "verify": {"jobs": 1},

@@ -43,7 +43,7 @@ def stream(
 ) -> None:
     """Write many varied datasets, drawn from a prior that is fitted to real ones."""
     keywords = {name: value for name, value in locals().items() if name not in ("where", "quiet")}
-    ranges = {name: _range(name, text) for name, text in options.pairs("--where", where).items()}
+    ranges = ranges_of(where)
     from ndse.streams.stream import stream
 
     with batches.resumable(), overall_progress(quiet=quiet) as progress:
@@ -51,6 +51,11 @@ def stream(
     show(f"{counted(len(made), 'dataset')}.", style="bold")
     show(f"Datasets: {made.path / 'datasets'}")
     show(f"Report: {made.path / 'report.html'}")
+
+
+def ranges_of(where: list[str] | None) -> dict[str, float | list[float | None]]:
+    """What `--where` gives, as the library takes it."""
+    return {name: _range(name, text) for name, text in options.pairs("--where", where).items()}
 
 
 def _range(name: str, text: str) -> float | list[float | None]:

@@ -22,7 +22,7 @@ _LOGGERS = [logging.getLogger(name) for name in ("ndse", "metafeatures")]
 # A file or a pipe has no edge to wrap at.
 _UNLIMITED_WIDTH = 10_000
 _KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
-_OTHER_FLAGS = {"source": "from", "weights": "weight"}
+_OTHER_FLAGS = {"source": "from", "weights": "weight", "tries": "try"}
 
 
 @cache

@@ -5,19 +5,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
 
 from ndse.core.checks import require_whole
 from ndse.core.dataset import Dataset, Floats, Ints, Schema
 from ndse.core.errors import InputError
 from ndse.core.loop import run
 from ndse.core.shape import Shape, apportion
-from ndse.distillation.encoding import ColumnCoder
+from ndse.datasets.coder import ColumnCoder, checked_frame, checked_labels
 from ndse.execution.executor import Call, perform
 from ndse.execution.plugin import Plugin
 from ndse.fitness.auroc import Auroc
@@ -104,15 +102,8 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> "InstanceOptimizationClassifier":
         """Evolve the rows, and train the estimator on them."""
         label = str(getattr(y, "name", None) or "class")
-        frame = self._frame(X, reset=True)
-        if y is None:
-            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        y = column_or_1d(y, warn=True)
-        check_consistent_length(frame, y)
-        if pd.isna(y).any():
-            raise InputError("y has NaN or other gaps. Leave out the rows that have no class.")
-        check_classification_targets(y)
-        classes, codes = np.unique(y, return_inverse=True)
+        frame = checked_frame(self, X, None)
+        classes, codes = np.unique(checked_labels(self, frame, y), return_inverse=True)
         shape = self._shape(len(classes), frame.shape[1])
 
         coder = ColumnCoder(frame)
@@ -142,7 +133,7 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, (rows, classes)."""
         check_is_fitted(self, "classes_")
-        return self._probabilities(self._model.scores(self._coder.encode(self._frame(X, reset=False))))
+        return self._probabilities(self._model.scores(self._coder.encode(checked_frame(self, X, self._coder))))
 
     def predict(self, X: Any) -> Any:
         """The likeliest class of each row."""
@@ -153,17 +144,6 @@ class InstanceOptimizationClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame) and X.size:
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return X
-        # An array is numbers, unless it stands for a DataFrame that had nominal columns.
-        has_words = not reset and any(column.levels for column in self._coder.columns)
-        dtype = None if has_words else np.float64
-        array = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite="allow-nan")
-        names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(array.shape[1])])
-        return pd.DataFrame(array, columns=names, copy=False)
 
     def _shape(self, classes: int, columns: int) -> Shape:
         for name in ("n_instances", "budget"):

@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 # By name, since a page's charts are slow to import.
-_PAGES = {"suite": "suite:render_suite", "fill": "suite:render_suite", "stream": "stream:render_stream"}
+_PAGES = {
+    "suite": "suite:render_suite",
+    "fill": "suite:render_suite",
+    "stream": "stream:render_stream",
+    "selector": "selector:render_selector",
+}
 
 
 def render_folder(manifest: Mapping[str, Any], study: Mapping[str, Any] | None = None) -> str:

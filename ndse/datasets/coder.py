@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
 from ndse.core.dataset import Column, Floats
 from ndse.core.errors import InputError
@@ -47,6 +49,30 @@ class ColumnCoder:
             else:
                 X[:, position] = np.where(values.isna(), np.nan, levels.get_indexer(values.astype(object)))
         return X
+
+
+def checked_frame(estimator: Any, X: Any, fitted: ColumnCoder | None) -> pd.DataFrame:
+    """An estimator's rows as scikit-learn checks them: in `fit`, or afterwards against the `fitted` columns."""
+    if isinstance(X, pd.DataFrame) and X.size:
+        validate_data(estimator, X, reset=fitted is None, skip_check_array=True)
+        return X
+    # An array is numbers, unless it stands for a DataFrame that had nominal columns.
+    dtype = None if fitted and any(column.levels for column in fitted.columns) else np.float64
+    array = validate_data(estimator, X, reset=fitted is None, dtype=dtype, ensure_all_finite="allow-nan")
+    names = getattr(estimator, "feature_names_in_", [f"x{number}" for number in range(array.shape[1])])
+    return pd.DataFrame(array, columns=names, copy=False)
+
+
+def checked_labels(estimator: Any, frame: pd.DataFrame, y: Any) -> np.ndarray:
+    """A class for each row of `frame`."""
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
+    labels: np.ndarray = column_or_1d(y, warn=True)
+    check_consistent_length(frame, labels)
+    if pd.isna(labels).any():
+        raise InputError("y has NaN or other gaps. Leave out the rows that have no class.")
+    check_classification_targets(labels)
+    return labels
 
 
 def _levels_of(values: pd.Series) -> pd.Index | None:
