@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, metrics, model_selection, neighbors, svm, tree
 
-ROWS, FOLDS = 2000, 5
+ROWS, FOLDS, FEW_ROWS = 2000, 5, 5
 CLEAR_LEAD, GAP_TOLERANCE = 0.02, 0.05
 BOOSTING = {"max_bins": 32, "max_depth": 5, "random_state": 0}
 CLASSIFIERS = {
@@ -72,7 +72,9 @@ def _keeps_form(real: pd.Series, twin: pd.Series) -> bool:
     real, twin = real.dropna(), twin.dropna()
     if _is_numeric(real):
         return bool((real % 1).any() or not (twin % 1).any())
-    return bool(twin.astype(str).isin(real.astype(str)).all())
+    counts = real.astype(str).value_counts()
+    rare_share = counts[counts < FEW_ROWS].sum() / max(len(real), 1)
+    return bool((~twin.astype(str).isin(counts.index)).mean() <= rare_share + GAP_TOLERANCE * (rare_share > 0))
 
 
 def _encoded(table: pd.DataFrame) -> np.ndarray:

@@ -1,9 +1,12 @@
 """How like their real tables twins are, what they cost, and how well a model meets a vector alone.
 
-    python benchmarks/twins.py [likeness enlarged long vectors] [--data FOLDER] [--task regression]
+    python benchmarks/twins.py [likeness privacy business messy enlarged long vectors] [--data FOLDER]
 
 likeness  Each table, cut to 2,000 rows, against its twin and a fresh draw. `twin_judge.py` defines the measures.
-enlarged  A forest's AUROC on diabetes, and on its twin of 5,000 rows.
+privacy   What the twin of half of each table gives away, and the rules that it breaks. `twin_audit.py` defines them.
+business  Rare texts in a twin's folder, and broken rules, for each of the `--files`, or for a made-up customer table.
+messy     The time for that table, with and without its ids, texts and dates.
+enlarged  A forest's AUROC on a small table, and on its twin of 5,000 rows.
 long      The time and memory of `ndse twin` for a whole table, and for a tenth of it.
 vectors   The `core` error of `generate --method model` for 60 reference vectors, by plain pymfe.
 """
@@ -21,9 +24,11 @@ from types import SimpleNamespace
 import common
 import numpy as np
 import pandas as pd
+from customers import DATE_COLUMNS, MADE_UP_COLUMNS, customers
 
 import ndse
 from ndse.datasets.sources import load_data
+from ndse.twins.sampling import write_sample
 
 HERE = Path(__file__).parent
 ROWS, LEAST_FRESH_ROWS, ENLARGED_ROWS = 2000, 900, 5000
@@ -33,6 +38,7 @@ MEASURES = ["form", "gap", "fresh gap", "order", "detector", "copies", "seconds"
 
 @cache
 def judge_in(file: Path) -> SimpleNamespace:
+    sys.path.append(str(file.parent))
     return SimpleNamespace(**runpy.run_path(str(file)))
 
 
@@ -84,14 +90,20 @@ def summary(name: str, table: pd.DataFrame) -> list:
     return [name, f"{table['form'].sum():.0f} of {len(table)}", *table.iloc[:, 1:-1].mean(), table["seconds"].median()]
 
 
-def likeness(arguments) -> None:
-    task, judge, out, jobs = arguments.task, arguments.judge, arguments.out, arguments.jobs
+def cut_tables(arguments) -> tuple[list[str], list[Path]]:
+    task = arguments.task
     names = common.table_names(arguments.data, task)
-    folder = out / f"tables-{common.seed_of(f'{arguments.data} {task}'):x}"
+    folder = arguments.out / f"tables-{common.seed_of(f'{arguments.data} {task}'):x}"
     folder.mkdir(parents=True, exist_ok=True)
     files = [folder / f"{name}.parquet" for name in names]
     for name, file in zip(names, files, strict=True):
         cut(frame_of(common.file_of(arguments.data, name), task), ROWS).to_parquet(file)
+    return names, files
+
+
+def likeness(arguments) -> None:
+    task, judge, out, jobs = arguments.task, arguments.judge, arguments.out, arguments.jobs
+    names, files = cut_tables(arguments)
     twins = pd.DataFrame(common.results(of_twin, [(file, judge, task) for file in files], out, jobs), names, MEASURES)
     common.show(["Table", *MEASURES], twins.itertuples())
     rows = [summary("twin", twins)]
@@ -100,16 +112,58 @@ def likeness(arguments) -> None:
         copulas = pd.DataFrame(common.results(of_sdv, [(file, judge) for file in files], out, jobs))
         rows.append(summary("SDV's Gaussian copula", copulas.assign(seconds=seconds)))
     common.show(["", *MEASURES], rows, "Means, and the median of the CPU seconds")
-    if task == "classification":
-        seconds = rival_seconds("behaviour", arguments.release, files)
-        row = np.median(seconds), twins["seconds"].median() / np.median(seconds), (twins["seconds"] / seconds).median()
-        common.show(["Median seconds", "A twin's over that", "Median ratio"], [row], "A `behaviour` search")
+
+
+def audited(file: Path, task: str, privacy_judge: Path, rules_judge: Path) -> list[float]:
+    """Of the twin, then of the real half with its columns shuffled apart, and last the other half's broken rules."""
+    members, others = judge_in(privacy_judge).halves(pd.read_parquet(file))
+    twin, rng = ndse.twin(members, task=task).to_frame(), np.random.default_rng(0)
+    shuffled = pd.DataFrame({name: rng.permutation(members[name]) for name in members}).astype(members.dtypes)
+    exposures = [judge_in(privacy_judge).exposure(members, others, made) for made in (twin, shuffled)]
+    broken = [judge_in(rules_judge).broken(members, made).any(axis=1).mean() for made in (twin, others)]
+    return [float(one[name]) for name in ("nearer", "membership") for one in exposures] + list(map(float, broken))
+
+
+def privacy(arguments) -> None:
+    names, files = cut_tables(arguments)
+    cases = [(file, arguments.task, arguments.privacy_judge, arguments.rules_judge) for file in files]
+    table = pd.DataFrame(common.results(audited, cases, arguments.out, arguments.jobs), names)
+    headings = ["Table", "Nearer", "shuffled", "Membership", "shuffled", "Rows that break a rule", "other real rows"]
+    common.show(headings, [*table.itertuples(), ("mean", *table.mean())])
+
+
+def business(arguments) -> None:
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        customers(3000).to_csv(made_up := Path(scratch, "customers.csv"), index=False)
+        for number, given in enumerate(arguments.files or [str(made_up)]):
+            name, _, label = given.partition("=")
+            file, out = Path(name), Path(scratch, str(number))
+            read = pd.read_parquet if file.suffix == ".parquet" else pd.read_csv
+            ndse.twin(file, label=label or None, out=out)
+            write_sample(out, sample := out / f"sample{file.suffix}", rows=ROWS)
+            texts = judge_in(arguments.privacy_judge).rare_text(read(file), out) if has_text(read(file)) else []
+            broken = judge_in(arguments.rules_judge).broken(read(file), read(sample)[list(read(file))])
+            rows.append((file.name, len(texts), int(broken.any(axis=1).sum())))
+    common.show(["Table", "Rare texts in the folder", f"Of {ROWS} rows, those that break a rule"], rows)
+
+
+def has_text(table: pd.DataFrame) -> bool:
+    return len(table.select_dtypes(exclude="number").columns) > 0
+
+
+def messy(arguments) -> None:
+    ndse.twin(table := customers(3000), budget=2)
+    tables = table, table.drop(columns=[*MADE_UP_COLUMNS, *DATE_COLUMNS])
+    seconds = [common.cpu_seconds(lambda one=one: ndse.twin(one).to_frame(), 3) for one in tables]
+    common.show(["CPU seconds with them", "Without", "Ratio"], [(*seconds, seconds[0] / seconds[1])])
 
 
 def enlarged(arguments) -> None:
-    tables = frame_of("diabetes"), ndse.twin("diabetes", rows=ENLARGED_ROWS).to_frame()
+    real = frame_of(arguments.small)
+    tables = real, ndse.twin(real, rows=ENLARGED_ROWS).to_frame()
     rows = [(len(table), judge_in(arguments.judge).scores(table)["forest"]) for table in tables]
-    common.show(["Rows", "The forest's AUROC"], rows, "diabetes, real and enlarged")
+    common.show(["Rows", "The forest's AUROC"], rows, f"{arguments.small}, real and enlarged")
 
 
 def long(arguments) -> None:
@@ -142,13 +196,16 @@ def vectors(arguments) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (likeness, enlarged, long, vectors)}
+    parts = {part.__name__: part for part in (likeness, privacy, business, messy, enlarged, long, vectors)}
     parser = common.parser(__doc__, data=True, resumable=True)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--task", choices=["classification", "regression"], default="classification")
     parser.add_argument("--judge", type=Path, default=HERE / "twin_judge.py", help="a file with the same functions")
+    for audit in ("--privacy-judge", "--rules-judge"):
+        parser.add_argument(audit, type=Path, default=HERE / "twin_audit.py", help="likewise")
+    parser.add_argument("--files", nargs="*", metavar="FILE[=LABEL]", help="CSV or Parquet files, for `business`")
+    parser.add_argument("--small", default="diabetes", metavar="DATA", help="the table to enlarge")
     parser.add_argument("--sdv", metavar="PYTHON", help="an interpreter that has SDV, which is no dependency")
-    parser.add_argument("--release", metavar="PYTHON", default=sys.executable, help="whose `behaviour` search to time")
     parser.add_argument("--long", type=Path, metavar="FILE", help="by default, 45,000 rows like credit-g's")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):

@@ -28,6 +28,7 @@ from unittest import mock
 import pytest
 
 import ndse
+from benchmarks.customers import customers
 from ndse.cli import main
 from ndse.core import registry
 from ndse.datasets.bundled import bundled_path
@@ -88,6 +89,7 @@ class Reader:
         monkeypatch.setenv("MPLBACKEND", "agg")
         patients = ndse.load("labor").to_frame().rename(columns={"class": "outcome"})
         patients.assign(id=range(len(patients)), name="A. N. Other").to_csv("patients.csv", index=False)
+        customers(300).to_csv("customers.csv", index=False)
         Path("my-data").mkdir()
         for name in MY_DATA:
             ndse.load(name).to_frame().to_csv(f"my-data/{name}.csv", index=False)

@@ -31,6 +31,8 @@ def show_outcome(folder: Path, show_one: Callable[[Mapping[str, Any]], None] | N
 
 
 def _show_one(record: Mapping[str, Any]) -> None:
+    if "kinds" in record:
+        _show_twin(record)
     if record["target"]:
         _show_residuals(record)
         show()
@@ -38,6 +40,15 @@ def _show_one(record: Mapping[str, Any]) -> None:
         show_table(["fact", "value"], summary)
         show()
     show(f"Error {text.number(record['error'])} after {text.effort(record)}: {text.size(record)}.", style="bold")
+
+
+def _show_twin(record: Mapping[str, Any]) -> None:
+    for rule in record["rules"][:_MOST_ROWS]:
+        show(f"Rule: {rule}")
+    if more := len(record["rules"][_MOST_ROWS:]):
+        show(f"and {more} more in the report", style="dim")
+    show(f"Exposure: {text.exposure(record['exposure'])}")
+    show()
 
 
 def _show_residuals(record: Mapping[str, Any]) -> None:

@@ -22,7 +22,8 @@ _LOGGERS = [logging.getLogger(name) for name in ("ndse", "metafeatures")]
 # A file or a pipe has no edge to wrap at.
 _UNLIMITED_WIDTH = 10_000
 _KEYWORD = re.compile(r"`([a-z_]+)=([^`]*)`")
-_OTHER_FLAGS = {"source": "from", "weights": "weight", "tries": "try"}
+_OTHER_FLAGS = {"source": "from", "weights": "weight", "kinds": "kind", "rules": "rule", "tries": "try"}
+_NEGATIONS = {"`label=False`": "--no-label", "`find_rules=False`": "--no-rules"}
 
 
 @cache
@@ -60,6 +61,8 @@ def as_flags(message: str) -> str:
     """
 
     def flag(found: re.Match[str]) -> str:
+        if found[0] in _NEGATIONS:
+            return _NEGATIONS[found[0]]
         name, value = _OTHER_FLAGS.get(found[1], found[1]).replace("_", "-"), found[2].strip("\"'")
         return f"--{name}" if value in ("", "True") else f"--{name} {shlex.quote(value)}"
 

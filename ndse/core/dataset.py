@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +53,36 @@ class Column:
         return tuple(dict.fromkeys([*(self.declared or ()), *(self.levels or ())]))
 
 
+class TextColumn(NamedTuple):
+    """A column as a text file holds it. `cells` has None for a gap, which CSV spells as `gap`."""
+
+    name: str
+    kind: Kind | Literal["text"]
+    categories: Sequence[str]
+    cells: Sequence[str | None]
+    gap: str = ""
+
+
+class TableForm(Protocol):
+    """How the rows of a twin take the types and the spellings of its real table."""
+
+    @property
+    def has_label(self) -> bool: ...
+
+    @property
+    def blanks(self) -> tuple[int, ...]: ...
+
+    def frame(self, dataset: "Dataset") -> "pd.DataFrame": ...
+
+    def text_columns(self, dataset: "Dataset", *, units: bool) -> Iterator[TextColumn]: ...
+
+    def arrow_types(self) -> list[Any]: ...
+
+    def read(self, columns: list[Any], schema: "Schema", task: Task) -> "Dataset": ...
+
+    def numbered(self, seed: int, start: int, total: int) -> Self: ...
+
+
 @dataclass(frozen=True)
 class Schema:
     """The user's words for a dataset: its columns, the label column's name, and each class's label, if any."""
@@ -62,6 +92,12 @@ class Schema:
     classes: tuple[Any, ...]
     declared_classes: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
     whole_label: bool = False
+    form: TableForm | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def has_label(self) -> bool:
+        """In a twin of a table without one, all rows have one nameless class, which is never written."""
+        return self.form is None or self.form.has_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,9 +173,19 @@ class Dataset:
         levels = tuple(map(str, schema.classes)) or None
         return Column(schema.label, levels, schema.whole_label and is_whole(self.y), schema.declared_classes)
 
-    def take(self, rows: Ints | Flags) -> "Dataset":
+    def take(self, rows: Ints | Flags) -> Self:
         """The same table with these rows only."""
         return replace(self, X=self.X[rows], y=self.y[rows], gaps=None if self.gaps is None else self.gaps[rows])
+
+    def measurable(self) -> "Dataset":
+        """A twin or its real table without the columns in which a learner finds nothing, such as ids."""
+        schema = self.schema
+        if schema is None or schema.form is None or not schema.form.blanks:
+            return self
+        kept = np.delete(np.arange(self.X.shape[1]), schema.form.blanks)
+        schema = replace(schema, columns=tuple(schema.columns[at] for at in kept), form=None)
+        gaps = None if self.gaps is None else self.gaps.take(kept, axis=1)
+        return Dataset(self.X.take(kept, axis=1), self.y, schema, gaps, self.task)
 
     def with_gaps(self, gaps: Flags) -> "Dataset":
         """The table with just these cells missing, and filled as they are when its file is read."""
@@ -157,13 +203,16 @@ class Dataset:
         """The table in the schema's names, kinds and labels, with its gaps, and with the label last.
 
         Words are categoricals, and ``False`` and ``True`` booleans. Whole numbers are int64, or Int64 with gaps.
+        A twin's columns have the types of its real table.
         """
         import pandas as pd
 
         schema = self.full_schema
-        columns = {column.name: _decode(column, values) for column, values in self.attributes()}
+        if schema.form is not None:
+            return schema.form.frame(self)
+        columns = {column.name: decoded(column, values) for column, values in self.attributes()}
         if all(isinstance(label, str) for label in schema.classes):
-            return pd.DataFrame(columns | {schema.label: _decode(self.label_column, self.y)})
+            return pd.DataFrame(columns | {schema.label: decoded(self.label_column, self.y)})
         labels = pd.Series(schema.classes, dtype="category" if schema.declared_classes else None)
         return pd.DataFrame(columns | {schema.label: labels.array.take(self.y)})
 
@@ -223,7 +272,8 @@ def _read_only(values: Any, dtype: type) -> NDArray[Any]:
     return view
 
 
-def _decode(column: Column, values: NDArray[Any]) -> Any:
+def decoded(column: Column, values: NDArray[Any]) -> Any:
+    """A column's values as a frame holds them."""
     import pandas as pd
 
     has_gaps = np.isnan(values).any()

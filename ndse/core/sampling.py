@@ -1,12 +1,16 @@
 """Samples of a table's rows."""
 
+from typing import TypeVar
+
 import numpy as np
 
 from ndse.core.dataset import Dataset
 from ndse.core.shape import apportion
 
+Rows = TypeVar("Rows", bound=Dataset)
 
-def stratified_sample(data: Dataset, rows: int, seed: int | None = None) -> Dataset:
+
+def stratified_sample(data: Rows, rows: int, seed: int | None = None) -> Rows:
     """At most `rows` rows, with the classes in their shares but none left out.
 
     Without a `seed` they are the first of one fixed shuffle. A stored folder holds the features of such samples, and

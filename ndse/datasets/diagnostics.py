@@ -39,7 +39,14 @@ def warn_of_attribute(raw: RawColumn, column: Column, values: Floats, log: loggi
                 name,
                 (dates or levels)[0],
             )
-    elif len(levels) > 10 and all(map(_DECORATED_NUMBER.fullmatch, levels)):
+    else:
+        warn_of_levels(raw, column, log)
+
+
+def warn_of_levels(raw: RawColumn, column: Column, log: logging.Logger) -> None:
+    """Name numbers, gaps and slips of the hand that became levels."""
+    name, levels = column.name, column.levels or ()
+    if len(levels) > 10 and all(map(_DECORATED_NUMBER.fullmatch, levels)):
         if None in map(number_of, levels) or raw.levels is None:
             log.warning(
                 "Column %r is read as nominal, with values like %s. If they are measures, keep only numbers.",

@@ -23,6 +23,14 @@ Labels = tuple[Floats, tuple[Any, ...]]
 _WHOLE = re.compile(r"0|-?[1-9][0-9]*")
 
 
+class NoLabel(InputError):
+    """The column cannot be the label. A caller that can do without one may offer that before the `fix`."""
+
+    def __init__(self, cause: str, fix: str = "") -> None:
+        super().__init__(f"{cause} {fix}".strip())
+        self.cause, self.fix = cause, fix
+
+
 def find_column(raw: RawTable, name: Any, asker: str) -> RawColumn:
     """The column of that name, or else the one whose name differs only in case."""
     name = str(name)
@@ -73,9 +81,9 @@ def read_numbers(raw: RawTable, column: RawColumn, log: logging.Logger) -> Label
     reader.report()
     if values is None:
         words = [word for word in nominal(column)[0].levels or () if number_of(word) is None]
-        raise InputError(
-            f"{subject} holds words such as {listing(words[:3])}, and regression needs numbers. "
-            'Choose another column with `label=`, or give `task="classification"`.'
+        raise NoLabel(
+            f"{subject} holds words such as {listing(words[:3])}, and regression needs numbers.",
+            'Choose another column with `label=`, or give `task="classification"`.',
         )
     check_finite(raw, column, values)
     if len(rows := np.flatnonzero(np.abs(values) > FLOAT32_MAX)):
@@ -83,7 +91,7 @@ def read_numbers(raw: RawTable, column: RawColumn, log: logging.Logger) -> Label
     values = reader.kept_apart(column, values, may_rank=False)
     if len(distinct := np.unique(values[~np.isnan(values)])) < 2:
         found = "never varies" if len(distinct) else "has only gaps"
-        raise InputError(f"{subject} {found}. Choose another column with `label=`.")
+        raise NoLabel(f"{subject} {found}.", "Choose another column with `label=`.")
     if len(distinct) == 2:
         log.warning('%s has only two values. If they are classes, give `task="classification"`.', subject)
     return values, ()
@@ -132,7 +140,7 @@ def _check_classes(raw: RawTable, column: RawColumn, sizes: Ints, classes: Seque
     count, rows = len(classes), int(sizes.sum())
     if count < 2:
         found = f"only one class, {listing(classes)}" if classes else "only gaps"
-        raise InputError(f"{subject} has {found}. {fix}, or add rows of a second class.")
+        raise NoLabel(f"{subject} has {found}.", f"{fix}, or add rows of a second class.")
     numbers = [number_of(str(label).replace(",", ".")) for label in classes]
     guessed_numbers = None not in numbers and column.levels is None
     if any(number and number % 1 for number in numbers):
@@ -141,12 +149,12 @@ def _check_classes(raw: RawTable, column: RawColumn, sizes: Ints, classes: Seque
         continuous = count > 200 or (count > 10 and rows < 5 * count) or 4 < count == rows
     found = f"{count:,} different values in {rows:,} rows"
     if guessed_numbers and continuous:
-        raise InputError(f'{subject} is a continuous number, with {found}. {fix}, or give `task="regression"`.')
+        raise NoLabel(f"{subject} is a continuous number, with {found}.", f'{fix}, or give `task="regression"`.')
     if count == rows > 2 or (count > 4 and rows < 1.5 * count):
         found = f"{found}, so every row has its own class" if count == rows else found
-        doubt = f"{subject} has {found}. It names rows and not classes. {fix}{_suggestion(raw, column)}."
+        doubt = NoLabel(f"{subject} has {found}. It names rows and not classes.", f"{fix}{_suggestion(raw, column)}.")
         if column.levels is None and count > 4:
-            raise InputError(doubt)
+            raise doubt
         log.warning("%s", doubt)
     elif guessed_numbers and count > 20:
         log.warning('%s has %s, each taken for a class. %s, or give `task="regression"`.', subject, found, fix)

@@ -30,6 +30,7 @@ def prepare(table: Dataset, source: str, log: logging.Logger = logger, *, verbat
         cause = f"{listing(names)} never varies" if names else "there is only the label"
         raise InputError(f"{source} has no usable attribute: {cause}. Add a column whose values differ.")
     classes = counted(len(table.class_counts), "class") if table.full_schema.classes else "a numeric label"
+    classes = classes if table.full_schema.has_label else "no label"
     log.info("%s: %s, %s, %s.", source, counted(len(table.y), "row"), counted(len(columns), "attribute"), classes)
     if dataset.gaps is not None:
         cells = counted(int(dataset.gaps.sum()), "missing cell")

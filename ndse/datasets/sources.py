@@ -4,8 +4,9 @@ import hashlib
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,7 @@ def load_data(
     task: str | None = None,
     other_names: Iterable[str] = (),
     verbatim: bool = False,
+    reader: Callable[..., Dataset] | None = None,
 ) -> Loaded:
     """Read and prepare a table, and log each choice made on the way.
 
@@ -62,6 +64,8 @@ def load_data(
         Further names to suggest in place of an unknown one.
     verbatim : bool
         Keep the user's own columns, units and declared levels, and only fill gaps.
+    reader : callable, optional
+        Makes the verbatim dataset from the raw table, `label`, `drop` and `task`, in place of the usual cleaning.
     """
     from ndse.datasets.cleaning import clean
     from ndse.datasets.preprocessing import prepare
@@ -73,13 +77,12 @@ def load_data(
             raw, name, origin = _named(source, other_names)
         else:
             raw, name, origin = _in_memory(source)
-        task = _task_for(raw, label, asked) or own_task
-        table = clean(
-            raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), task=task, verbatim=verbatim
-        )
-        title = raw.source
+        task, title = _task_for(raw, label, asked) or own_task, raw.source
+        read = reader or partial(clean, verbatim=verbatim)
+        table = read(raw, label=label, drop=[drop] if isinstance(drop, str) else drop or (), task=task)
         del raw
-        return Loaded(prepare(table, title, verbatim=verbatim), name, origin | {"label": table.full_schema.label})
+        origin |= {"label": table.full_schema.label if table.full_schema.has_label else False}
+        return Loaded(prepare(table, title, verbatim=verbatim), name, origin)
     except MemoryError:
         raise NdseError("The data does not fit in memory. Use a sample of its rows or columns.") from None
 

@@ -23,8 +23,11 @@ def read_written(path: Path, schema: Schema | None, task: Task) -> Dataset:
         *attributes, target = raw.columns
         if schema is None:
             schema = _schema(raw, task)
-        elif [column.name for column in raw.columns] != [*(column.name for column in schema.columns), schema.label]:
+        names = [column.name for column in schema.columns] + [schema.label] * schema.has_label
+        if [column.name for column in raw.columns] != names:
             raise ValueError("its columns are not the recorded ones")
+        if schema.form is not None:
+            return schema.form.read(raw.columns, schema, task)
         pairs = zip(attributes, schema.columns, strict=True)
         columns = [_values(attribute, column.levels) for attribute, column in pairs]
         y = _values(target, schema.classes or None)

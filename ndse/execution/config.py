@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 from ndse.core import registry
@@ -11,6 +12,7 @@ from ndse.core.errors import InputError, nearest_names
 from ndse.core.shape import Shape
 from ndse.datasets.reference import SCALES
 from ndse.execution.plugin import Plugin
+from ndse.tables.options import TableOptions
 from ndse.targets.features import DEFAULT_SETS, Features, task_of, written
 from ndse.targets.shape_inference import Constraints, plan_shape
 
@@ -18,6 +20,7 @@ DEFAULT_BUDGET = 10_000
 CONTEXT = ("shape", "target", "data", "extractor", "budget", "seed")
 """What a plugin's factory is offered besides the user's `options`."""
 
+_TABLE_OPTIONS = [one.name for one in fields(TableOptions)]
 _STORED_AS_GIVEN = ("budget", "scale", "rows", "columns", "class_weights", "label", "drop", "options", "time")
 
 
@@ -39,7 +42,7 @@ class SearchConfig:
     class_weights: Sequence[float] | None = None
     scale: str = "std"
     weights: Mapping[str, float] | None = None
-    label: str | None = None
+    label: Any = None
     drop: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
     unset: frozenset[str] = frozenset()
@@ -101,8 +104,8 @@ class SearchConfig:
     @property
     def reading(self) -> dict[str, Any]:
         """The keywords with which a target is read. Some plugins want its own columns, units and levels."""
-        verbatim = any(plugin.trait("verbatim_data", False) for plugin in (self.fitness, self.method))
-        return {"label": self.label, "drop": self.drop, "verbatim": verbatim, "task": self.task}
+        how = reading_of((self.method, self.fitness), self.options)
+        return {"label": self.label, "drop": self.drop, "task": self.task, **how}
 
     @property
     def has_model(self) -> bool:
@@ -142,6 +145,14 @@ class SearchConfig:
 OPTIONS = frozenset(one.name for one in fields(SearchConfig)) - {"options", "unset"}
 
 
+def reading_of(plugins: Sequence[Plugin], options: Mapping[str, Any]) -> dict[str, Any]:
+    """A plugin whose results show a real table's words has a `reader`, which hides the rare ones."""
+    readers = [reader for plugin in plugins if (reader := plugin.trait("reader"))]
+    verbatim = bool(readers) or any(plugin.trait("verbatim_data", False) for plugin in plugins)
+    table = TableOptions(**{name: options[name] for name in _TABLE_OPTIONS if options.get(name) is not None})
+    return {"verbatim": verbatim, "reader": partial(readers[0], options=table) if readers else None}
+
+
 def _shares(given: Mapping[str, Any]) -> tuple[float, ...] | None:
     weights = given.get("class_weights")
     try:
@@ -152,6 +163,7 @@ def _shares(given: Mapping[str, Any]) -> tuple[float, ...] | None:
 
 def _refuse_unknown(options: Mapping[str, Any], plugins: Sequence[Plugin]) -> None:
     known = sorted({name for plugin in plugins for name in plugin.parameters or ()} - set(CONTEXT))
+    known += _TABLE_OPTIONS if any(plugin.trait("reader") for plugin in plugins) else []
     for name in options:
         if name in known:
             continue

@@ -16,6 +16,7 @@ from ndse.learners.estimators import FailureLimit, name_of
 from ndse.learners.roc import areas, memberships
 from ndse.learners.terms import level_counts
 from ndse.learners.training import AdditiveLearner, make_learner
+from ndse.tables.reading import read_in_own_units
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ class Auroc:
     default_budget = 4_000
     default_rows = 10
     tasks = ("classification",)
-    verbatim_data = True
+    reader = staticmethod(read_in_own_units)
     report_layout = "distilled"
 
     def __init__(

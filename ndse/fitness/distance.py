@@ -45,6 +45,7 @@ class Distance:
             self._membership = (groups == np.unique(groups)[:, None]) * target.weights
 
     def __call__(self, dataset: Dataset) -> Score:
+        dataset = dataset.measurable()
         context = self._measure(dataset.X, dataset.y, **encoding_of(dataset))
         features = context.values
         residuals = self._target.residuals(features)

@@ -1,6 +1,6 @@
 """What a result's error does not say: how it depends on ties, what it missed, and how it compares."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,10 @@ from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.overlap import copied_share, duplicate_share
 from ndse.execution.job import Job
+from ndse.models.exposure import measure_exposure
+from ndse.models.model import Model
+from ndse.tables.form import Form
+from ndse.tables.real import RealTable
 from ndse.targets.features import extractor, measure, real_values, select
 
 OTHER_TREE_SEEDS = (1, 2, 3)
@@ -41,6 +45,26 @@ def assess_model(model: Any, fitness: Fitness, rows: int, seed: int, *, hurried:
     rng = np.random.default_rng([seed, _FRESH_DRAWS])
     scores = [fitness(model.draw(rows, rng)) for _ in range(1 if hurried else _FRESH_DRAWS)]
     return {"fresh_error": sum(score.cost if isinstance(score, Score) else score for score in scores) / len(scores)}
+
+
+def assess_twin(job: Job, model: Any, *, hurried: bool) -> dict[str, Any]:
+    """What each real column was taken for, the rules that are kept, and what the model gives away."""
+    real = job.data
+    if (
+        not isinstance(model, Model)
+        or not isinstance(real, RealTable)
+        or not isinstance(form := real.full_schema.form, Form)
+    ):
+        return {}
+    names = [column.name for column in (*real.full_schema.columns, real.label_column)]
+    exposure = None if hurried else measure_exposure(real, np.random.default_rng(job.seed))
+    return {
+        "kinds": {name: field.kind.description for name, field in zip(names, form.fields, strict=False)},
+        "rules": [] if model.rules is None else list(model.rules.words),
+        "min_count": real.holders.min_count,
+        "holders": len(real.holders),
+        "exposure": exposure and asdict(exposure),
+    }
 
 
 def assess_match(job: Job, dataset: Dataset, features: Floats, search: Search) -> dict[str, Any]:

@@ -11,24 +11,33 @@ from functools import cache
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from ndse.core.dataset import Column, Dataset, Schema
+from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError, NdseError
-from ndse.datasets.sources import read_written
 from ndse.io.folder import Folder, claim, sha256
 from ndse.io.writers import FORMATS, require_format, serialise
-
-if TYPE_CHECKING:
-    from ndse.generation.result import Result
 
 FORMAT = 1
 _LIBRARIES = ("ndse", "numpy", "numba", "scipy", "pandas", "scikit-learn", "pymfe", "deap")
 _HASH_KEYS = {"file": "sha256", "model": "model_sha256"}
 RESULT, _REPORT = "result.json", "report.html"
 _LISTED_FILE = re.compile(rf'"(dataset(?:-\d+)?\.(?:{"|".join(FORMATS)})|model(?:-\d+)?\.json)"')
+
+
+class Savable(Protocol):
+    """What is written of a result. `real` is the table that its report sets beside it, if any."""
+
+    @property
+    def dataset(self) -> Dataset: ...
+    @property
+    def record(self) -> dict[str, Any]: ...
+    @property
+    def model(self) -> Any: ...
+    @property
+    def real(self) -> Dataset | None: ...
 
 
 @contextmanager
@@ -56,14 +65,14 @@ class ResultFolder:
     def __init__(self, folder: Folder, format: str) -> None:
         self._folder, self._format = folder, format
         self._earlier = set(folder.owned)
-        self._written: dict[int, tuple[Result, dict[str, str]]] = {}
+        self._written: dict[int, tuple[Savable, dict[str, str]]] = {}
 
     def require_room(self, count: int, *, models: bool) -> None:
         """Refuse, before any search, to write so many datasets where other files have their names."""
         kinds = [("dataset", self._format), *([("model", "json")] if models else [])]
         self._folder.require_replaceable(_name(*kind, number) for number in range(count) for kind in kinds)
 
-    def write(self, results: Sequence["Result"], *, final: bool) -> None:
+    def write(self, results: Sequence[Savable], *, final: bool) -> None:
         """Commit the results' files with their record, and the final ones with their report."""
         if not results or (self._earlier and not final):
             return
@@ -79,7 +88,7 @@ class ResultFolder:
         self._folder.commit({**files, RESULT: json_bytes(document)}, remove=self._earlier)
         self._written = written
 
-    def finish(self, results: Sequence["Result"]) -> None:
+    def finish(self, results: Sequence[Savable]) -> None:
         """Write the final results. If a file is held open, they go into a new folder inside, and are not lost."""
         try:
             self.write(results, final=True)
@@ -92,7 +101,7 @@ class ResultFolder:
                 f"The finished result is in {aside.path} instead."
             ) from error
 
-    def _listing(self, number: int, result: "Result", files: dict[str, bytes]) -> dict[str, str]:
+    def _listing(self, number: int, result: Savable, files: dict[str, bytes]) -> dict[str, str]:
         """The names and hashes of a result's files. Those that are not written yet are added to `files`."""
         if number in self._written and self._written[number][0] is result:
             return self._written[number][1]
@@ -105,25 +114,7 @@ class ResultFolder:
         return listing
 
 
-def schema_record(schema: Schema) -> dict[str, Any]:
-    """What a file alone may not tell: each column's kind, and the order of levels and classes that gives the codes."""
-    columns = {one.name: one.kind if one.levels is None else list(one.levels) for one in schema.columns}
-    return {"columns": columns, "label": schema.label, "classes": list(schema.classes)}
-
-
-def read_dataset(folder: Path, entry: Mapping[str, Any]) -> Dataset:
-    """The dataset that a result's or a suite's entry describes, as it was before it was written."""
-    schema = None
-    if stated := entry.get("schema"):
-        columns = (
-            Column(name, tuple(kind) if isinstance(kind, list) else None, kind == "whole")
-            for name, kind in stated["columns"].items()
-        )
-        schema = Schema(tuple(columns), stated["label"], tuple(stated["classes"]))
-    return read_written(folder / entry["file"], schema, entry.get("task", "classification"))
-
-
-def model_file(result: "Result") -> bytes | None:
+def model_file(result: Savable) -> bytes | None:
     """The content of ``model.json``, if the result has a model."""
     return None if result.model is None else result.model.to_bytes()
 

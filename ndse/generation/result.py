@@ -14,8 +14,9 @@ from ndse.core.dataset import Dataset, Floats
 from ndse.core.errors import InputError
 from ndse.core.loop import Search
 from ndse.execution.job import Job
-from ndse.generation.assessment import assess_match, assess_model, assess_rows
-from ndse.generation.output import result_folder, schema_record
+from ndse.generation.assessment import assess_match, assess_model, assess_rows, assess_twin
+from ndse.generation.output import result_folder
+from ndse.generation.schemas import schema_record
 from ndse.targets.conventions import convention_of
 from ndse.targets.features import measure
 
@@ -90,8 +91,11 @@ class Result(DatasetView):
             best[evaluation - 1] = error
         return np.minimum.accumulate(best)
 
-    def sample(self, rows: int | None = None, *, seed: int = 0) -> pd.DataFrame:
-        """Fresh rows from the result's `model`, as `to_frame` gives them. By default as many as the dataset has."""
+    def sample(self, rows: int | None = None, *, seed: int | None = None) -> pd.DataFrame:
+        """Fresh rows from the result's `model`, as `to_frame` gives them. By default as many as the dataset has.
+
+        The same seed and size give the same rows. Without a seed, every call gives new ones.
+        """
         if self.model is None:
             raise InputError('This result has no model to draw from. Make one with `twin`, or `method="model"`.')
         return self.model.sample(rows, seed=seed)
@@ -158,6 +162,7 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
         record.update(assess_rows(job, measured))
         if model is not None:
             record.update(assess_model(model, fitness, len(measured.y), job.seed, hurried=status != "done"))
+            record.update(assess_twin(job, model, hurried=status != "done"))
         if hasattr(fitness, "summary"):
             record["summary"] = fitness.summary(measured)
     record["improvements"] = [[evaluation, float(cost)] for evaluation, cost in search.history]

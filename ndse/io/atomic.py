@@ -1,6 +1,5 @@
 """Writing files so that a reader never meets half of one."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +12,8 @@ from ndse.io.retrying import retrying
 _PAUSES = (0.02, 0.05, 0.1, 0.3)
 
 
-def write_atomically(path: Path, content: bytes) -> str:
-    """Write under a temporary name, then rename. Returns the content's SHA-256."""
+def write_atomically(path: Path, content: bytes | Callable[[IO[bytes]], object]) -> None:
+    """Write under a temporary name, then rename."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         with naming(path):
@@ -22,7 +21,6 @@ def write_atomically(path: Path, content: bytes) -> str:
             move(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
-    return hashlib.sha256(content).hexdigest()
 
 
 def move(source: Path, path: Path) -> None:

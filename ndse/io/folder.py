@@ -11,12 +11,12 @@ import os
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import takewhile
 from pathlib import Path
 from typing import IO, Any
 
 from ndse.core.errors import InputError
 from ndse.io.atomic import move, naming, write_atomically, write_durably
+from ndse.io.locks import locked
 
 Content = bytes | Path | Callable[[IO[bytes]], object]
 """A file's bytes, a file that has them, or a function that writes them."""
@@ -31,29 +31,8 @@ def claim(path: Path, *, inputs: Iterable[Any] = (), instead: str = _ELSEWHERE) 
 
     Those of `inputs` that name a file or a folder are safe from the run. A new folder that stays empty is removed.
     """
-    from filelock import FileLock, Timeout
-
-    # The system releases the lock when its process ends, so a kill leaves nothing to clear by hand.
-    lock, made = FileLock(path / _LOCK, timeout=0), []
-    try:
-        made = list(takewhile(lambda folder: not folder.exists(), [path, *path.parents]))
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another process is writing into {path}. Wait for it, or {instead}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write into the folder {path}: {error.strerror}. {instead.capitalize()}.") from error
-    try:
+    with locked(path / _LOCK, path, instead):
         yield Folder(path, inputs, instead)
-    finally:
-        # Deleted while held, so that it is never another's. This needs filelock 3.29.5, which takes no lock on a
-        # deleted file and deletes none itself. On Windows it fails, and releasing the lock does it.
-        with suppress(OSError):
-            (path / _LOCK).unlink()
-        lock.release()
-        with suppress(OSError):
-            for folder in made:
-                folder.rmdir()
 
 
 class Folder:

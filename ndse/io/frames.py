@@ -14,6 +14,7 @@ import pyarrow as pa
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.io.cells import spell
+from ndse.io.dtypes import Dtype
 from ndse.io.limits import check_bytes, check_shape
 from ndse.io.raw import RawColumn, RawTable, listing
 
@@ -96,8 +97,18 @@ def read_parquet(path: Path, source: str) -> RawTable:
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{source} is a damaged Parquet file ({error}). Copy or save it again.") from error
     table = from_frame(frame, source, _declared_label(schema))
-    columns = [replace(c, levels=None) if c.name in words else c for c in table.columns]
+    usual = schema.empty_table().to_pandas().dtypes
+    columns = [_in_parquet(one, schema, usual) if one.name in schema.names else one for one in table.columns]
+    columns = [replace(c, levels=None) if c.name in words else c for c in columns]
     return RawTable(source, columns, labels=table.labels)
+
+
+def _in_parquet(column: RawColumn, schema: pa.Schema, usual: pd.Series) -> RawColumn:
+    """With the type that it has in the file, and not the one in which it was read."""
+    if column.dtype is None or column.name not in usual or schema.names.count(column.name) > 1:
+        return column
+    arrow, has_gaps = schema.field(column.name).type, column.cells.is_null(nan_is_null=True).true_count > 0
+    return replace(column, dtype=column.dtype.in_parquet(arrow, usual[column.name], has_gaps=has_gaps))
 
 
 def _declared_label(schema: pa.Schema) -> tuple[str, ...]:
@@ -133,10 +144,14 @@ def _array(values: Any) -> Any:
 
 
 def _column(source: str, name: str, values: pd.Series) -> RawColumn:
-    if values.dtype == object and pd.api.types.infer_dtype(values) == "boolean":
-        values = values.astype("boolean")
     if isinstance(values.dtype, pd.SparseDtype):
         values = values.sparse.to_dense()
+    return replace(_cells(source, name, values), dtype=Dtype.of(values))
+
+
+def _cells(source: str, name: str, values: pd.Series) -> RawColumn:
+    if values.dtype == object and pd.api.types.infer_dtype(values) == "boolean":
+        values = values.astype("boolean")
     if values.dtype.kind == "c":
         raise InputError(f"{source}: column {name!r} holds complex numbers. Give their parts as two columns.")
     if values.dtype.kind == "b":
@@ -148,7 +163,7 @@ def _column(source: str, name: str, values: pd.Series) -> RawColumn:
     if values.dtype.kind == "f":
         return RawColumn(name, pa.array(values.to_numpy(np.float64, na_value=np.nan)))
     if values.dtype.kind == "m":
-        return _column(source, name, values.dt.total_seconds())
+        return _cells(source, name, values.dt.total_seconds())
     declared = isinstance(values.dtype, pd.CategoricalDtype)
     try:
         codes, distinct = (values.cat.codes.to_numpy(), values.cat.categories) if declared else values.factorize()

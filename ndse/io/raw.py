@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ndse.core.dataset import Floats, Ints, Task
+from ndse.io.dtypes import Dtype
 from ndse.io.limits import check_shape
 
 SILENT = logging.Logger("silent", logging.CRITICAL)
@@ -23,6 +24,7 @@ class RawColumn:
 
     `levels` are the values that the source declares for a nominal column. They are never taken for gaps.
     `typed` marks text from a source that has other types too, and so means it as text.
+    `dtype` is the column's type in a DataFrame or a Parquet file.
     """
 
     name: str
@@ -30,6 +32,7 @@ class RawColumn:
     levels: tuple[str, ...] | None = None
     typed: bool = False
     date_format: str | None = None
+    dtype: Dtype | None = None
 
     @property
     def is_exact(self) -> bool:

@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-from ndse.core.dataset import Column, Dataset, Floats
+import numpy as np
+
+from ndse.core.dataset import Dataset, TextColumn
 from ndse.core.errors import InputError
 from ndse.io.cells import spell, spreadsheet_text
 
 FORMATS = ("csv", "arff", "parquet")
 
+_WORDS = ("nominal", "text")
 _ARFF_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
@@ -43,17 +46,22 @@ def write_chunks(chunks: Iterable[Dataset], file: IO[bytes], format: str) -> Non
     {"csv": _csv, "arff": _arff, "parquet": _parquet}[format](first, chain([first], chunks), file)
 
 
-def _columns(dataset: Dataset) -> Iterator[tuple[Column, Floats]]:
-    """The attributes, and then the label as one more column."""
-    yield from dataset.attributes()
-    yield dataset.label_column, dataset.y
+def _columns(dataset: Dataset, *, units: bool) -> Iterator[TextColumn]:
+    """The attributes, and then the label as one more column. With `units`, a twin's numbers have their source's."""
+    if (form := dataset.full_schema.form) is not None:
+        yield from form.text_columns(dataset, units=units)
+        return
+    for column, values in (*dataset.attributes(), (dataset.label_column, dataset.y)):
+        levels = column.levels
+        cells = [None if math.isnan(v) else levels[int(v)] if levels else _number(v) for v in values.tolist()]
+        yield TextColumn(column.name, column.kind, column.categories, cells)
 
 
-def _rows(dataset: Dataset, protect: Callable[[str], str], gap: str) -> bytes:
+def _rows(columns: Iterable[TextColumn], protect: Callable[[str], str], gap: str | None = None) -> bytes:
     texts = []
-    for column, values in _columns(dataset):
-        words = [protect(level) for level in column.levels or ()]
-        texts.append([gap if math.isnan(v) else words[int(v)] if words else _number(v) for v in values.tolist()])
+    for column in columns:
+        words = {word: protect(word) for word in set(column.cells) if word} if column.kind in _WORDS else {}
+        texts.append([gap or column.gap if cell is None else words.get(cell, cell) for cell in column.cells])
     return "".join(",".join(row) + "\n" for row in zip(*texts, strict=True)).encode()
 
 
@@ -63,8 +71,10 @@ def _number(value: float) -> str:
 
 
 def _csv(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
-    file.write(",".join(_csv_word(column.name) for column, _ in _columns(first)).encode() + b"\n")
-    file.writelines(_rows(chunk, _csv_word, "") for chunk in chunks)
+    file.write(
+        ",".join(_csv_word(column.name) for column in _columns(first.take(np.arange(1)), units=False)).encode() + b"\n"
+    )
+    file.writelines(_rows(_columns(chunk, units=True), _csv_word) for chunk in chunks)
 
 
 def _csv_word(word: str) -> str:
@@ -75,14 +85,14 @@ def _csv_word(word: str) -> str:
 
 def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
     lines = ["@relation ndse", ""]
-    for column, _ in _columns(first):
+    for column in _columns(first, units=False):
         levels = ",".join(map(arff_word, column.categories))
-        kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}"}[column.kind]
+        kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}", "text": "string"}[column.kind]
         # SciPy knows only single quotes around a name. It and liac-arff read up to the last quote that a space follows.
         quote = '"' if "' " in kind else "'"
         lines.append(f"@attribute {arff_word(column.name, quote)} {kind}")
     file.write("\n".join([*lines, "", "@data", ""]).encode())
-    file.writelines(_rows(chunk, arff_word, "?") for chunk in chunks)
+    file.writelines(_rows(_columns(chunk, units=False), arff_word, "?") for chunk in chunks)
 
 
 def arff_word(word: str, quote: str = '"') -> str:
@@ -96,11 +106,15 @@ def _parquet(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    # Types that can hold gaps, even if only a later chunk has some.
-    frame = first.to_frame()
-    frame = frame.astype({column.name: "Int64" for column, _ in first.attributes() if column.whole})
+    frame, schema = first.to_frame(), first.full_schema
+    if schema.form is None:
+        # Types that can hold gaps, even if only a later chunk has some.
+        frame = frame.astype({column.name: "Int64" for column, _ in first.attributes() if column.whole})
     types = pa.Schema.from_pandas(frame, preserve_index=False)
-    types = types.with_metadata(types.metadata | {b"ndse.label": first.full_schema.label.encode()})
+    for place, own in enumerate(schema.form.arrow_types() if schema.form else ()):
+        types = types if own is None else types.set(place, types.field(place).with_type(own))
+    if schema.has_label:
+        types = types.with_metadata(types.metadata | {b"ndse.label": schema.label.encode()})
     with pq.ParquetWriter(file, types) as writer:
         for chunk in chunks:
             writer.write_table(pa.Table.from_pandas(chunk.to_frame(), types, preserve_index=False, nthreads=1))

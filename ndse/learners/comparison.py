@@ -29,7 +29,7 @@ def compare(learner: TableLearner, evolved: Dataset, training: Dataset, held_out
     }
     details: dict[str, Any] = {
         "model": explain(model, evolved, training),
-        "boundary": boundary(model, training, rng),
+        "boundary": boundary(model, training),
     }
     if len(np.unique(held_out.y)) > 1:
         counts = np.minimum(evolved.class_counts, training.class_counts)

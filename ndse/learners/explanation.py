@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ndse.core.dataset import Column, Dataset, Floats
+from ndse.core.dataset import Column, Dataset, Floats, Ints
 from ndse.learners.naive_bayes import VARIANCE_FLOOR
 from ndse.learners.terms import level_counts
 from ndse.learners.training import AdditiveModel, GeneralModel, TrainedModel, predicted_classes
-
-_GRID = 80
-_MOST_POINTS = 400
+from ndse.tables.density import CELLS, centres, density
+from ndse.tables.real import RealTable
 
 
 def explain(model: TrainedModel, evolved: Dataset, training: Dataset) -> dict[str, Any]:
@@ -36,29 +35,33 @@ def explain(model: TrainedModel, evolved: Dataset, training: Dataset) -> dict[st
     return {"kind": "other", "text": repr(classifier).splitlines()}
 
 
-def boundary(model: TrainedModel, training: Dataset, rng: np.random.Generator) -> dict[str, Any] | None:
-    """For two columns: the model's class on a grid over the real ranges, and a sample of real rows."""
+def boundary(model: TrainedModel, training: Dataset) -> dict[str, Any] | None:
+    """For two columns: on a grid over the real ranges, the model's class and how dense each real class is."""
     if training.X.shape[1] != 2:
         return None
-    across, up = (
-        np.arange(levels, dtype=float) if levels else _padded_range(values)
-        for values, levels in zip(training.X.T, level_counts(training), strict=True)
-    )
+    real = RealTable.of(training)
+    limits = np.array(list(map(_padded, *real.ranges().T, level_counts(real))))
+    across, up = centres(limits)
     grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    classes = predicted_classes(model, grid).reshape(len(up), len(across))
-    rows = np.sort(rng.permutation(len(training.y))[:_MOST_POINTS])
+    classes = predicted_classes(model, np.where(level_counts(real) > 0, grid.round(), grid)).reshape(CELLS, CELLS)
+    densities = (
+        density(real.X[real.y == code], real.holders.take(real.y == code), limits) for code in np.unique(real.y)
+    )
     return {
         "across": across.tolist(),
         "up": up.tolist(),
-        "classes": [" ".join(map(str, line)) for line in classes.tolist()],
-        "points": training.X[rows].T.tolist(),
-        "labels": training.y[rows].tolist(),
+        "classes": _lines(classes),
+        "densities": [_lines(heights.searchsorted(near)) for near, heights in densities],
     }
 
 
-def _padded_range(values: Floats) -> Floats:
-    margin = 0.04 * (np.ptp(values) or max(abs(values[0]), 1))
-    return np.linspace(values.min() - margin, values.max() + margin, _GRID)
+def _padded(low: float, high: float, levels: int) -> tuple[float, float]:
+    margin = 0.04 * (high - low or max(abs(low), 1))
+    return (-0.5, levels - 0.5) if levels else (low - margin, high + margin)
+
+
+def _lines(grid: Ints) -> list[str]:
+    return [" ".join(map(str, line)) for line in grid.tolist()]
 
 
 def _term_names(columns: tuple[Column, ...]) -> list[str]:

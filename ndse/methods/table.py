@@ -12,6 +12,8 @@ from ndse.core.dataset import Column, Dataset, Floats, Ints
 from ndse.core.errors import InputError
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
+from ndse.tables.reading import read_in_own_units
+from ndse.tables.real import RealTable
 
 _log = logging.getLogger(__name__)
 
@@ -24,7 +26,7 @@ class UnrolledTable:
     Parameters
     ----------
     data : Dataset
-        The real rows, which give the columns, their ranges and their levels.
+        The real rows, which give the columns, their levels and their ranges, less any extremes of a few rows.
     shape : Shape
     whole_numbers : bool
         Whether a numeric column that holds only whole numbers keeps to them.
@@ -33,6 +35,7 @@ class UnrolledTable:
     """
 
     default_optimizer = "de"
+    reader = staticmethod(read_in_own_units)
 
     def __init__(
         self, shape: Shape, data: Dataset | None = None, *, whole_numbers: bool = True, start: str = "uniform"
@@ -60,10 +63,7 @@ class UnrolledTable:
         if data.schema is not None:
             discrete |= [column.levels is not None for column in data.schema.columns]
         self._discrete = np.tile(discrete, shape.rows)
-        self._low, self._high = (
-            np.tile(data.X.min(axis=0), shape.rows),
-            np.tile(data.X.max(axis=0), shape.rows),
-        )
+        self._low, self._high = np.tile(RealTable.of(data).ranges().T, shape.rows)
         # Half a step on each side makes the end levels as likely as the others.
         self._lowest_draw = self._low - self._discrete / 2
         self._draw_span = self._high - self._low + self._discrete

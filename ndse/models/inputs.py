@@ -20,6 +20,9 @@ class Cells:
     values: Floats
     gaps: Flags
 
+    def take(self, rows: Ints) -> "Cells":
+        return Cells(self.groups[rows], self.scores.take(rows, 1), self.values.take(rows, 1), self.gaps.take(rows, 1))
+
 
 @dataclass(frozen=True, eq=False)
 class Inputs:

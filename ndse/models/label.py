@@ -38,6 +38,12 @@ class Label:
     groups: Floats
     noise: float
 
+    @classmethod
+    def none(cls, groups: int) -> "Label":
+        """That of a table in which all rows have one class."""
+        nothing = np.zeros((0, 0)), np.zeros(0), np.zeros((0, 1))
+        return cls(Inputs.of([]), np.zeros((0, 1)), *nothing, Trees.none(1), np.zeros((groups, 1)), 1.0)
+
     def draw(self, cells: Cells, rng: np.random.Generator) -> Floats:
         """The outputs, (rows, outputs)."""
         inputs = self.inputs.read(cells)

@@ -28,12 +28,15 @@ class Marginals:
     scores, values : ndarray, (knots,)
     decimals : ndarray, (columns,)
         Values between point masses are rounded to this many places.
+    strides : ndarray, (columns, 2), optional
+        They are then rounded to every so many units of the last place, counted from the second number.
     """
 
     starts: Ints
     scores: Floats
     values: Floats
     decimals: Ints
+    strides: Ints | None = None
 
     @classmethod
     def of(cls, knots: Sequence[Knots], decimals: Sequence[int] | Ints) -> "Marginals":
@@ -50,7 +53,15 @@ class Marginals:
 
         All scores within a point mass become one, so that nothing can depend on what the table does not show.
         """
-        return _look_up(self.starts[first:], self.scores, self.values, self.decimals[first:], scores)
+        strides = np.zeros((0, 2), np.int64) if self.strides is None else self.strides[first:]
+        return _look_up(self.starts[first:], self.scores, self.values, self.decimals[first:], strides, scores)
+
+    def scores_of(self, column: int, values: Floats) -> Floats:
+        """The scores that `at` gives with these values of a column."""
+        scores, heights = self.knots(column)
+        first, after = heights.searchsorted(values), heights.searchsorted(values, "right")
+        at_knots = (scores[np.minimum(first, len(scores) - 1)] + scores[after - 1]) / 2
+        return self.at(np.where(after > first, at_knots, np.interp(values, heights, scores))[None], column)[1][0]
 
 
 def point_masses(values: NDArray[Any], shares: NDArray[Any]) -> Knots:
@@ -76,14 +87,17 @@ def stratified(scores: Floats, rng: np.random.Generator) -> Floats:
 def rounded(values: Floats, decimals: int) -> Floats:
     """Unlike NumPy's rounding, this leaves huge values finite."""
     scale = 10.0 ** float(decimals)
-    return np.array([_round(value, scale) for value in values])
+    return np.array([_round(value, scale, 1, 0) for value in values])
 
 
 @kernel
-def _look_up(starts: Ints, knots: Floats, heights: Floats, decimals: Ints, scores: Floats) -> tuple[Floats, Floats]:
+def _look_up(
+    starts: Ints, knots: Floats, heights: Floats, decimals: Ints, strides: Ints, scores: Floats
+) -> tuple[Floats, Floats]:
     values, shown = np.empty(scores.shape), np.empty(scores.shape)
     for column in range(len(scores)):
         first, last, scale = starts[column], starts[column + 1] - 1, 10.0 ** float(decimals[column])
+        stride, origin = (strides[column, 0], strides[column, 1]) if len(strides) else (1, 0)
         for row in range(scores.shape[1]):
             score = min(max(scores[column, row], knots[first]), knots[last])
             left = _segment(knots, first, last, score)
@@ -93,13 +107,15 @@ def _look_up(starts: Ints, knots: Floats, heights: Floats, decimals: Ints, score
             else:
                 along = (score - low) / (high - low)
                 value = (1 - along) * heights[left] + along * heights[left + 1]
-                values[column, row], shown[column, row] = _round(value, scale), score
+                values[column, row], shown[column, row] = _round(value, scale, stride, origin), score
     return values, shown
 
 
 @lean_kernel
-def _round(value: float, scale: float) -> float:
-    return np.rint(value * scale) / scale + 0.0 if abs(value * scale) < 2.0**53 else value
+def _round(value: float, scale: float, stride: int, origin: int) -> float:
+    if not abs(value * scale) < 2.0**53:
+        return value
+    return (np.rint((value * scale - origin) / stride) * stride + origin) / scale + 0.0
 
 
 @lean_kernel

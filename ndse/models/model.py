@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,9 +19,12 @@ from ndse.models.encoding import document_bytes
 from ndse.models.inputs import Cells
 from ndse.models.label import Label, assign_classes
 from ndse.models.marginals import Marginals, stratified
+from ndse.models.rules import Rules, Stage
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MAX_SAMPLED_ROWS = 100_000_000
 
 # Rows are ranked within a block, so a very small one would weaken every dependence.
 _SMALLEST_BLOCK = 256
@@ -55,6 +59,8 @@ class Model:
         by moving the boundary, which would break a label that follows strict rules.
     balance : Balance or None
         What a draw of exactly `rows` rows is held to. With None, or at another size, rows are left as they fall.
+    rules : Rules or None
+        What every row keeps to. They may add hidden columns, which come after the schema's in every array.
     """
 
     schema: Schema
@@ -69,25 +75,27 @@ class Model:
     chain: tuple[Conditional, ...] = ()
     spare: float = 0.0
     balance: Balance | None = None
+    rules: Rules | None = None
 
     @property
     def task(self) -> Task:
         return "classification" if len(self.class_shares) else "regression"
 
-    def sample(self, rows: int | None = None, *, seed: int = 0) -> "pd.DataFrame":
+    def sample(self, rows: int | None = None, *, seed: int | None = None) -> "pd.DataFrame":
         """Fresh rows, with the table's names, kinds, levels and gaps, and the label last.
 
         Parameters
         ----------
         rows : int, optional
             By default as many as the table has.
-        seed : int
-            The same seed gives the same rows.
+        seed : int, optional
+            The same seed and size give the same rows, and another of either gives others. Without a seed, every call
+            gives new ones.
         """
         if isinstance(rows, int | np.integer) and int(rows) * len(self.gap_shares) > MAX_CELLS:
             raise InputError(
                 f"{rows:,} rows are past the limit of {MAX_CELLS:,} cells in memory. "
-                "`ndse sample` writes any number to a file."
+                "`ndse sample` writes more to a file."
             )
         return stacked(list(self.blocks(rows, seed=seed))).to_frame()
 
@@ -95,12 +103,15 @@ class Model:
         """The content of ``model.json``, which `load_model` reads."""
         return document_bytes(self)
 
-    def blocks(self, rows: int | None = None, *, seed: int = 0) -> Iterator[Dataset]:
+    def blocks(self, rows: int | None = None, *, seed: int | None = None) -> Iterator[Dataset]:
         """The rows of `sample`, as datasets that each take little memory."""
         rows = self.rows if rows is None else rows
         require_whole("rows", rows, minimum=1)
-        require_whole("seed", seed, minimum=0)
-        return self._blocks(int(rows), np.random.default_rng(seed))
+        if rows > MAX_SAMPLED_ROWS:
+            raise InputError(f"{rows:,} rows are past the limit of {MAX_SAMPLED_ROWS:,}. Ask for fewer with `rows=`.")
+        if seed is not None:
+            require_whole("seed", seed, minimum=0)
+        return self._blocks(int(rows), np.random.default_rng(None if seed is None else [int(seed), int(rows)]))
 
     def draw(self, rows: int, rng: np.random.Generator) -> Dataset:
         """One stratified block: classes, gaps and the copula's columns have their shares as nearly as rows allow."""
@@ -112,6 +123,16 @@ class Model:
         return self.balance if rows == self.rows else None
 
     def _draw_plainly(self, rows: int, rng: np.random.Generator) -> Dataset:
+        table, gaps = self._draw_table(rows, rng)
+        if self.rules is not None:
+            draw = partial(self._draw_table, rng=rng)
+            self.rules.mend(table, gaps, draw, self.marginals, has_classes=self.task == "classification")
+        shown = slice(len(self.schema.columns))
+        X, gaps = np.ascontiguousarray(table[shown].T), np.ascontiguousarray(gaps[shown].T)
+        return _with_any_gaps(Dataset(X, table[-1], self.schema, task=self.task), gaps)
+
+    def _draw_table(self, rows: int, rng: np.random.Generator) -> tuple[Floats, Flags]:
+        """The values, (columns and then the label, rows), and the columns' gaps. A few rows may break a rule."""
         ranked = max(rows, min(self.rows, _SMALLEST_BLOCK))
         cells = self.draw_cells(ranked + math.ceil(ranked * self.spare), rng)
         outputs = self.label.draw(cells, rng)
@@ -120,10 +141,11 @@ class Model:
             y = self.marginals.at(stratified(outputs.T, rng), len(self.gap_shares))[0][0, kept]
         else:
             quotas = _counts(self.class_shares, rows, rng)
+            outputs = outputs if self.rules is None else self.rules.barring(outputs, cells)
             y = assign_classes(outputs, quotas + _counts(self.class_shares, ranked - rows, rng))
             kept = _within_quotas(y, quotas, rng)
             y = y[kept]
-        return _with_any_gaps(Dataset(cells.values.T[kept], y, self.schema, task=self.task), cells.gaps.T[kept])
+        return np.vstack([cells.values[:, kept], y]), cells.gaps[:, kept]
 
     def draw_cells(self, rows: int, rng: np.random.Generator) -> Cells:
         """Rows without their labels."""
@@ -131,34 +153,40 @@ class Model:
         groups = rng.permutation(np.repeat(np.arange(len(self.group_shares)), _counts(self.group_shares, rows, rng)))
         cells = Cells(groups, np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_))
         self._draw_gaps(cells, rng)
-        scores = np.zeros(shape)
+        scores, stages = np.zeros(shape), {stage.column: stage for stage in self.rules.stages} if self.rules else {}
         for link in self.chain:
-            at = slice(link.column, link.column + 1)
-            scores[at] = link.draw(cells, rng)
-            cells.values[at], cells.scores[at] = self.marginals.at(scores[at], link.column)
+            scores[link.column] = stages.get(link.column, Stage(link.column)).draw(link, cells, self.marginals, rng)
         if len(moved := self.copula.columns):
             scores[moved] = stratified(scores[moved] + self.copula.draw(groups, rng), rng)
             self.copula.repeat(scores, groups)
-            cells.values[:], cells.scores[:] = self.marginals.at(scores)
+            values, shown = self.marginals.at(scores)
+            # A computed column has no score of its own to look up.
+            changed = slice(None) if self.rules is None else moved
+            cells.values[changed], cells.scores[changed] = values[changed], shown[changed]
         return cells
 
     def _draw_gaps(self, cells: Cells, rng: np.random.Generator) -> None:
         rows, links = len(cells.groups), {link.column: link for link in self.gap_chain}
+        together = {at: list(shared) for shared in (self.rules.shared_gaps if self.rules else ()) for at in shared}
         # One rounding for all columns keeps together the gaps that always come together.
         counts = np.minimum(self.gap_shares * rows + rng.random(), rows).astype(np.int64)
         for column in [*links, *(column for column in np.flatnonzero(counts).tolist() if column not in links)]:
-            odds = rng.logistic(size=rows) + (links[column].log_odds(cells) if column in links else 0)
-            cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
+            if not cells.gaps[column].any():
+                odds = rng.logistic(size=rows) + (links[column].log_odds(cells) if column in links else 0)
+                cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
+                cells.gaps[together.get(column, [])] = cells.gaps[column]
 
     def _blocks(self, rows: int, rng: np.random.Generator) -> Iterator[Dataset]:
         longest = max(min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.gap_shares)), _SMALLEST_BLOCK)
         balance = self._balance_at(rows)
         count = 1 if balance else math.ceil(rows / longest)
         owed = _counts(self.class_shares, rows, rng) if self.task == "classification" else np.zeros(0, np.int64)
+        seed, start = int(rng.integers(2**63)) if self.schema.form else 0, 0
         for index in range(count):
             block = replace(self, class_shares=owed.astype(np.float64), balance=balance).draw(
                 rows // count + (index < rows % count), rng
             )
+            block, start = numbered(block, seed, start, rows), start + len(block.y)
             if self.task == "classification":
                 owed = owed - np.bincount(block.y, minlength=len(owed))
             yield block
@@ -175,6 +203,13 @@ def stacked(blocks: list[Dataset]) -> Dataset:
     X, y = np.vstack([block.X for block in blocks]), np.concatenate([block.y for block in blocks])
     gaps = np.vstack([np.zeros(block.X.shape, np.bool_) if block.gaps is None else block.gaps for block in blocks])
     return _with_any_gaps(Dataset(X, y, blocks[0].schema, task=blocks[0].task), gaps)
+
+
+def numbered(block: Dataset, seed: int, start: int, total: int) -> Dataset:
+    """As the rows from `start` on of a sample, which decides their ids and made-up texts."""
+    if block.schema is None or block.schema.form is None:
+        return block
+    return replace(block, schema=replace(block.schema, form=block.schema.form.numbered(seed, start, total)))
 
 
 def _with_any_gaps(dataset: Dataset, gaps: Flags) -> Dataset:

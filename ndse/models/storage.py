@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from ndse.core.errors import InputError
-from ndse.models.encoding import FORMAT, checksum, decoded
+from ndse.models.encoding import FORMATS, checksum, decoded
 from ndse.models.model import Model
 from ndse.models.validity import check_model
 
@@ -21,7 +21,7 @@ def load_model(path: str | PathLike[str]) -> Model:
     Returns
     -------
     Model
-        Its ``sample(rows, seed=0)`` draws fresh rows as a DataFrame.
+        Its ``sample(rows, seed=None)`` draws fresh rows as a DataFrame.
 
     Examples
     --------
@@ -53,7 +53,7 @@ def _parse(content: bytes, file: Path) -> Model:
         document = json.loads(content)
         if not isinstance(document, dict) or not {"format", "model"} <= document.keys():
             raise ValueError("it holds no model")
-        if document["format"] == FORMAT:
+        if document["format"] in FORMATS:
             if document.get("sha256") != checksum(document["model"]):
                 raise ValueError("its content does not match its checksum")
             model: Model = decoded(Model, document["model"])
@@ -63,4 +63,6 @@ def _parse(content: bytes, file: Path) -> Model:
         raise InputError(
             f"{file} is damaged or is not a model's file: {error}. Restore it, or make the model again."
         ) from error
-    raise InputError(f"{file} has format {document['format']!r}, and this ndse reads format {FORMAT}. Upgrade ndse.")
+    raise InputError(
+        f"{file} has format {document['format']!r}, and this ndse reads up to {FORMATS[-1]}. Upgrade ndse."
+    )

@@ -5,18 +5,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Schema
 from ndse.models.balance import MOST_TRIES, Balance, balanceable
 from ndse.models.chain import RESIDUAL_QUANTILES, Conditional
 from ndse.models.copula import Copula
 from ndse.models.inputs import GROUP, ONE, Inputs
 from ndse.models.model import Model
+from ndse.models.rules import Rules
 from ndse.models.trees import LEAF, Trees
+from ndse.tables.form import Form
+from ndse.tables.rules import Exclusion
+from ndse.tables.rules.evidence import LABEL
 
 
 def check_model(model: Model) -> None:
     """Raise a ValueError that names the first part that is wrong."""
-    columns, groups, classes = len(model.schema.columns), len(model.group_shares), len(model.schema.classes)
+    columns = len(model.schema.columns) + (0 if model.rules is None else model.rules.hidden)
+    groups, classes = len(model.group_shares), len(model.schema.classes)
     _require(model.rows > 0 and columns > 0 and 0 <= model.spare <= 1, "size")
     _require(_are_shares(model.group_shares, groups), "group shares")
     _require(_are_shares(model.class_shares, classes) if classes else model.class_shares.size == 0, "class shares")
@@ -30,6 +35,27 @@ def check_model(model: Model) -> None:
         _check_conditional(link, columns, groups)
     if model.balance is not None:
         _check_balance(model.balance)
+    if model.rules is not None:
+        _check_rules(model.rules, columns, classes)
+    if isinstance(form := model.schema.form, Form):
+        _check_form(form, model.schema)
+
+
+def _check_rules(rules: Rules, columns: int, classes: int) -> None:
+    _require(rules.hidden >= 0 and rules.stages and rules.stages[-1].column == LABEL, "rules")
+    _require(all(0 <= at < columns for shared in rules.shared_gaps for at in shared), "rules")
+    for stage in rules.stages:
+        least = LABEL if stage.column == LABEL else 0
+        for rule in (*stage.derivations, *stage.checks):
+            _require(all(least <= at < columns for at in rule.columns), "rules")
+            _require(not isinstance(rule, Exclusion) or (rule.classes.size and rule.classes.max() < classes), "rules")
+
+
+def _check_form(form: Form, schema: Schema) -> None:
+    levels = [column.levels for column in schema.columns] + [schema.classes or None] * form.has_label
+    _require(len(form.fields) == len(levels), "form")
+    for field, its_levels in zip(form.fields, levels, strict=True):
+        _require(len(getattr(field.kind, "words", ())) == len(its_levels or ()), "form")
 
 
 def _check_balance(balance: Balance) -> None:
@@ -40,11 +66,13 @@ def _check_balance(balance: Balance) -> None:
 
 
 def _check_marginals(model: Model) -> None:
-    marginals, count = model.marginals, len(model.schema.columns) + (model.task == "regression")
+    marginals, count = model.marginals, len(model.gap_shares) + (model.task == "regression")
     starts = marginals.starts
     _require(starts.shape == (count + 1,) and starts[0] == 0 and np.diff(starts).min() >= 2, "marginals")
     _require(marginals.scores.shape == marginals.values.shape == (starts[-1],), "marginals")
     _require(marginals.decimals.shape == (count,) and _within(marginals.decimals, 0, np.inf), "marginals")
+    if marginals.strides is not None:
+        _require(marginals.strides.shape == (count, 2) and _within(marginals.strides[:, 0], 1, np.inf), "marginals")
     for index, column in enumerate(model.schema.columns):
         if column.levels is not None:
             _require(_within(marginals.knots(index)[1], 0, len(column.levels) - 1), f"column {column.name!r}")

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from scipy.ndimage import gaussian_filter
 
 from ndse.core.dataset import Dataset, Schema
 from ndse.report import text
@@ -32,7 +33,7 @@ def render_distilled(entries: Sequence[Record], datasets: Sequence[Dataset]) -> 
         share=share,
         comparison=comparison_rows(first),
         headings=[schema.label, *(column.name for column in schema.columns[:_MOST_COLUMNS])],
-        rows=_written_rows(dataset, schema),
+        rows=_written_rows(dataset),
         model=model,
         parameters=[[name, *map(_parameter, values)] for name, *values in model.get("rows", [])[:_MOST_PARAMETERS]],
         legend=[(_colour(code), label) for code, label in enumerate(schema.classes)],
@@ -45,16 +46,11 @@ def _colour(code: int) -> str:
     return PALETTE[code % len(PALETTE)]
 
 
-def _written_rows(dataset: Dataset, schema: Schema) -> list[list[str]]:
+def _written_rows(dataset: Dataset) -> list[list[str]]:
+    """With the class first."""
+    rows = dataset.to_frame().iloc[:_MOST_ROWS, [-1, *range(min(dataset.X.shape[1], _MOST_COLUMNS))]]
     return [
-        [
-            str(schema.classes[label]),
-            *(
-                column.levels[int(value)] if column.levels else text.number(value)
-                for column, value in zip(schema.columns[:_MOST_COLUMNS], row, strict=False)
-            ),
-        ]
-        for row, label in zip(dataset.X[:_MOST_ROWS].tolist(), dataset.y.tolist(), strict=False)
+        [text.number(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows.to_numpy(object)
     ]
 
 
@@ -70,7 +66,7 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
     regions = np.array([line.split() for line in boundary["classes"]], dtype=int)
     edges = []
     for centres in (boundary["across"], boundary["up"]):
-        half = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
+        half = (centres[1] - centres[0]) / 2
         edges += [centres[0] - half, centres[-1] + half]
     axes.imshow(
         regions,
@@ -82,17 +78,19 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
         aspect="auto",
         interpolation="nearest",
     )
-    real, evolved = np.array(boundary["points"], dtype=float), dataset.X.T.copy()
+    for colour, lines in zip(colours, boundary["densities"], strict=False):
+        if (heights := np.array([line.split() for line in lines], dtype=int)).any():
+            levels = np.arange(heights.max()) + 0.5
+            axes.contour(boundary["across"], boundary["up"], gaussian_filter(1.0 * heights, 1), levels, colors=[colour])
+    evolved = dataset.X.T.copy()
     rng = np.random.default_rng(0)
-    for column, axis, *points in zip(schema.columns, (axes.xaxis, axes.yaxis), real, evolved, strict=True):
+    for column, axis, values in zip(schema.columns, (axes.xaxis, axes.yaxis), evolved, strict=True):
         axis.set_label_text(short(column.name))
         axis.set_major_locator(MaxNLocator(5))
         if column.levels:
             ticks = range(0, len(column.levels), -(-len(column.levels) // _MOST_TICKS))
             axis.set_ticks(ticks, [short(column.levels[tick], 8) for tick in ticks])
-            for values in points:
-                values += rng.uniform(-0.3, 0.3, len(values))
-    axes.scatter(real[0], real[1], s=9, c=colours[boundary["labels"]], alpha=0.7, linewidths=0)
+            values += rng.uniform(-0.3, 0.3, len(values))
     axes.scatter(
         evolved[0],
         evolved[1],
@@ -103,4 +101,4 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
         clip_on=False,
         zorder=3,
     )
-    return "The class that the model gives each point, under the real rows and the evolved ones"
+    return "The class that the model gives each point, under the density of the real rows and the evolved ones"

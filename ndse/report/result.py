@@ -33,6 +33,8 @@ def render_result(entries: Sequence[Record], datasets: Sequence[Dataset], real: 
 
 def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset], real: Dataset | None) -> str:
     first, drawn = entries[0], entries[:_MOST_DRAWN]
+    # A plugin's model of real rows has no form, and nothing says which of their values may be shown.
+    real = real if "kinds" in first else None
     barred, place = _barred_features(first), _place_among_real(drawn)
     # Under another fitness, the error is not a distance and cannot be compared with one.
     is_distance = math.isclose(first.get("distance") or 0, first["error"]) and "distance" in first
@@ -56,7 +58,7 @@ def _render_match(entries: Sequence[Record], datasets: Sequence[Dataset], real: 
 def _view_twin(real: Dataset, twin: Dataset, record: Record) -> Any:
     from ndse.report.twin import view_twin
 
-    return view_twin(real, twin, record.get("measured_rows", record["rows"]))
+    return view_twin(real, twin, record)
 
 
 def _barred_features(record: Record) -> list[str]:

@@ -53,7 +53,21 @@ def size(record: Mapping[str, Any]) -> str:
     """The rows, columns and classes of a result's record."""
     rows, columns = counted(record["rows"], "row"), counted(record["columns"], "column")
     label = "a numeric label" if record.get("task") == "regression" else counted(record["classes"], "class")
-    return f"{rows}, {columns}, {label}"
+    has_label = (record.get("schema") or {}).get("form", {}).get("has_label", True)
+    return f"{rows}, {columns}, {label if has_label else 'no label'}"
+
+
+def exposure(measured: Mapping[str, float] | None) -> str:
+    """What a twin's model gives away, in a sentence."""
+    if measured is None:
+        return "not measured, as the search was cut short or the table is too small to halve."
+    nearer, margin = measured["nearer"], measured["margin"]
+    verdict = "more than" if nearer - 0.5 > margin else "within"
+    copies = " and ".join(percent(measured[f"copies_of_{half}"]) for half in ("seen", "unseen"))
+    return (
+        f"a model of half the real rows puts {nearer:.0%} of its own nearer to that half than to the other, which is "
+        f"{verdict} what chance gives (50% ± {margin:.0%}). It copies {copies} of its rows from the two halves."
+    )
 
 
 def effort(record: Mapping[str, Any]) -> str:

@@ -1,5 +1,7 @@
 """Each column's distribution in a real table and in its twin, as one figure."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -8,56 +10,64 @@ from matplotlib.patches import StepPatch
 from ndse.core.dataset import Column, Dataset, Floats, Ints
 from ndse.report import text
 from ndse.report.figures import ACCENT, FAINT, MUTED, WIDE, chart, set_frame, short
+from ndse.tables.kinds import Date, Duration, Kind
+from ndse.tables.real import RealTable
 
 _ACROSS, _ROW_HEIGHT, _BINS = 6, 1.15, 20
 # The end bins take the values beyond these quantiles, so that an outlier does not flatten the picture.
 _SHOWN_QUANTILES = 0.005, 0.995
 
+Binned = tuple[list[Ints], int, list[str]]
+"""The bin of each real value and of each of the twin's, the number of bins, and words for the first and the last."""
+
 
 @chart
-def distribution_chart(figure: Figure, pair: tuple[Dataset, Dataset], shown: Ints) -> str:
-    """The `shown` columns and the label, each in a unit square of one set of axes, which is quicker than a set each."""
-    schema = pair[0].full_schema
-    panels = [(schema.columns[index], [_known(table, index) for table in pair]) for index in shown]
-    panels.append((Column(schema.label, tuple(map(str, schema.classes)) or None), [1.0 * table.y for table in pair]))
-    down = -(-len(panels) // _ACROSS)
+def distribution_chart(figure: Figure, real: RealTable, twin: Dataset, kinds: Sequence[Kind], shown: Ints) -> str:
+    """The `shown` columns, each in a unit square of one set of axes, which is quicker than a set each.
+
+    The bins are chosen on the twin, and a real one that too few holders are in stays empty.
+    """
+    columns = [[*table.attributes(), (table.label_column, 1.0 * table.y)] for table in (real, twin)]
+    down = -(-len(shown) // _ACROSS)
     set_frame(figure, WIDE, _ROW_HEIGHT * down, left=0, right=0, bottom=0, top=0)
     axes = figure.subplots()
     axes.set(xlim=(0, _ACROSS), ylim=(0, down))
     axes.set_axis_off()
-    for number, (column, values) in enumerate(panels):
+    for number, index in enumerate(shown):
+        column, pair = columns[1][index][0], [table[index][1] for table in columns]
         left, bottom = number % _ACROSS, down - 1 - number // _ACROSS
         axes.text(left + 0.5, bottom + 0.86, short(column.name, 22), ha="center", fontsize=8)
-        gaps = [1 - len(known) / len(table.y) for known, table in zip(values, pair, strict=True)]
-        if any(gaps):
+        if any(gaps := [float(np.isnan(values).mean()) for values in pair]):
             remark = f"gaps {text.percent(gaps[0])}, twin {text.percent(gaps[1])}"
             axes.text(left + 0.5, bottom + 0.76, remark, ha="center", color=MUTED, fontsize=6.5)
-        if len(values[0]):
-            _draw_shares(axes, left, bottom, *(_of_levels if column.levels else _of_numbers)(column, *values))
+        if max(gaps) < 1:
+            known = [values[~np.isnan(values)] for values in pair]
+            bins, count, ends = _of_levels(column, known) if column.levels else _of_numbers(column, kinds[index], known)
+            shares = [np.bincount(one, minlength=count)[:count] / len(one) for one in bins]
+            shares[0] *= real.holders.take(~np.isnan(pair[0])).are_common(bins[0], count)[:count]
+            _draw_shares(axes, left, bottom, shares, ends)
     return "Each column's distribution: real in grey, and the twin as a blue line"
 
 
-def _known(table: Dataset, column: int) -> Floats:
-    return table.X[:, column] if table.gaps is None else table.X[~table.gaps[:, column], column]
+def _of_levels(column: Column, known: list[Floats]) -> Binned:
+    """The twin's commonest levels."""
+    levels, codes = column.levels or (), [one.astype(np.int64) for one in known]
+    order = np.argsort(-np.bincount(codes[1], minlength=len(levels)), kind="stable")
+    count = min(len(levels), _BINS)
+    return [order.argsort()[one] for one in codes], count, [short(levels[order[at]], 12) for at in (0, count - 1)]
 
 
-def _of_levels(column: Column, real: Floats, twin: Floats) -> tuple[list[Floats], list[str]]:
-    """The shares of the commonest real levels, and the names of the first and the last."""
-    levels = column.levels or ()
-    shares = [np.bincount(one.astype(np.int64), minlength=len(levels)) / max(len(one), 1) for one in (real, twin)]
-    order = np.argsort(-shares[0], kind="stable")[:_BINS]
-    return [one[order] for one in shares], [short(levels[order[0]], 12), short(levels[order[-1]], 12)]
-
-
-def _of_numbers(column: Column, real: Floats, twin: Floats) -> tuple[list[Floats], list[str]]:
-    """The shares of equal bins, and the values at their ends. Whole numbers get bins of a whole width."""
-    low, high = np.quantile(real, _SHOWN_QUANTILES, method="nearest")
+def _of_numbers(column: Column, kind: Kind, known: list[Floats]) -> Binned:
+    """Equal bins. Whole numbers get bins of a whole width."""
+    low, high = np.quantile(known[1], _SHOWN_QUANTILES, method="nearest")
     if low == high:
-        low, high = real.min(), real.max()
+        low, high = known[1].min(), known[1].max()
     width = np.ceil((high - low + 1) / _BINS) if column.whole else (high / _BINS - low / _BINS) or 1
     count = int((high - low) // width) + 1 if column.whole else _BINS
-    bins = [np.clip(one / width - low / width + 1e-9, 0, count - 1).astype(np.int64) for one in (real, twin)]
-    return [np.bincount(one, minlength=count) / max(len(one), 1) for one in bins], [f"{low:.4g}", f"{high:.4g}"]
+    bins = [np.clip(one / width - low / width + 1e-9, 0, count - 1).astype(np.int64) for one in known]
+    if isinstance(kind, Date | Duration):
+        return bins, count, [word[:11].rstrip("T ") for word in kind.spell(np.array([low, high]))]
+    return bins, count, [f"{low:.4g}", f"{high:.4g}"]
 
 
 def _draw_shares(axes: Axes, left: float, bottom: float, shares: list[Floats], ends: list[str]) -> None:

@@ -69,13 +69,13 @@ class Member:
         max_rows: int | None,
         seed: int,
         verbatim: bool = False,
-        task: Task | None = None,
+        **reading: Any,
     ) -> Source:
-        """The target, cut down to a stratified sample if it has more than `max_rows` rows."""
+        """The target, cut down to a stratified sample if it has more than `max_rows` rows. See `load_data`."""
         if isinstance(entry := self.given, reference.Entry):
             origin = {"kind": "reference", "key": entry.key, "openml_id": entry.openml_id}
             return Source(entry.name, origin, entry=entry)
-        source = find_source(self.given, label=label, drop=drop, verbatim=verbatim, task=task)
+        source = find_source(self.given, label=label, drop=drop, verbatim=verbatim, **reading)
         if self.written is None:
             source = replace(source, name=self.name)
         if max_rows is None or source.data is None or len(source.data.y) <= max_rows:
@@ -84,8 +84,10 @@ class Member:
             raise InputError(f"`max_rows={max_rows}` is too few for {classes} classes. Allow two rows a class.")
         rows, seed = len(source.data.y), derived_seed(seed, "sample", self.name)
         _log.info("%s is described by a stratified sample of %d of its %d rows.", self.name, max_rows, rows)
-        # Loading it again drops the columns that are constant in the sample.
-        data = load_data(stratified_sample(source.data, max_rows, seed), verbatim=verbatim).dataset
+        data = stratified_sample(source.data, max_rows, seed)
+        if reading.get("reader") is None:
+            # Loading it again drops the columns that are constant in the sample.
+            data = load_data(data, verbatim=verbatim).dataset
         sample = {"rows": max_rows, "of": rows, "stratified": True, "seed": seed}
         return replace(source, data=data, origin={**source.origin, "sample": sample})
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.errors import InputError, NdseError, nearest_names
-from ndse.generation.output import read_dataset
 from ndse.generation.result import DatasetView
+from ndse.generation.schemas import read_dataset
 from ndse.store.layout import MANIFEST, Record, damage, listed_files
 from ndse.store.manifest import read_manifest
 from ndse.store.shards import Shards

@@ -14,7 +14,7 @@ from ndse.core import registry
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
 from ndse.execution.executor import Call, Failed, Progress, outcomes, start_workers
-from ndse.generation.output import read_dataset
+from ndse.generation.schemas import read_dataset
 from ndse.store.layout import DATASETS, MANIFEST, METADATA, Record, damage, listed_files
 from ndse.store.manifest import has_keys, read_document, read_manifest
 from ndse.store.metadata import agree, describes, read_metadata

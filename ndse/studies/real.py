@@ -14,6 +14,7 @@ from ndse.core.dataset import Dataset, Ints, Task
 from ndse.core.errors import InputError, NdseError
 from ndse.core.protocols import Extractor
 from ndse.datasets import bundled, reference
+from ndse.execution.config import reading_of
 from ndse.execution.plugin import Plugin
 from ndse.learners.portfolio import Learner
 from ndse.store.layout import DATASETS, MANIFEST, Record
@@ -139,10 +140,13 @@ class RealData:
         data = bundled.load_bundled(origin["name"])
         return Real(origin["name"], origin, {}, len(data.class_counts), profile_of_table(origin["name"], data), data)
 
-    def _load(self, member: Member, label: str | None, drop: Sequence[str]) -> Source:
-        reading = {key: self._settings[key] for key in ("max_rows", "seed")}
-        verbatim = self._method.trait("verbatim_data", False)
-        return member.load(label=label, drop=drop, verbatim=verbatim, task=self.task, **reading)
+    def _load(self, member: Member, label: str | None, drop: Sequence[str], *, as_twinned: bool = False) -> Source:
+        """Twins that have a form were made from a table read in that form. Earlier ones were not."""
+        reading = reading_of([self._method], self._settings.get("options") or {})
+        if not (as_twinned and any("form" in entry.get("schema", ()) for entry in self._suite.manifest["datasets"])):
+            reading["reader"] = None
+        sampling = {key: self._settings[key] for key in ("max_rows", "seed")}
+        return member.load(label=label, drop=drop, task=self.task, **reading, **sampling)
 
     def _measure(self, source: Source) -> tuple[dict[str, float], int]:
         assert self.extract is not None
@@ -191,7 +195,7 @@ class RealData:
             return vector
         try:
             member = Member(name, self._located(record))
-            source = self._load(member, self._settings["label"], self._settings["drop"])
+            source = self._load(member, self._settings["label"], self._settings["drop"], as_twinned=True)
             measured = self._measure(source)[0] if self.extract else values
             if not _same_values(values, measured, self.features):
                 raise InputError("It has changed since the suite was made.")

@@ -35,6 +35,7 @@ def measure_again(
 
     pymfe measures those that have its definition, under the set's convention.
     """
+    dataset = dataset.measurable()
     own_set = [extractor(str(set_name))] if set_name in registry.plugins("extractor") else []
     is_nominal = set_name == NOMINAL_TABLE
     specs = catalog.look_up(names) | {spec.name: spec for one in own_set for spec in specs_of(one)}

@@ -164,6 +164,7 @@ def written(features: Features) -> str:
 
 def measure(extract: Extractor, dataset: Dataset) -> Floats:
     """A dataset's vector. Unlike ``extract(X, y)``, this tells the features its nominal columns and gaps."""
+    dataset = dataset.measurable()
     if isinstance(extract, FeatureSet):
         return extract(dataset.X, dataset.y, **encoding_of(dataset))
     return np.asarray(extract(dataset.X, dataset.y), dtype=float)

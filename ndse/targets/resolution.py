@@ -40,15 +40,15 @@ class Source:
 
 
 def find_source(
-    target: Any, *, label: str | None = None, drop: Sequence[str] = (), verbatim: bool = False, task: Task | None = None
+    target: Any, *, label: Any = None, drop: Sequence[str] = (), task: Task | None = None, **reading: Any
 ) -> Source:
-    """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML."""
+    """A name is tried as a file, a bundled dataset, a reference vector, then on OpenML. The rest is for `load_data`."""
     if isinstance(target, int | np.integer):
         target = str(target)
     source = _find_vector(target, task or "classification")
     if source is None:
         others = [entry.name for entry in reference.entries(task or "classification")]
-        loaded = load_data(target, label=label, drop=drop, other_names=others, verbatim=verbatim, task=task)
+        loaded = load_data(target, label=label, drop=drop, other_names=others, task=task, **reading)
         return Source(loaded.name, loaded.origin, data=loaded.dataset)
     if label is not None or drop:
         raise InputError(f"The target {source.name} is a vector and has no columns. Leave out `label=` and `drop=`.")

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from ndse.core.dataset import Dataset
 from ndse.core.errors import InputError
-from ndse.io.folder import claim
+from ndse.execution.callbacks import deferred_interrupt
+from ndse.io.atomic import write_atomically
+from ndse.io.locks import locked
 from ndse.io.writers import FORMATS, write_chunks
 from ndse.models.storage import load_model, model_file
 
@@ -26,18 +28,22 @@ def write_sample(
     model = load_model(source)
     blocks, rows = model.blocks(rows, seed=seed), rows or model.rows
     blocks = blocks if progress is None else _reported(blocks, rows, progress)
-    with claim(out.parent, inputs=[model_file(source)]) as folder:
-        if _is_of_result(out):
+    # SIGTERM unwinds as Ctrl-C does, so that neither the unfinished file nor the lock stays behind.
+    with deferred_interrupt(_interrupt), locked(out.with_name(f".{out.name}.lock"), out, "choose another `out=`"):
+        if out.exists() and (_is_of_result(out) or out.samefile(model_file(source))):
             raise InputError(f"{out} is part of a result, so it is not replaced. Choose another `out=`.")
-        if out.is_file() and not force:
-            raise InputError(f"{out} exists already. Choose another `out=`, or replace it with `force=True`.")
-        folder.owned.add(out.name)
-        folder.commit({out.name: lambda file: write_chunks(blocks, file, format)})
+        if out.is_dir() or (out.exists() and not force):
+            raise InputError(f"{out} exists already. Choose another `out=`, or replace a file with `force=True`.")
+        write_atomically(out, lambda file: write_chunks(blocks, file, format))
     return rows
 
 
+def _interrupt() -> None:
+    raise KeyboardInterrupt
+
+
 def _is_of_result(file: Path) -> bool:
-    return file.exists() and file.name.startswith("dataset") and file.with_name("result.json").exists()
+    return file.name.startswith("dataset") and file.with_name("result.json").exists()
 
 
 def _reported(blocks: Iterable[Dataset], rows: int, progress: Callable[[int, int], object]) -> Iterator[Dataset]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ndse.core.errors import InputError
 from ndse.core.loop import Callback
@@ -15,6 +15,7 @@ from ndse.execution.config import SearchConfig
 from ndse.execution.job import Job
 from ndse.generation.generate import run_job
 from ndse.generation.result import Result
+from ndse.tables.options import MIN_COUNT
 from ndse.targets.describe import paired
 from ndse.targets.features import Features
 from ndse.targets.resolution import Source
@@ -27,9 +28,13 @@ def twin(
     data: Any,
     y: Any = None,
     *,
-    label: str | None = None,
+    label: str | Literal[False] | None = None,
     drop: Sequence[str] = (),
     task: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    rules: Sequence[str] = (),
+    find_rules: bool = True,
+    min_count: int = MIN_COUNT,
     rows: int | None = None,
     change: Mapping[str, Any] | None = None,
     class_weights: Sequence[float] | None = None,
@@ -45,14 +50,23 @@ def twin(
     callbacks: Sequence[Callback] = (),
     **options: Any,
 ) -> Result:
-    """Make a table with a real one's names, kinds, levels and gaps, on which learners score as they do on that.
+    """Make a table with a real one's columns, types and rules, on which learners score as they do on that.
 
-    A twin carries no privacy guarantee.
+    Nothing that belongs to fewer than `min_count` real rows is written. That is no formal guarantee of privacy.
 
     Parameters
     ----------
     data, y, label, drop, task
-        The real table, as for `load`. Its columns are kept as they are.
+        The real table, as for `load`. With ``label=False`` it has no label.
+    kinds : mapping, optional
+        Columns with what they are, where ndse takes them for something else: ``"number"``, ``"level"``, ``"code"``,
+        ``"date"``, ``"id"`` or ``"text"``.
+    rules : sequence of str
+        What every row must keep, such as ``"end >= start"`` or ``"total = quantity * price"``.
+    find_rules : bool
+        Whether the rules that the real rows keep are found, and kept too.
+    min_count : int
+        How many different rows or people must share a value for it to be written. 1 suits public data.
     rows : int, optional
         By default as many as the real table has. More rows are a larger sample of the same model.
     change : mapping, optional
@@ -70,7 +84,7 @@ def twin(
     Returns
     -------
     Result
-        ``to_frame()`` gives the twin, and ``sample(rows, seed=0)`` fresh rows.
+        ``to_frame()`` gives the twin, and ``sample(rows, seed=None)`` fresh rows.
 
     Examples
     --------
@@ -80,13 +94,25 @@ def twin(
     ((150, 5), (1000, 5))
     """
     arguments, started = dict(locals()), clock()
-    config = SearchConfig.among(arguments | {"options": {"method": "model"} | options})
+    table = {"kinds": kinds, "rules": rules, "find_rules": find_rules, "min_count": min_count}
+    # With no label to predict and nothing to change, steering could only bend the columns.
+    as_fitted = {"steer": False} if label is False and not change and features is None else {}
+    config = SearchConfig.among(arguments | {"options": {"method": "model"} | as_fitted | options})
     if not config.method.takes("data"):
         raise InputError(f"The {config.method.name} method is not fitted to real rows. Leave out `method=`.")
-    loaded = load_data(paired(data, y), label=label, drop=config.drop, task=task, verbatim=True)
+    if label is False and task == "regression":
+        raise InputError("Regression needs a label. Leave out `task=` or `label=False`.")
+    config = replace(config, options={**config.options, **table})
+    reading: dict[str, Any] = {**config.reading, "verbatim": True}
+    loaded = load_data(paired(data, y), **reading)
     job = Job.resolve(config, Source(loaded.name, loaded.origin, data=loaded.dataset))
     if isinstance(data, str | PathLike):
         job = replace(job, inputs=(Path(data).expanduser().absolute(),))
     job = job if change is None else changed(job, change)
-    _log.info("A twin carries no privacy guarantee: it can reveal facts about the real rows.")
+    if min_count == 1:
+        _log.warning(
+            "With `min_count=1` the twin and its files can hold real values, and there is no privacy guarantee."
+        )
+    else:
+        _log.info("Values of fewer than %d real rows are left out. There is still no privacy guarantee.", min_count)
     return run_job(job, out=out, format=format, force=force, callbacks=callbacks, started=started)[0]

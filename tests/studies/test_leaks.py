@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -50,7 +51,8 @@ def test_real_rows_planted_among_the_synthetic_datasets_are_caught(folder, real,
     manifest = json.loads((folder / "manifest.json").read_bytes())
     (entry,) = (one for one in manifest["datasets"] if one["name"] == split["synthetic"][0])
     rows = pd.read_csv(real / "oak.csv").sample(entry["rows"], replace=True, random_state=0)
-    entry["sha256"] = write_atomically(folder / entry["file"], rows.to_csv(index=False).encode())
+    write_atomically(folder / entry["file"], content := rows.to_csv(index=False).encode())
+    entry["sha256"] = hashlib.sha256(content).hexdigest()
     (folder / "manifest.json").write_text(json.dumps(manifest))
     caught = split_of(ndse.study(folder, **QUICK), "oak")
     assert caught["synthetic"] == split["synthetic"][1:]

@@ -40,7 +40,7 @@ def test_other_sizes_are_drawn_plainly(result):
 
 def test_a_long_sample_is_plain_even_where_its_blocks_have_the_tables_size(result):
     model = replace(result.model, rows=20_000)
-    assert model.sample(40_000).equals(replace(model, balance=None).sample(40_000))
+    assert model.sample(40_000, seed=0).equals(replace(model, balance=None).sample(40_000, seed=0))
 
 
 def test_a_saved_model_keeps_its_balance(result, tmp_path):

@@ -8,6 +8,7 @@ import ndse
 from ndse.models.encoding import checksum
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "model-format-1"
+FORMAT_2 = FORMAT_1.with_name("model-format-2")
 
 
 def test_a_saved_model_draws_what_the_result_draws(twin, folder):
@@ -36,6 +37,31 @@ def test_format_1_opens_whole_with_a_balance():
     assert total_error(model) < total_error(replace(model, balance=None)) / 2
 
 
+def test_format_2_opens_whole_with_its_result():
+    model = ndse.load_model(FORMAT_2)
+    assert json.loads(model.to_bytes()) == json.loads((FORMAT_2 / "model.json").read_text())
+    rows = model.sample(600, seed=1)
+    assert rows["customer_id"].is_unique and rows["postcode"].str.fullmatch(r"\d{5}").all()
+    assert (rows["last_order"] > rows["signup"]).all() and rows["wait"].dtype.kind == "m"
+    assert (rows["total"] - rows["quantity"] * rows["price"]).abs().max() < 1e-9
+    assert rows["band"].equals(rows["quantity"] // 3) and set(rows["online"][rows["churn"] == "yes"]) == {"yes"}
+    assert ndse.verify(FORMAT_2).ok
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model["rules"]["stages"][0]["derivations"][0].update({"is": "os.system"}),
+        lambda model: model["rules"]["stages"][0]["derivations"][0].update(column=999),
+        lambda model: model["schema"]["form"]["fields"].pop(),
+    ],
+)
+def test_a_stored_rule_or_form_that_makes_no_sense_is_refused(change, tmp_path):
+    (tmp_path / "model.json").write_text(resealed(change)((FORMAT_2 / "model.json").read_text()))
+    with pytest.raises(ndse.InputError, match="damaged"):
+        ndse.load_model(tmp_path)
+
+
 def test_a_model_does_not_grow_with_the_rows(patients):
     small, large = (ndse.twin(patients, budget=1).sample(rows) for rows in (4000, 16_000))
     sizes = [len(ndse.twin(table, budget=1, features="cv_auroc_tree").model.to_bytes()) for table in (small, large)]
@@ -62,7 +88,7 @@ def point_past_the_last_node(model):
         (lambda text: "", "damaged"),
         (lambda text: "[1, 2]", "holds no model"),
         (lambda text: text.replace('"rows":80', '"rows":81'), "checksum"),
-        (lambda text: text.replace('"format":1', '"format":2'), "Upgrade ndse"),
+        (lambda text: text.replace('"format":1', '"format":3'), "Upgrade ndse"),
         (resealed(lambda model: model.pop("copula")), "copula"),
         (resealed(lambda model: model.pop("chain")), "chain"),
         (resealed(point_past_the_last_node), "trees"),

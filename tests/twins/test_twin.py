@@ -92,7 +92,7 @@ def test_a_regression_twin_keeps_its_label_and_how_well_it_is_predicted(patients
 def test_awkward_tables_have_twins_and_reports(columns, tmp_path):
     real = pd.DataFrame(columns)
     real["class"] = np.arange(len(real)) % 2
-    table = ndse.twin(real, budget=12, out=tmp_path).to_frame()
+    table = ndse.twin(real, budget=12, min_count=1, out=tmp_path).to_frame()
     assert list(table) == list(real) and (table.isna().mean() - real.isna().mean()).abs().max() < 0.1
     assert np.isfinite(ndse.load_model(tmp_path).draw(50, np.random.default_rng(0)).X).all()
 

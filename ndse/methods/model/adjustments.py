@@ -88,7 +88,14 @@ class Adjustments:
 
 def _with_copula(model: Model, **parts: Any) -> Model:
     copula: Copula = replace(model.copula, **parts)
-    return replace(model, copula=replace(copula, noise=np.maximum(copula.noise, _TRACE_OF_NOISE)))
+    noise = np.maximum(copula.noise, _TRACE_OF_NOISE)
+    noise[_ruled(model)] = 0
+    return replace(model, copula=replace(copula, noise=noise))
+
+
+def _ruled(model: Model) -> list[int]:
+    """The columns that stay as they were fitted, since moving them would break the table's rules."""
+    return [] if model.rules is None else model.rules.columns
 
 
 def _skew(model: Model, amount: float) -> Model:
@@ -102,10 +109,10 @@ def _fatten(model: Model, amount: float) -> Model:
 def _with_warped_columns(model: Model, stretch: Callable[[Floats], Floats]) -> Model:
     """Stretch the steps between a numeric column's knots, by their scores. Its least value and its median stay."""
     marginals: Marginals = model.marginals
-    values = marginals.values.copy()
+    values, ruled = marginals.values.copy(), _ruled(model)
     for index, column in enumerate(model.schema.columns):
         scores, old = marginals.knots(index)
-        if column.levels is None and len(np.unique(old)) > 2:
+        if column.levels is None and len(np.unique(old)) > 2 and index not in ruled:
             rise = np.append(0, (np.diff(old) * stretch((scores[1:] + scores[:-1]) / 2)).cumsum())
             middle = np.interp(0, scores, rise)
             scale = (np.interp(0, scores, old) - old[0]) / middle if middle > 0 else 1

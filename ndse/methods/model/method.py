@@ -21,10 +21,12 @@ from ndse.methods.model.blueprint import Blueprint
 from ndse.methods.resizing import conform
 from ndse.models.balance import MOST_TRIES, Balance, balanceable, with_rows_of
 from ndse.models.fitting import fit_model
-from ndse.models.model import Model, stacked
+from ndse.models.model import Model, numbered, stacked
+from ndse.tables.reading import read_table
 
 _MEASURED_ROWS = 2000
 _VECTOR_BUDGET = 2000
+_UNLABELLED_FEATURES = "cor.mean,attr_ent.mean"
 # A twin's default budget is at most this many rows and cells in all. Small tables are noisy, and quick to measure.
 _TWIN_ROWS, _TWIN_CELLS = 120_000, 2_500_000
 _LEAST_TWIN_BUDGET, _MOST_TWIN_BUDGET = 60, 120
@@ -67,11 +69,13 @@ class ModelMethod:
     extractor : Extractor, optional
         Its features' groups decide which knobs are turned.
     budget : int
+    steer : bool
+        Without it the model stays as it was fitted, and the whole budget chooses among its draws.
     """
 
     default_optimizer = "local"
     tasks = ("classification", "regression")
-    verbatim_data = True
+    reader = staticmethod(read_table)
     limits = (1_000_000, 5_000, 200_000_000)
 
     @staticmethod
@@ -79,6 +83,8 @@ class ModelMethod:
         """The options that suit real rows, or a vector, where the user gives none."""
         if data is None:
             return {"budget": _VECTOR_BUDGET}
+        if not data.full_schema.has_label:
+            return {"features": _UNLABELLED_FEATURES, "budget": _LEAST_TWIN_BUDGET}
         affordable = min(_TWIN_ROWS, _TWIN_CELLS // data.X.shape[1]) // min(len(data.y), _MEASURED_ROWS)
         return {
             "features": "regressors" if data.task == "regression" else "classifiers",
@@ -97,6 +103,8 @@ class ModelMethod:
         data: Dataset | None = None,
         extractor: Extractor | None = None,
         budget: int = _VECTOR_BUDGET,
+        *,
+        steer: bool = True,
     ) -> None:
         if data is not None and shape.columns != data.X.shape[1]:
             raise InputError(
@@ -107,7 +115,7 @@ class ModelMethod:
         self._specs = () if extractor is None else specs_of(extractor)
         rows = shape.rows if data is None else min(len(data.y), shape.rows, _MEASURED_ROWS)
         self._counts = apportion(np.array(shape.class_counts, np.float64), max(rows, shape.classes))
-        self._probes = budget - min(int(budget * _CHOOSING_SHARE), _LONGEST_CHOOSING)
+        self._probes = budget - min(int(budget * _CHOOSING_SHARE), _LONGEST_CHOOSING) if steer else 0
         self._knobs: Knobs | None = None
         self._calibration: Calibration | None = None
         self._final: Model | None = None
@@ -177,11 +185,11 @@ class ModelMethod:
 
     def finish(self, genome: Draw) -> Dataset:
         """The table that was scored, and after it fresh rows up to the shape's."""
-        missing = self._shape.rows - len(genome.table.y)
-        if missing <= 0:
-            return genome.table
-        owed = np.maximum(self._shape.class_counts - self._counts, 0)
-        return stacked([genome.table, *_with_quotas(genome.model, owed).blocks(missing, seed=genome.seed)])
+        blocks, missing = [genome.table], self._shape.rows - len(genome.table.y)
+        if missing > 0:
+            owed = np.maximum(self._shape.class_counts - self._counts, 0)
+            blocks += _with_quotas(genome.model, owed).blocks(missing, seed=genome.seed)
+        return numbered(stacked(blocks), genome.seed, 0, self._shape.rows)
 
     def _fit(self, data: Dataset, rng: np.random.Generator) -> Adjustments:
         model = replace(fit_model(data, rng), rows=self._shape.rows)

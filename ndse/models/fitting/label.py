@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ _HELD_OUT = 0.2
 _PENALTIES = (0.1, 1.0, 10.0)
 _WAVES, _BATCH, _STEPS, _STEPS_A_CHECK, _STEP_SIZE, _DECAY = 48, 128, 1200, 20, 0.01, 0.1
 _MOST_TREES, _TREE_DEPTH, _SHRINKAGE = 250, 6, 0.15
-_PATIENCE = 12
+_PATIENCE, _LEAST_LEAF = 12, 8
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,21 @@ class _Loss:
 
 
 def fit_label(
-    cells: Cells, columns: Sequence[Column], y: Ints | Floats, classes: int, rng: np.random.Generator
+    cells: Cells, columns: Sequence[Column], y: Ints | Floats, classes: int, least: int, rng: np.random.Generator
 ) -> Label:
-    """`classes` is 0 for regression. Terms that predict held-out rows better get more weight."""
+    """`classes` is 0 for regression. Terms that predict held-out rows better get more weight.
+
+    No leaf has fewer than `least` rows, and nothing is learnt of a class that has.
+    """
+    y = _with_rare_classes_scattered(y, least, rng) if classes else y
     targets = 1.0 * (y == np.arange(classes)[:, None]) if classes else standardised(y.astype(np.float64))[None]
     loss = _Loss(targets, rng.permutation(len(y)) < max(_HELD_OUT * len(y), 1))
     inputs = _inputs(cells, columns, targets)
     read = inputs.read(cells)
     lines, lines_loss = _fit_lines(read, loss)
     frequencies, phases, amplitudes, waves_loss = _fit_waves(read, loss, rng)
-    count, trees_loss = _count_trees(read, loss, rng)
-    boosted = Trees.joined([tree for tree, _ in _boost(read, loss, np.ones(len(y)), count, rng)])
+    count, trees_loss = _count_trees(read, loss, least, rng)
+    boosted = Trees.joined([tree for tree, _ in _boost(read, loss, np.ones(len(y)), count, least, rng)])
     losses = np.array([lines_loss, waves_loss, trees_loss]) + 1e-3
     shares = (losses.min() / losses) ** 2
     shares /= shares.sum()
@@ -70,6 +75,15 @@ def fit_label(
         groups * (1.0 if classes else 0.1),
         1.0 if classes else float(losses.min() ** 0.5),
     )
+
+
+def _with_rare_classes_scattered(y: Any, least: int, rng: np.random.Generator) -> Ints:
+    """Their rows trade places with random ones of the largest class."""
+    sizes, y = np.bincount(y), y.copy()
+    rare, largest = np.flatnonzero(sizes[y] < least), np.flatnonzero(y == sizes.argmax())
+    others = rng.permutation(largest)[: len(rare)]
+    y[rare[: len(others)]], y[others] = y[others], y[rare[: len(others)]]
+    return np.asarray(y)
 
 
 def _inputs(cells: Cells, columns: Sequence[Column], targets: Floats) -> Inputs:
@@ -126,10 +140,10 @@ def _fit_waves(read: Floats, loss: _Loss, rng: np.random.Generator) -> tuple[Flo
     return best[: len(read)], phases, np.ascontiguousarray(best[len(read) :].T), min(losses)
 
 
-def _count_trees(read: Floats, loss: _Loss, rng: np.random.Generator) -> tuple[int, float]:
+def _count_trees(read: Floats, loss: _Loss, least: int, rng: np.random.Generator) -> tuple[int, float]:
     """How many trees predict the held-out rows best, and their loss."""
     losses = []
-    for _, outputs in _boost(read, loss, np.where(loss.held_out, 0.0, 1.0), _MOST_TREES, rng):
+    for _, outputs in _boost(read, loss, np.where(loss.held_out, 0.0, 1.0), _MOST_TREES, least, rng):
         losses.append(loss.on_held_out(outputs))
         if len(losses) - np.argmin(losses) > _PATIENCE:
             break
@@ -137,21 +151,21 @@ def _count_trees(read: Floats, loss: _Loss, rng: np.random.Generator) -> tuple[i
 
 
 def _boost(
-    read: Floats, loss: _Loss, weights: Floats, count: int, rng: np.random.Generator
+    read: Floats, loss: _Loss, weights: Floats, count: int, least: int, rng: np.random.Generator
 ) -> Iterator[tuple[Trees, Floats]]:
     """Each new tree, and the outputs so far. A tree is grown for one class, and takes a Newton step for all."""
     bins, thresholds = trees.binned(read)
     rows, slots = np.arange(len(weights)), np.zeros(len(weights), np.int64)
     start = np.zeros(1) if loss.is_squared else np.log(loss.targets.mean(axis=1))
     outputs = np.zeros_like(loss.targets) + start[:, None]
-    growth = trees.Growth(1, len(read) // 2 + 1, _TREE_DEPTH, 3.0 if loss.is_squared else 0.2, 1.0)
+    growth = trees.Growth(1, len(read) // 2 + 1, _TREE_DEPTH, float(max(least, _LEAST_LEAF)), 1.0)
     for number in range(count):
         predicted = loss.predicted(outputs)
         errors = (loss.targets - predicted) * weights
         curvatures = weights * (np.ones_like(predicted) if loss.is_squared else 2 * predicted * (1 - predicted) + 1e-6)
         misses = np.square(errors).sum(axis=1) + 1e-12
         output = rng.choice(len(misses), p=misses / misses.sum())
-        tree = trees.grow(bins, slots, errors[output], curvatures[output], growth, number)
+        tree = trees.grow(bins, slots, errors[output], weights, growth, number)
         leaves = trees.leaves_of(tree, bins, rows)
         totals = np.array([np.bincount(leaves, one, len(tree.splits)) for one in (*errors, *curvatures)])
         steps = _SHRINKAGE * totals[: len(errors)] / (totals[len(errors) :] + growth.penalty)

@@ -6,7 +6,11 @@ from ndse.core.dataset import Floats, Ints
 
 _MOST_TERMS, _ROWS_A_TERM = 12, 10
 # A group's own slopes count as much as the shared ones once it has this many rows.
-_SHRINKAGE = 30
+_SHRINKAGE = 200
+# A term costs more than the BIC asks, since it is the best of many.
+_COST = 1.4
+# Groups are found in the rows themselves, which spreads their means further than chance would.
+_NOISE_FACTOR = 3
 
 
 def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int) -> tuple[Ints, Floats]:
@@ -21,8 +25,19 @@ def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int) -> tuple
     shared = products[np.ix_(used, used)] * _SHRINKAGE / len(target)
     blended = np.array([own @ own.T for own in (centred[used][:, rows] for rows in members)]) + shared
     weights = np.linalg.solve(blended[:, :-1, :-1], blended[:, :-1, -1:])[..., 0]
-    intercepts = means[-1] - (weights * means[terms].T).sum(axis=1)
+    intercepts = _shrunk_means(products, means, sizes, terms) - (weights * means[terms].T).sum(axis=1)
     return np.array(terms, np.int64), np.column_stack([weights, intercepts]).round(3)
+
+
+def _shrunk_means(products: Floats, means: Floats, sizes: Ints, terms: list[int]) -> Floats:
+    """The groups' means of the last row, drawn towards the shared line by as much as noise explains of their spread."""
+    slopes = np.linalg.solve(products[np.ix_(terms, terms)], products[terms, -1])
+    variance = max(products[-1, -1] - slopes @ products[terms, -1], 0) / sizes.sum()
+    noise = _NOISE_FACTOR * variance / np.maximum(sizes, 1)
+    offsets = means[-1] - slopes @ means[terms]
+    offsets -= np.average(offsets, weights=sizes)
+    signal = max(np.average(offsets**2 - noise, weights=sizes), 0)
+    return np.asarray(means[-1] - offsets * noise / (noise + signal + 1e-12))
 
 
 def _forward_selection(products: Floats, rows: int) -> list[int]:
@@ -31,7 +46,7 @@ def _forward_selection(products: Floats, rows: int) -> list[int]:
     while len(terms) < min(_MOST_TERMS, rows // _ROWS_A_TERM):
         gains = left[-1, :-1] ** 2 / (left.diagonal()[:-1] + 1e-6 * rows)
         best = int(gains.argmax())
-        if gains[best] <= left[-1, -1] * np.log(rows) / rows + 1e-5 * rows:
+        if gains[best] <= left[-1, -1] * _COST * np.log(rows) / rows + 1e-5 * rows:
             break
         terms.append(best)
         left -= np.outer(left[best], left[best] / left[best, best])
