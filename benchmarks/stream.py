@@ -29,11 +29,11 @@ import ndse
 from ndse.learners.cross_validation import cross_validated_score
 from ndse.learners.folds import assign_folds
 from ndse.learners.portfolio import portfolio_of
+from ndse.learners.reference import reference_table
 from ndse.streams.mixture import bundled_mixture
 from ndse.streams.region import Region
 from ndse.streams.sampler import Sampler
 from ndse.studies.controls import control_tables
-from ndse.studies.reference import reference_table
 
 FAMILIES = reference_table()["family"]
 IS_TUNING = FAMILIES.isin(sorted(set(FAMILIES))[::2])

@@ -27,11 +27,11 @@ import ndse
 from ndse.execution.executor import Workers, start_workers
 from ndse.learners.folds import assign_folds
 from ndse.learners.portfolio import portfolio_of
+from ndse.learners.reference import reference_table
 from ndse.studies.comparison import BOTH, SplitResult, run_split, summarise
 from ndse.studies.controls import control_tables
 from ndse.studies.leaks import Split, Synthetic
 from ndse.studies.real import RealData
-from ndse.studies.reference import reference_table
 from ndse.studies.run import Run
 from ndse.studies.scoring import Scorer
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from metafeatures.spec import FeatureSpec as FeatureSpec
+    from ndse.contrasts.contrast import contrast as contrast
     from ndse.core.dataset import Column as Column
     from ndse.core.dataset import Dataset as Dataset
     from ndse.core.dataset import Schema as Schema
@@ -78,6 +79,7 @@ _HOMES = {
     "generate": "generation.generate",
     "Result": "generation.result",
     "stream": "streams.stream",
+    "contrast": "contrasts.contrast",
     "study": "studies.study",
     "selector": "selection.training",
     "load_selector": "selection.storage",

@@ -18,9 +18,9 @@ from ndse.datasets.sources import load_data
 from ndse.execution.executor import start_workers
 from ndse.learners.folds import assign_folds
 from ndse.learners.portfolio import portfolio_of
+from ndse.learners.reference import reference_file
 from ndse.learners.tasks import LEARNING
 from ndse.studies.families import find_families, profile_of_table
-from ndse.studies.reference import reference_file
 from ndse.studies.scoring import Scorer, Scores
 
 # Model-labelled: these describe partly the same patients in other columns, which their content does not show.

@@ -16,12 +16,12 @@ from functools import partial
 from ndse.core.dataset import Task
 from ndse.datasets import bundled
 from ndse.execution import executor
+from ndse.learners.reference import reference_table
 from ndse.store.layout import Record
 from ndse.store.members import list_members
 from ndse.streams.drawing import Size
 from ndse.streams.like import Described, Evidence, Fitter
 from ndse.streams.mixture import FEATURES, bundled_file
-from ndse.studies.reference import reference_table
 from ndse.targets.features import extractor
 
 MOST_ROWS = 5000

@@ -43,6 +43,7 @@ MOST = {
     "stream": {"count": 12, "jobs": 1},
     "selector": {"count": 12, "jobs": 1},
     "study": {"splits": 2, "jobs": 1},
+    "contrast": {"budget": 20, "jobs": 1},
     "twin": {"budget": 10},
     "verify": {"jobs": 1},
 }

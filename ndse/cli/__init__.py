@@ -11,6 +11,7 @@ import typer
 
 import ndse
 from ndse.cli import (
+    contrast,
     datasets,
     describe,
     distill,
@@ -42,6 +43,7 @@ _COMMANDS: list[Callable[..., None]] = [
     fill.fill,
     stream.stream,
     study.study,
+    contrast.contrast,
     selector.selector,
     recommend.recommend,
     verify.verify,

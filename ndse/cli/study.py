@@ -12,7 +12,7 @@ from ndse.core.errors import InputError
 
 _META_MODEL = "Meta-model"
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that suite, fill or stream wrote.")]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that suite, fill, stream or contrast wrote.")]
 Classifiers = Annotated[
     list[str] | None,
     flag(

@@ -95,8 +95,10 @@ def run(
 def _evaluate(genomes: Sequence[Genome], method: Method, fitness: Fitness) -> Iterator[Trial]:
     """Lazy unless the fitness takes batches, so that a slow one can be stopped between candidates."""
     datasets = [method.decode(genome) for genome in genomes]
-    batch = getattr(fitness, "batch", None)
-    scores = map(fitness, datasets) if batch is None else batch(datasets)
+    if hasattr(fitness, "of_models") and hasattr(method, "model"):
+        scores = fitness.of_models(datasets, map(method.model, genomes))
+    else:
+        scores = fitness.batch(datasets) if hasattr(fitness, "batch") else map(fitness, datasets)
     for genome, dataset, score in zip(genomes, datasets, scores, strict=True):
         yield Trial(genome, dataset, _comparable(score))
 

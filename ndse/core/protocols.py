@@ -59,7 +59,8 @@ class Extractor(Protocol):
 class Fitness(Protocol):
     """Scores a dataset, as a `Score` or a bare cost.
 
-    It may also have ``batch(datasets) -> scores``, which the loop then calls instead.
+    It may also have ``batch(datasets) -> scores``, which the loop then calls instead. Where the method has models,
+    ``of_models(datasets, models) -> scores`` comes before both.
     """
 
     def __call__(self, dataset: Dataset) -> Score | float: ...

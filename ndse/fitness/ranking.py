@@ -3,8 +3,9 @@
 import math
 import pkgutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +20,8 @@ from ndse.fitness.distance import Distance
 from ndse.learners.cross_validation import CrossValidation
 from ndse.learners.estimators import FailureLimit, without_warnings
 from ndse.learners.folds import FOLDS, assign_folds, steady_folds
+from ndse.learners.holdout import Holdout, RowSource, fresh_split
+from ndse.learners.leads import PROOF_DRAWS, Estimate, lead_of
 from ndse.learners.portfolio import named_choices
 from ndse.learners.tasks import LEARNING
 
@@ -34,7 +37,9 @@ _SEARCH_STREAM, _FRESH_STREAM = 1, 2
 
 
 class Ranking:
-    """The squared shortfall of each gap in cross-validated score, plus the distance to a target if given.
+    """The squared shortfall of each gap in score, plus the distance to a target if given.
+
+    A table is cross-validated. Where the method has models, learners are scored on a model's fresh rows instead.
 
     Parameters
     ----------
@@ -51,7 +56,7 @@ class Ranking:
     scoring : str or callable, optional
         As scikit-learn takes it. By default AUROC, or R2 for regression. `gap` is in its units.
     repeats : int
-        Rounds of five-fold cross-validation in each evaluation.
+        Rounds of five-fold cross-validation, or fresh draws, in each evaluation.
     """
 
     needs_target = False
@@ -73,6 +78,8 @@ class Ranking:
         self._learning = learning = LEARNING[task]
         self._names, choices = _named_order(order, learning.kind)
         self._search, self._fresh = (CrossValidation(choices, task, scoring, fast=fast) for fast in (True, False))
+        self._holdout = Holdout(dict(zip(self._names, choices, strict=True)), task, scoring, timeout=None)
+        self._latest: tuple[RowSource, Floats] | None = None
         self._scoring = None if scoring == learning.scoring else scoring
         gaps = len(choices) - 1
         widest = _MOST_IN_GAPS * (1 - learning.chance) / gaps
@@ -96,34 +103,89 @@ class Ranking:
         self._failures = FailureLimit("Take it out of `order=`, or choose another scoring.", learning.kind)
 
     def __call__(self, dataset: Dataset) -> Score:
-        near = Score(0.0) if self._distance is None else self._distance(dataset)
-        if math.isinf(near.cost) or not np.ptp(dataset.y) or not _has_rows_for_folds(dataset.class_counts):
-            return replace(near, cost=math.inf)
-        shortfalls = self._failures.attempt(self._shortfalls, dataset)
-        return replace(near, cost=math.inf if shortfalls is None else near.cost + float(shortfalls @ shortfalls))
+        return self._score(dataset, lambda table: np.append(self._searched_scores(table), self._chance(table)))
+
+    def of_models(self, datasets: Sequence[Dataset], models: Iterable[RowSource]) -> Iterator[Score]:
+        """Each table gives its model's distance to the target, and the number of rows to train on."""
+        for dataset, model in zip(datasets, models, strict=True):
+            yield self._score(dataset, partial(self._drawn_scores, model))
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
-        """The order as scikit-learn's own estimators find it, on folds like a study's that the search never used."""
+        """The order as scikit-learn's own estimators find it on the same rows, in folds that the search never used."""
         seeds = np.random.default_rng([self._seed, _FRESH_STREAM]).integers(2**32, size=_FRESH_REPEATS)
         by_fold = self._fresh(dataset, (assign_folds(dataset, seed) for seed in seeds), FOLDS * self._repeats)
-        fresh = by_fold.mean(axis=0)
-        gaps = dict(zip(map(" over ".join, pairwise(self._names)), (-np.diff(fresh)).tolist(), strict=True))
-        metric = self._learning.metric.lower() if self._scoring is None else "score"
+        gaps = -np.diff(by_fold.mean(axis=0))
+        return {
+            **self._verdict(bool(gaps.min() > 0), "new folds of the same rows"),
+            "fresh_folds": len(by_fold),
+            **self._figures(by_fold.mean(axis=0), gaps, self._searched_scores(dataset)),
+        }
+
+    def summary_of_model(self, dataset: Dataset, model: RowSource) -> dict[str, Any]:
+        """The order on draws that the search never saw. It is confirmed if every lead's interval is above 0."""
+        draws = np.array([scores for scores, _ in self._draws(model, dataset, _FRESH_STREAM, PROOF_DRAWS)])
+        scores, chance = draws[:, :-1], draws[:, -1:]
+        leads = [Estimate.of(one) for one in lead_of(scores[:, :-1], scores[:, 1:], chance).T]
+        means, lows, highs = np.array(leads).T
+        fresh = np.array([Estimate.of(one).mean for one in scores.T])
+        return {
+            **self._verdict(bool((lows > 0).all()), "fresh draws of the model"),
+            "fresh_draws": len(draws),
+            **self._figures(fresh, means, self._drawn_scores(model, dataset)[:-1]),
+            "fresh_gap_low": self._by_pair(lows),
+            "fresh_gap_high": self._by_pair(highs),
+        }
+
+    def _verdict(self, is_confirmed: bool, tested_on: str) -> dict[str, Any]:
         return {
             "order": self._names,
             **({} if self._scoring is None else {"scoring": getattr(self._scoring, "__name__", str(self._scoring))}),
-            "order_confirmed": min(gaps.values()) > 0,
-            "fresh_folds": len(by_fold),
-            f"fresh_{metric}": dict(zip(self._names, fresh.tolist(), strict=True)),
-            "fresh_gap": gaps,
-            f"search_{metric}": dict(zip(self._names, self._searched_scores(dataset).tolist(), strict=True)),
+            "order_confirmed": is_confirmed,
+            "tested_on": tested_on,
         }
 
-    def _shortfalls(self, dataset: Dataset) -> Floats:
-        """In units, of each gap and of the last learner's lead over chance."""
-        found = self._searched_scores(dataset)
-        least = self._chance(dataset) + _LEAST_LEAD * self._unit
-        return np.maximum([*(self._gap + np.diff(found)), least - found[-1]], 0) / self._unit
+    def _figures(self, fresh: Floats, gaps: Floats, searched: Floats) -> dict[str, Any]:
+        metric = self._learning.metric.lower() if self._scoring is None else "score"
+        return {
+            f"fresh_{metric}": dict(zip(self._names, fresh.tolist(), strict=True)),
+            "fresh_gap": self._by_pair(gaps),
+            f"search_{metric}": dict(zip(self._names, searched.tolist(), strict=True)),
+        }
+
+    def _by_pair(self, values: Floats) -> dict[str, float]:
+        return dict(zip(map(" over ".join, pairwise(self._names)), values.tolist(), strict=True))
+
+    def _score(self, dataset: Dataset, measure: Callable[[Dataset], Floats]) -> Score:
+        """`measure` gives each learner's score, and last that of chance."""
+        near = Score(0.0) if self._distance is None else self._distance(dataset)
+        if math.isinf(near.cost) or not np.ptp(dataset.y) or not _has_rows_for_folds(dataset.class_counts):
+            return replace(near, cost=math.inf)
+        if (scores := self._failures.attempt(measure, dataset)) is None:
+            return replace(near, cost=math.inf)
+        wanted = np.append(np.full(len(self._names) - 1, self._gap), _LEAST_LEAD * self._unit)
+        shortfalls = np.maximum(wanted + np.diff(scores), 0) / self._unit
+        return replace(near, cost=near.cost + float(shortfalls @ shortfalls))
+
+    def _drawn_scores(self, model: RowSource, dataset: Dataset) -> Floats:
+        """Every model has the same seeds, and a search ends with many tables of one model."""
+        if self._latest is None or self._latest[0] is not model:
+            draws = []
+            for scores, failures in self._draws(model, dataset, _SEARCH_STREAM, self._repeats):
+                if failures:
+                    raise ValueError(next(iter(failures.values())))
+                draws.append(scores)
+            self._latest = model, np.mean(draws, axis=0)
+        return self._latest[1]
+
+    def _draws(
+        self, model: RowSource, dataset: Dataset, stream: int, count: int
+    ) -> Iterator[tuple[Floats, dict[str, str]]]:
+        """On each draw, the learners' scores and last that of chance, and the reasons for any that are NaN."""
+        for number in range(count):
+            rng = np.random.default_rng([self._seed, stream, number])
+            split = fresh_split(model, len(dataset.y), rng)
+            attempts = self._holdout(split, int(rng.integers(2**32)))
+            yield np.append(attempts.scores, self._holdout.chance(split)), attempts.failures
 
     def _chance(self, dataset: Dataset) -> float:
         if self._scoring is None:

@@ -59,7 +59,8 @@ def warn_of_misses(record: Mapping[str, Any], subject: str) -> None:
 def warn_of_order(record: Mapping[str, Any], subject: str) -> None:
     """Name the learners that finish out of the order which a result was to have."""
     if lost := lost_leads(record):
-        _log.warning("%s does not keep its order on fresh folds: %s. Try a larger `budget=`.", subject, lost)
+        test = record["summary"].get("tested_on", "new folds")
+        _log.warning("%s does not keep its order on %s: %s. Try a larger `budget=`.", subject, test, lost)
 
 
 def _listed(sigmas: Mapping[str, float]) -> str:

@@ -163,7 +163,9 @@ def conclude(job: Job, method: Any, fitness: Any, search: Search, status: str) -
         if model is not None:
             record.update(assess_model(model, fitness, len(measured.y), job.seed, hurried=status != "done"))
             record.update(assess_twin(job, model, hurried=status != "done"))
-        if hasattr(fitness, "summary"):
+        if model is not None and hasattr(fitness, "summary_of_model"):
+            record["summary"] = fitness.summary_of_model(measured, model)
+        elif hasattr(fitness, "summary"):
             record["summary"] = fitness.summary(measured)
     record["improvements"] = [[evaluation, float(cost)] for evaluation, cost in search.history]
     return Result(dataset, record, model, None if model is None else job.data, job.inputs)

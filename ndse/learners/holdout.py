@@ -30,8 +30,8 @@ class Split(NamedTuple):
 
 
 def fresh_split(model: RowSource, rows: int, rng: np.random.Generator, test_rows: int = TEST_ROWS) -> Split:
-    """Two independent draws."""
-    return Split(model.draw(rows, rng), model.draw(test_rows, rng))
+    """Two independent draws, without a twin's ids."""
+    return Split(model.draw(rows, rng).measurable(), model.draw(test_rows, rng).measurable())
 
 
 class Attempt(NamedTuple):

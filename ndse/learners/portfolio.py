@@ -30,8 +30,12 @@ def portfolio_of(given: Any, task: Task = "classification") -> list[Learner]:
 
 def named_learners(given: Any, task: Task) -> dict[str, Any]:
     """The choices of `portfolio_of`, whose names are distinct and can head a column."""
+    return with_fit_names(named_choices(LEARNING[task].portfolio if given is None else given), task)
+
+
+def with_fit_names(choices: list[tuple[Any, Any]], task: Task) -> dict[str, Any]:
+    """The choices by name. Names that repeat or cannot head a column are refused."""
     learning, kind = LEARNING[task], LEARNING[task].kind
-    choices = named_choices(learning.portfolio if given is None else given)
     names = [name for name, _ in choices]
     if not names:
         raise InputError(f"No {kind} was named. Give some of {', '.join(learning.presets)}, or leave out `{kind}s=`.")

@@ -9,10 +9,10 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.patches import StepPatch
 
+from ndse.analysis.projection import principal_plane
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.report import text
 from ndse.report.figures import FAINT, HALF, MUTED, PALETTE, chart, set_frame, short
-from ndse.report.projection import principal_plane
 
 _MOST_POINTS = 600
 _MOST_PANELS = 6

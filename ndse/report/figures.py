@@ -70,6 +70,14 @@ def chart(draw: Callable[Concatenate[Figure, Arguments], str]) -> Callable[Argum
     return as_svg
 
 
+def as_file(figure: Markup) -> bytes:
+    """A chart as an SVG file, at the size in points that it was drawn for."""
+    box = re.match(r'<svg viewBox="0 0 (\S+) (\S+)"', figure)
+    assert box is not None
+    spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+    return f'<svg {spaces} width="{box[1]}pt" height="{box[2]}pt"{str(figure).removeprefix("<svg")}\n'.encode()
+
+
 def set_frame(
     figure: Figure,
     width: float,

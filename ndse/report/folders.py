@@ -9,6 +9,7 @@ _PAGES = {
     "suite": "suite:render_suite",
     "fill": "suite:render_suite",
     "stream": "stream:render_stream",
+    "contrast": "contrast:render_contrast",
     "selector": "selector:render_selector",
 }
 

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from ndse.analysis.projection import principal_plane
 from ndse.core.dataset import Floats
 from ndse.report.figures import ACCENT, FAINT, GRID, HALF, INK, MUTED, WARM, WIDE, chart, set_frame, short
-from ndse.report.projection import principal_plane
 
 Record = Mapping[str, Any]
 

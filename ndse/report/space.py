@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ndse.analysis.projection import project
 from ndse.core.dataset import Floats
-from ndse.report.projection import principal_plane
 from ndse.report.text import number
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 70, 22, 12, 48
@@ -33,25 +33,6 @@ class Map:
     def frame(self) -> tuple[int, int, int, int]:
         """Left, top, right and bottom."""
         return _LEFT, _TOP, self.size[0] - _RIGHT, self.size[1] - _BOTTOM
-
-
-def projection_of(vectors: Floats, units: Floats, names: Sequence[str]) -> dict[str, Any]:
-    """All features onto their first two principal components, as JSON values. One or two are shown as they are."""
-    if len(names) <= 2 or len(vectors) < 2:
-        return {"features": list(names), "labels": [names[0], names[-1]] if names else ["", ""]}
-    # Without asinh, a few extreme datasets would press all others into a corner.
-    median = np.median(vectors, axis=0)
-    centre, plane, labels = principal_plane(np.arcsinh((vectors - median) / units))
-    parts = {"median": median, "units": units, "centre": centre, "plane": plane}
-    return {"features": list(names), "labels": labels, **{name: part.tolist() for name, part in parts.items()}}
-
-
-def project(vectors: Floats, projection: Mapping[str, Any]) -> Floats:
-    """The two coordinates of each vector."""
-    if "plane" not in projection:
-        return vectors[:, [0, -1]] if vectors.size else np.zeros((len(vectors), 2))
-    scaled = np.arcsinh((vectors - projection["median"]) / projection["units"])
-    return np.asarray((scaled - projection["centre"]) @ projection["plane"])
 
 
 def overview(vectors: Floats, projection: Mapping[str, Any]) -> Map:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ndse.analysis.projection import principal_projection
 from ndse.core.dataset import Floats
 from ndse.report import space, text
 from ndse.report.figures import ACCENT, WARM, WIDE, chart, set_frame, short
@@ -73,7 +74,7 @@ def _map(real: pd.DataFrame, made: pd.DataFrame) -> space.Map | None:
     both = pd.concat([real[names], made[names]])
     vectors = both.fillna(both.median()).to_numpy()
     units = np.diff(np.quantile(vectors, [0.05, 0.95], axis=0), axis=0)[0] / 3
-    return space.overview(vectors, space.projection_of(vectors, np.where(units > 1e-9, units, 1.0), names))
+    return space.overview(vectors, principal_projection(vectors, np.where(units > 1e-9, units, 1.0), names))
 
 
 @chart

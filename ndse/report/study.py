@@ -118,6 +118,9 @@ def summary_table(study: Record, *, with_changes: bool) -> tuple[list[str], list
 
 def page_values(study: Record) -> dict[str, Any]:
     """What `study.html` shows."""
+    # A suite without a study needs no matplotlib.
+    from ndse.report.instance_space import space_figures, space_values
+
     datasets = study["datasets"]
     twins = twin_scores(study)
     failures = [[one["name"], *failure] for one in datasets for failure in one["failures"].items()]
@@ -126,6 +129,8 @@ def page_values(study: Record) -> dict[str, Any]:
     return {
         **study,
         "learning": _learning(study),
+        "analysis": space_values(study.get("space"), study.get("ranks")),
+        "figures": space_figures(study.get("space"), study.get("ranks")),
         "mapped": [{**one, "scores": _scores(study, one)} for one in mapped],
         "real": sum(one["kind"] == "real" for one in datasets),
         "map": space.scatter(np.array([[one["x"], one["y"]] for one in mapped]), study["projection"]["labels"], _SMALL),

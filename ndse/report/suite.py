@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup
 
+from ndse.analysis.projection import principal_projection
 from ndse.core.dataset import Floats
 from ndse.report import space, text
 from ndse.report.page import render
@@ -52,9 +53,9 @@ def _page_values(manifest: Record, study: Record | None) -> dict[str, Any]:
     maps, pairs = [], None
     if names:
         units = np.array([(manifest.get("units") or entries[0]["sigmas"])[name] for name in names])
-        # With the study's projection, a dataset has the same place on every map of the page.
-        shared = study["projection"] if study and study["features"] == names else None
-        projection = shared or space.projection_of(vectors, units, names)
+        # With a study's principal components, a dataset has the same place on every map of the page.
+        shared = study["projection"] if study and study["features"] == names and not study.get("space") else None
+        projection = shared or principal_projection(vectors, units, names)
         maps = space.grids(vectors, real, names, coverage) if axes else [space.overview(vectors, projection)]
         pairs = [space.pair_coverage(vectors[:real], part) for part in (vectors[:real], vectors)]
     if is_fill:

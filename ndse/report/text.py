@@ -1,6 +1,7 @@
 """How values read, in reports and in the terminal alike."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -91,7 +92,12 @@ def facts(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 def summary(record: Mapping[str, Any]) -> dict[str, Any]:
     """A fitness's facts about a dataset, less the bulky `details` that it keeps for a report of its own."""
-    return {name: value for name, value in (record.get("summary") or {}).items() if name != "details"}
+    found = {name: value for name, value in (record.get("summary") or {}).items() if name != "details"}
+    if "fresh_folds" not in found:
+        return found
+    # A ranking of one table has no fresh rows, whatever its record's keys have always been called.
+    renamed = {"order_confirmed": "order_holds_on_these_rows", "fresh_folds": "new_folds"}
+    return {renamed.get(name) or re.sub("^fresh_", "new_folds_", name): value for name, value in found.items()}
 
 
 def _fact(value: Any) -> str:
@@ -105,10 +111,12 @@ def _fact(value: Any) -> str:
 
 
 def lost_leads(record: Mapping[str, Any]) -> str:
-    """The leads of a ranking that fresh folds did not confirm. Empty if there are none.
+    """The leads of a ranking that new folds or draws did not confirm. Empty if there are none.
 
     >>> lost_leads({"summary": {"fresh_gap": {"nb over knn": 0.1, "knn over tree": -0.02}}})
     'knn over tree by -0.020'
     """
-    gaps = record["summary"].get("fresh_gap", {}) if isinstance(record.get("summary"), Mapping) else {}
-    return ", ".join(f"{pair} by {gap:+z.3f}" for pair, gap in gaps.items() if gap <= 0)
+    found = record["summary"] if isinstance(record.get("summary"), Mapping) else {}
+    gaps = found.get("fresh_gap", {})
+    lost = [pair for pair, least in found.get("fresh_gap_low", gaps).items() if not (least or 0) > 0]
+    return ", ".join(f"{pair} by {math.nan if gaps[pair] is None else gaps[pair]:+z.3f}" for pair in lost)

@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from metafeatures.kernels.learners.scores import design_matrix, standardised
+from ndse.analysis.projection import principal_plane
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.core.target import encoding_of
 from ndse.models.model import stacked
 from ndse.report.figures import FAINT, PALETTE, WIDE, chart, set_frame, short
-from ndse.report.projection import principal_plane
 from ndse.tables.density import centres, density
 from ndse.tables.holders import Holders
 from ndse.tables.real import RealTable

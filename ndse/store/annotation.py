@@ -23,17 +23,17 @@ def claim_for_study(path: Path) -> Iterator[None]:
 
 
 def commit_study(
-    path: Path, manifest: Record, study: Record, tables: Mapping[str, bytes], columns: Columns, report: str
+    path: Path, manifest: Record, study: Record, own: Mapping[str, bytes], columns: Columns, report: str
 ) -> None:
-    """Write a study's record and its tables by name, its `columns` of `metadata.csv`, and the report, all or none."""
-    files: dict[str, Content] = {f"{STUDY}/{name}.csv": content for name, content in tables.items()}
+    """Write a study's record and its `own` files, its `columns` of `metadata.csv`, and the report, all or none."""
+    files: dict[str, Content] = {f"{STUDY}/{name}": content for name, content in own.items()}
     files[METADATA] = partial(write_metadata, manifest, {**added_columns(path / METADATA, manifest), **columns})
     files[REPORT] = report.encode()
     folder = _with_own_files(path)
     if isa.needs_options(path):
         files[isa.OPTIONS] = isa.options_file()
         folder.owned.add(isa.OPTIONS)
-    folder.commit({**files, STUDY_RECORD: json_bytes(study)})
+    folder.commit({**files, STUDY_RECORD: json_bytes(study)}, remove=study_files(path))
 
 
 def _with_own_files(path: Path) -> Folder:

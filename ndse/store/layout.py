@@ -12,7 +12,8 @@ NOTES, SUCCESSOR = ".progress", ".ndse-next"
 HASH_KEYS = {"file": "sha256", "folds": "folds_sha256", "model": "model_sha256"}
 STUDY = "study"
 STUDY_RECORD = f"{STUDY}/study.json"
-STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}.csv" for name in ("scores", "twins", "predictions", "summary")))
+_OF_A_STUDY = ("scores.csv", "twins.csv", "predictions.csv", "summary.csv", "space.svg", "ranks.svg")
+STUDY_FILES = (STUDY_RECORD, *(f"{STUDY}/{name}" for name in _OF_A_STUDY))
 
 Record = dict[str, Any]
 

@@ -88,7 +88,7 @@ class Suite:
 
 
 def load_suite(folder: str | PathLike[str]) -> Suite:
-    """Open the folder that `suite`, `fill` or `stream` wrote.
+    """Open the folder that `suite`, `fill`, `stream` or `contrast` wrote.
 
     Returns
     -------

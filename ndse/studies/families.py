@@ -12,8 +12,8 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Task
 from ndse.datasets import reference
+from ndse.learners.reference import reference_table
 from ndse.learners.tasks import LEARNING
-from ndse.studies.reference import reference_table
 from ndse.studies.similarity import Sketch, similarity_evidence, sketch_of
 from ndse.targets.features import extractor
 

@@ -17,13 +17,13 @@ from ndse.datasets import bundled, reference
 from ndse.execution.config import reading_of
 from ndse.execution.plugin import Plugin
 from ndse.learners.portfolio import Learner
+from ndse.learners.reference import reference_table
 from ndse.store.layout import DATASETS, MANIFEST, Record
 from ndse.store.lineage import Lineage
 from ndse.store.members import Member, list_members, measure_source, unique_names
 from ndse.store.metadata import agree
 from ndse.store.reading import Suite
 from ndse.studies.families import Profile, profile_of_entry, profile_of_table, profile_of_vector
-from ndse.studies.reference import reference_table
 from ndse.studies.scoring import Scores
 from ndse.targets.features import extractor, real_values, select
 from ndse.targets.resolution import Source

@@ -14,8 +14,9 @@ from ndse.analysis.scales import imputed
 from ndse.core.dataset import Floats
 from ndse.generation.output import versions
 from ndse.learners.estimators import description_of
+from ndse.report.figures import as_file
 from ndse.report.folders import render_folder
-from ndse.report.space import project, projection_of
+from ndse.report.instance_space import space_figures
 from ndse.report.study import score_key, traits, twin_scores
 from ndse.store import isa
 from ndse.store.annotation import commit_study
@@ -26,6 +27,7 @@ from ndse.studies.comparison import SplitResult, summarise, vectors_of
 from ndse.studies.leaks import Synthetic
 from ndse.studies.real import Real
 from ndse.studies.run import Run
+from ndse.studies.space import analysed
 
 _TIE = 1e-8
 _MEASURES = ("error", "regret", "error_change", "regret_change", "regret_less_single_best")
@@ -83,10 +85,9 @@ def write_study(
     datasets: list[Real | Synthetic] = [*real, *run.made]
     measured = vectors_of(datasets, run.features)
     vectors = imputed(measured, measured)
-    spread = vectors.std(axis=0)
-    projection = projection_of(vectors, np.where(spread > 1e-9, spread, 1), run.features)
-    places = project(vectors, projection)
-    entries = [{**_entry(run, one), "x": x, "y": y} for one, (x, y) in zip(datasets, places.tolist(), strict=True)]
+    entries, learners = [_entry(run, one) for one in datasets], [one.name for one in run.portfolio]
+    places, analysis = analysed(entries, vectors, run.features, learners, run.data.task)
+    entries = [{**entry, "x": x, "y": y} for entry, (x, y) in zip(entries, places.tolist(), strict=True)]
     winners = np.array([entry["best"] or "" for entry in entries])
     record: Record = {
         "format": FORMAT,
@@ -97,7 +98,7 @@ def write_study(
         "suite": {entry["name"]: entry["sha256"] for entry in suite.manifest["datasets"]},
         "classifiers": {one.name: description_of(one.estimator) for one in run.portfolio},
         "features": run.features,
-        "projection": projection,
+        **analysis,
         "traits": {one.name: traits(vectors, run.features, winners == one.name) for one in run.portfolio},
         "datasets": entries,
         "unscored": len(run.data.members) - len(real),
@@ -120,7 +121,8 @@ def write_study(
         f"algo_{name}": {one.name: isa.performance(one.scores.values.get(name)) for one in run.made}
         for name in record["classifiers"]
     }
-    files = {name: table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
+    files = {f"{name}.csv": table.to_csv(index=False, lineterminator="\n").encode() for name, table in tables.items()}
+    files |= {f"{name}.svg": as_file(one) for name, one in space_figures(record["space"], record["ranks"]).items()}
     commit_study(suite.path, suite.manifest, record, files, columns, render_folder(suite.manifest, record))
     return Study(suite.path, record, **tables)
 

@@ -45,7 +45,7 @@ def study(
     Parameters
     ----------
     folder : path or Suite
-        Written by `suite`, `fill` or `stream`.
+        Written by `suite`, `fill`, `stream` or `contrast`.
     classifiers, regressors : str, list or dict, optional
         Names such as ``"forest"``, import paths such as ``"mine:model"``, or estimators. A dict names them.
         Classifiers are scored by AUROC, and the regressors of a regression suite by R2.
@@ -89,7 +89,7 @@ def study(
         raise InputError("`label=` and `drop=` are for the datasets of `real=`. Give those, or leave them out.")
     path = Path(folder.path if isinstance(folder, Suite) else folder)
     if not (path / MANIFEST).exists():
-        raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite, fill or stream wrote.")
+        raise InputError(f"{path} has no {MANIFEST}. Give a folder that suite, fill, stream or contrast wrote.")
     if classifiers is not None and regressors is not None:
         raise InputError("A suite has one task. Give `classifiers=` or `regressors=`, not both.")
     with claim_for_study(path), start_workers(jobs, scheduler) as workers:

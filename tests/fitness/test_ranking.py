@@ -13,6 +13,7 @@ from ndse.learners.classifiers import make_classifier
 from ndse.learners.cross_validation import CrossValidation
 from ndse.learners.folds import assign_folds, steady_folds
 from ndse.learners.tasks import LEARNING
+from ndse.report import text
 
 
 def example(classes=2):
@@ -178,3 +179,25 @@ def test_bad_options_are_refused(options, message):
         fitness = Ranking(**options)
         for _ in range(20):
             fitness(example())
+
+
+def test_a_models_order_is_sought_and_confirmed_on_fresh_draws():
+    result = ndse.generate(
+        fitness="ranking", method="model", order="nb,tree", rows=100, columns=4, budget=30, repeats=1
+    )
+    summary, gaps = result.record["summary"], []
+    for seed in range(8):
+        train, test = (result.sample(rows, seed=rows + seed).to_numpy(float) for rows in (100, 1000))
+        fitted = (make_classifier(name).fit(train[:, :-1], train[:, -1]) for name in ("nb", "tree"))
+        gaps.append(-np.diff([get_scorer("roc_auc")(one, test[:, :-1], test[:, -1]) for one in fitted])[0])
+    assert summary["order_confirmed"] and summary["tested_on"] == "fresh draws of the model"
+    assert summary["fresh_gap"]["nb over tree"] == pytest.approx(np.mean(gaps), abs=0.03)
+    # The written table has no say in it.
+    reverse = Ranking(order="tree,nb").summary_of_model(example(), result.model)
+    assert not reverse["order_confirmed"] and "tree over nb by -" in text.lost_leads({"summary": reverse})
+
+
+def test_one_tables_order_is_shown_as_holding_on_its_own_rows():
+    shown = text.summary({"summary": Ranking(order="nb,tree").summary(example())})
+    assert shown["tested_on"] == "new folds of the same rows"
+    assert "order_holds_on_these_rows" in shown and not any("fresh" in name or "confirmed" in name for name in shown)

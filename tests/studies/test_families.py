@@ -6,8 +6,8 @@ import pytest
 
 import ndse
 from ndse.datasets import reference
+from ndse.learners.reference import reference_table
 from ndse.studies.families import family_evidence, find_families, profile_of_entry, profile_of_table
-from ndse.studies.reference import reference_table
 
 RNG = np.random.default_rng(0)
 

@@ -17,7 +17,7 @@ from ndse.learners.classifiers import PRESETS, make_classifier
 from ndse.learners.cross_validation import cross_validated_score
 from ndse.learners.folds import assign_folds
 from ndse.learners.portfolio import portfolio_of
-from ndse.studies.reference import reference_table
+from ndse.learners.reference import reference_table
 from ndse.studies.scoring import Scorer, Scores
 
 

@@ -1,4 +1,4 @@
-"""What is bundled about the reference datasets for studies: their families, and the presets' scores."""
+"""What is bundled about the reference datasets: their families, and the presets' scores."""
 
 from functools import cache
 from pathlib import Path
