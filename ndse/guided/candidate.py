@@ -16,6 +16,9 @@ from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.quantities import Goals
 
+FEW_LEVELS = 20
+"""A column with no more values than this starts as whole numbers, and its values are never moved apart."""
+
 
 class Candidate(NamedTuple):
     """A dataset, stored as (columns, rows). `origin` is what made it, which learns from its score."""
@@ -118,6 +121,22 @@ class Parent:
         """The number of different values in a column."""
         values = self.sorted(column)
         return int(np.count_nonzero(values[1:] > values[:-1])) + 1
+
+    def is_fine(self, column: int) -> bool:
+        """Whether a column has too many values for them to be seen as levels."""
+        return self.levels(column) > min(FEW_LEVELS, max(self.rows // 2, 2))
+
+    def is_even(self, column: int) -> bool:
+        """Whether a column's values are evenly spread, as an index or a designed factor is."""
+        values, levels = self.sorted(column), self.levels(column)
+        if levels <= 2:
+            return False
+        span, centred = values[-1] - values[0], values - (values[0] + values[-1]) / 2
+        even_variance = span**2 / 12 * (levels + 1) / (levels - 1)
+        return bool(
+            abs(centred.sum()) < 0.01 * span * self.rows
+            and abs(centred @ centred / self.rows / even_variance - 1) < 0.04
+        )
 
     @cached_property
     def unit(self) -> Floats:

@@ -11,59 +11,58 @@ from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.statistical import update_statistics
 from ndse.core.dataset import Floats, Ints
-from ndse.guided.candidate import decimals
-from ndse.guided.draws import pick, some
+from ndse.guided.draws import picks
 from ndse.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Goals
+from ndse.guided.tables import level_counts, sorted_columns
+from ndse.models.prior_columns import even_normals
+from ndse.models.traits import Traits
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
-_LIBRARY_SIZE, _LIBRARY_CELLS = 720, 4_000_000
+_TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
+# Real columns reach further than one table's traits usually do.
+_TRAIT_SD = 1.3
+# How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
+_TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
+_SWEEPS, _COOLING, _KINSHIP, _DISLIKE_OF_TIES = 8, 3.0, 4.0, 30.0
 
 
 class MarginalLibrary:
-    """Sorted columns of many shapes: continuous, binary, with one common value, with few levels, with outliers."""
+    """Sorted columns from many tables of the prior."""
 
     def __init__(self, rows: int, rng: np.random.Generator) -> None:
-        count = int(np.clip(_LIBRARY_CELLS // rows, 12, _LIBRARY_SIZE))
-        makers = (_continuous, _binary, _inflated, _few_levels, _outlying, _few_levels)
-        shapes = [makers[number % len(makers)](rows, rng) for number in range(count)]
-        self.columns = np.array([shape for shape in shapes if shape[0] < shape[-1]])
+        count = int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
+        settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T
+        columns = np.vstack([sorted_columns(_COLUMNS_A_TABLE, rows, Traits.of(one), rng)[0] for one in settings])
+        varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
+        self.columns, self._tables = columns[varying], varying // _COLUMNS_A_TABLE
         self.traits = traits(self.columns)
-        levels = 1 + np.count_nonzero(self.columns[:, 1:] > self.columns[:, :-1], axis=1)
-        self._coarseness = 1 - np.log(levels) / np.log(rows)
+        self.levels = level_counts(self.columns)
+        self._coarseness = 1 - np.log(self.levels) / np.log(rows)
+        sizes = np.maximum(np.bincount(self._tables), 1)
+        self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
     def choose(self, goals: Goals, width: int, rng: np.random.Generator) -> Ints:
-        """`width` shapes whose mean traits meet the goal, found by replacing one at a time with the best there is.
+        """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do.
 
-        Many choices meet it. A random penalty, which fades with each sweep, decides between them.
+        Columns of one real table are alike, so shapes are favoured whose own tables come near the goal.
         """
-        stiffness = np.sqrt(goals.weight[TRAITS]) * [1, 1, 1, width]
-        if stiffness[-1] > 0:
-            # Binary columns are plain to see and cheap to get right, whatever their sigma.
-            stiffness[-1] = max(stiffness[-1], np.sqrt(10 * width))
-        scaled, goal = (
-            self.traits * stiffness,
-            np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width] * stiffness,
-        )
+        goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
+        precision = is_stated / _TOLERANCES / [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, 1, min(10 / width, 1)]
+        misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
+        penalty = (_KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses)))[self._tables]
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
-        ties_matter = stiffness[2] > 0 or (goals.has_supervised_bins and rng.random() < 0.4)
-        penalty = self._penalty(np.linalg.norm((scaled - goal)[:, :3], axis=1), ties_matter, rng)
-        # Where the goal leaves room, the columns also start out different from each other.
-        jitter = 0 if stiffness.all() else rng.gumbel(size=(width, len(penalty)))
-        chosen = np.zeros(width, np.int64) + np.argmin(penalty + jitter, axis=-1)
-        if stiffness.any():
-            _settle(chosen, scaled / width, goal, penalty * (0.1 / width))
-        return rng.permutation(chosen)
+        needs_ties = goals.weight[ENTROPY] > 0 or (goals.has_supervised_bins and rng.random() < 0.5)
+        # A few coarse columns would have too few combinations for the rows to differ.
+        penalty += _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1) * self._coarseness
+        chosen = picks(rng, len(self.columns), width)
+        luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
+        _settle(chosen, self.traits * precision / width, goal * precision, penalty, luck, starts)
+        return chosen
 
     def nearest(self, skewness: float, kurtosis: float) -> Floats:
         """A column of about these moments, with few ties."""
         misses = np.arcsinh(self.traits[:, :2]) - np.arcsinh([skewness, kurtosis])
         return self.columns[np.argmin(np.square(misses).sum(axis=1) + 30 * self._coarseness)]
-
-    def _penalty(self, distances: Floats, entropy_matters: bool, rng: np.random.Generator) -> Floats:
-        """A dislike of each shape: for long tails, for ties or the lack of them, and for being far from the goal."""
-        tails = np.log1p(np.abs(self.traits[:, 1])) ** 2 * (rng.random() / 10 if entropy_matters else 1)
-        ties = self._coarseness * (rng.uniform(-4, 4) if entropy_matters else 10)
-        return tails + ties + distances * rng.exponential(2) + rng.gumbel(size=len(ties)) * rng.random()
 
 
 @lru_cache(maxsize=1)
@@ -73,20 +72,23 @@ def library_for(rows: int) -> MarginalLibrary:
 
 
 @kernel
-def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats) -> None:
-    """Three times over, replace each chosen shape by the one that brings the sum of `shares` nearest the goal."""
+def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: Floats, starts: Ints) -> None:
+    """Gibbs sampling of each chosen shape in turn, which holds the sum of `shares` ever more tightly to the goal.
+
+    `luck` is Gumbel noise, and each step reads it from its own place in `starts`, (sweeps, columns).
+    """
     miss = np.zeros(len(goal))
     for trait in range(len(goal)):
         miss[trait] = -goal[trait]
         for shape in chosen:
             miss[trait] += shares[shape, trait]
-    for step in range(3 * len(chosen)):
-        column, fading = step % len(chosen), 6.0 ** -(step // len(chosen))
-        old, least = chosen[column], np.inf
+    for step in range(starts.size):
+        sweep, column = divmod(step, len(chosen))
+        old, least, tightness = chosen[column], np.inf, _COOLING ** (sweep + 1.0 - len(starts))
         for shape in range(len(shares)):
-            cost = penalty[shape] * fading
+            cost = penalty[shape] - luck[starts[sweep, column] + shape]
             for trait in range(len(goal)):
-                cost += (miss[trait] - shares[old, trait] + shares[shape, trait]) ** 2
+                cost += tightness * (miss[trait] - shares[old, trait] + shares[shape, trait]) ** 2
             if cost < least:
                 chosen[column], least = shape, cost
         for trait in range(len(goal)):
@@ -107,45 +109,3 @@ def traits(columns: Floats) -> Floats:
     update_information(frozen, order, *one_class, bin_count(rows), every, found[2], found[4], binary)
     found[3] = binary
     return found[:4].T.copy()
-
-
-def _continuous(rows: int, rng: np.random.Generator) -> Floats:
-    """Normal or uniform draws under the sinh-arcsinh transform, which sets skew and tails."""
-    draws = np.sort(rng.standard_normal(rows) if rng.random() < 0.7 else rng.uniform(-1.7, 1.7, rows))
-    boldness = rng.random()
-    values = np.sinh(np.exp(boldness * rng.uniform(-0.6, 1.7)) * (np.arcsinh(draws) + boldness * rng.normal(0.2, 0.6)))
-    return np.round((values - values[rows // 2]) / values.std(), decimals(rows))
-
-
-def _inflated(rows: int, rng: np.random.Generator) -> Floats:
-    """One value is common, as zero is in counts and amounts. The other rows stay distinct."""
-    values = _continuous(rows, rng)
-    common = int(rows * rng.uniform(0.15, 0.97))
-    rest = values[np.linspace(0, rows - 1, rows - max(common, 1) + 1).astype(int)]
-    repeats = np.ones(len(rest), np.int64)
-    repeated = 0 if rng.random() < 0.5 else pick(rng, len(rest))
-    repeats[repeated] = max(common, 1)
-    return np.round(np.repeat(rest - rest[repeated], repeats), decimals(rows))
-
-
-def _outlying(rows: int, rng: np.random.Generator) -> Floats:
-    """A few values lie far out at one end, as with errors and codes for "unknown"."""
-    values, far = np.sort(rng.standard_normal(rows)), some(rng, rows / 40)
-    values[-far:] += 10 ** rng.uniform(0.5, 2.3)
-    return np.round((values if rng.random() < 0.6 else -values[::-1]) / values.std(), decimals(rows))
-
-
-def _binary(rows: int, rng: np.random.Generator) -> Floats:
-    rare = some(rng, rows / 2) if rng.random() < 0.5 else 1 + pick(rng, rows // 2)
-    return (np.arange(rows) >= (rows - rare if rng.random() < 0.65 else rare)).astype(float)
-
-
-def _few_levels(rows: int, rng: np.random.Generator) -> Floats:
-    levels = 3 + int(rng.exponential(1 if rng.random() < 0.5 else 4))
-    shares = np.exp(
-        rng.random() ** 2 * 1.5 * (rng.normal(size=levels) - rng.uniform(-1, 5) * np.linspace(0, 1, levels))
-    )
-    if rng.random() < 0.4:
-        shares[pick(rng, levels)] = shares.sum() * (rows / 4) ** (rng.random() ** 2)
-    ends = np.cumsum(shares) / shares.sum() * rows
-    return np.searchsorted(ends, np.arange(rows) + 0.5).astype(float)

@@ -13,16 +13,16 @@ from ndse.core.protocols import Extractor, Score, Trial
 from ndse.core.shape import Shape
 from ndse.core.target import Target, encoding_of
 from ndse.guided.candidate import Candidate, Parent, strata
-from ndse.guided.initialization import initialization_for
-from ndse.guided.marginals import library_for
+from ndse.guided.initialization import Initialization
+from ndse.guided.marginals import TRAITS, library_for
 from ndse.guided.nominal import schema_for, with_codes
 from ndse.guided.operators import general
+from ndse.guided.plausibility import Plausibility
 from ndse.guided.portfolio import Portfolio, operators_for
 from ndse.guided.quantities import Goals
 from ndse.guided.validity import Violations, violations
 from ndse.methods.resizing import conform
 
-_FITTING_SHARE, _LONGEST_FITTING = 0.2, 1500
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
@@ -51,7 +51,7 @@ class Guided:
     target : Target, optional
         Without one, or under a fitness that gives no residuals, only the general operators run.
     budget : int
-        A fifth of it, up to a limit, goes to fitting the starting point.
+        A part of it goes to fitting the starting point.
     extractor : Extractor, optional
         Its features say which operators can move them.
     without : sequence of str
@@ -74,12 +74,11 @@ class Guided:
         specs = () if target is None else _specs(target, extractor)
         self._shape, self._goals = shape, Goals(target, specs, shape.rows)
         self._nominal = self._goals.nominal_columns(shape.columns)
-        length = min(int(budget * _FITTING_SHARE), _LONGEST_FITTING)
-        self._initialization = initialization_for(shape, self._goals, _library(shape, self._goals), length)
+        self._initialization = Initialization(shape, self._goals, _library(shape, self._goals), budget)
         self._fitting = "race" not in left_out
         self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
-        self._crowding = 0.0
+        self._plausibility, self._crowding = Plausibility(), 0.0
         self._study: _Study | None = None
         self._latest: tuple[Floats, Violations] | None = None
 
@@ -103,6 +102,7 @@ class Guided:
     def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
         if self._fitting and not self._initialization.is_over:
             return self._coded(self._initialization.propose(rng))
+        self._plausibility.start_from(score)
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
             operator, mutant = self._portfolio.attempt(study.parent, study.relevance, rng)
@@ -126,10 +126,13 @@ class Guided:
             trial.genome.origin.learn(trial.genome, trial.score)
 
     def emphasise(self, score: Score | None) -> Callable[[Score], float]:
-        """Give more weight to what this score misses, or with None to nothing. Returns the cost to go by."""
+        """Give more weight to what this score misses, or with None to nothing.
+
+        Returns the cost to go by, which is also higher for a table that has become less plausible.
+        """
         self._goals.emphasis.shift(score)
         self._study = None
-        return self._goals.emphasis.cost
+        return lambda scored: self._plausibility.marked_up(self._goals.emphasis.cost(scored), scored)
 
     def _coded(self, table: Candidate, before: Floats | None = None) -> Candidate:
         return table._replace(columns=with_codes(table.columns, self._nominal, before)) if self._nominal else table
@@ -186,8 +189,9 @@ class Guided:
 
 
 def _library(shape: Shape, goals: Goals) -> Any:
+    """Where the columns' values come from. Without a goal for them, they follow from the calibrated traits."""
     if not goals.has_units:
-        return library_for(shape.rows)
+        return library_for(shape.rows) if goals.weight[TRAITS].any() else None
     from ndse.guided.units.library import FittedLibrary
 
     return FittedLibrary(shape, goals)

@@ -53,11 +53,12 @@ def make_helpful_moves(
     y: Ints,
     sizes: tuple[int, int, int],
     pairs: Ints,
+    swap: bool,
     change: Floats,
     weight: Floats,
     lead: float,
 ) -> int:
-    """Row ``pairs[0, k]`` takes the value of ``pairs[1, k]``. No row moves twice.
+    """Row ``pairs[0, k]`` takes the value of ``pairs[1, k]``, and with `swap` gives its own. No row moves twice.
 
     `sizes` are the numbers of bins, classes and columns. `lead` is the column's information less the best
     other column's. `values` and `change` are updated in place, and the number of moves is returned.
@@ -72,14 +73,19 @@ def make_helpful_moves(
         for quantity in range(MOVED):
             step[quantity] = 0.0
         _add_move(step, unit, bins, y, counts, slope, one, other, width)
+        if swap:
+            _add_move(step, unit, bins, y, counts, slope, other, one, width)
         gained = step[INFORMATION] * width
         step[TOP_INFORMATION] = max(lead + gained, 0.0) - max(lead, 0.0)
         if _helps(step, change, weight):
             for quantity in range(MOVED):
                 change[quantity] -= step[quantity]
-            values[one], moved[one], lead, moves = values[other], 1, lead + gained, moves + 1
+            values[one], values[other] = values[other], values[one if swap else other]
+            moved[one], moved[other], lead, moves = 1, swap, lead + gained, moves + 1
         else:
             _shift_count(counts, y[one], bins[other], bins[one])
+            if swap:
+                _shift_count(counts, y[other], bins[one], bins[other])
     return moves
 
 

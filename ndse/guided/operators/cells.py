@@ -3,26 +3,30 @@
 import numpy as np
 
 from metafeatures.kernels.information import bin_count
-from ndse.guided.candidate import Candidate, Parent, strata
-from ndse.guided.draws import pick, picks, some
+from ndse.core.dataset import Floats, Ints
+from ndse.guided.candidate import Candidate, Parent, decimals, strata
+from ndse.guided.draws import pick, some
 from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
 from ndse.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
 from ndse.guided.operators.slopes import slopes
 
-_TRIES_A_MOVE = 8
+_TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 8, 0.4, 0.1
 
 
 def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Give cells another of their column's values, which shifts its correlations, information, entropy and moments."""
+    """Move cells to nearby values of their column, or trade two, which shifts its correlations, information and shape.
+
+    Many short moves do as much as a few long ones, and blur the column's relations to the others far less.
+    """
     column = pick(rng, parent.width)
     if parent.information is not None and rng.random() < 0.25:
         column = int(parent.information.argmax())
     values, tries = parent.columns[column].copy(), _TRIES_A_MOVE * some(rng, parent.rows / 4)
-    pairs = picks(rng, parent.rows, (2, tries))
+    pairs, swap = _nearby_pairs(parent, column, tries, rng), rng.random() < _SWAP_CHANCE or parent.is_even(column)
     # Mostly every row stays in its leaf, which gives the tree a good chance to stand.
     if parent.tree is not None and rng.random() < 0.7:
-        keep_inside_leaves(pairs, False, values, column, parent.tree.nodes, parent.tree.rows)
+        keep_inside_leaves(pairs, swap, values, column, parent.tree.nodes, parent.tree.rows)
     moves = make_helpful_moves(
         values,
         parent.unit[column],
@@ -31,11 +35,37 @@ def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
         strata(parent.y),
         (bin_count(parent.rows), len(parent.class_counts), parent.width),
         pairs,
+        swap,
         parent.needs.change[:MOVED].copy(),
         parent.needs.weight,
         _lead(parent, column),
     )
-    return parent.with_column(column, values) if moves else None
+    if not moves:
+        return None
+    return parent.with_column(column, values if swap else _without_new_ties(parent, column, values))
+
+
+def _nearby_pairs(parent: Parent, column: int, count: int, rng: np.random.Generator) -> Ints:
+    """Pairs of rows, (2, count), within some reach of each other in the column's order."""
+    reach, last = max(_SHORTEST_REACH ** rng.random(), 2 / parent.levels(column)), parent.rows - 1
+    places = rng.random((2, count))
+    places[1] = places[0] + reach * (2 * places[1] - 1)
+    # A partner beyond either end is reflected back.
+    places = np.rint(last * np.abs(1 - np.abs(1 - np.abs(places)))).astype(np.int64)
+    return parent.order[column].take(places).astype(np.int64)
+
+
+def _without_new_ties(parent: Parent, column: int, values: Floats) -> Floats:
+    """In a column of many values, a cell that took a value which only one row had stops just short of it."""
+    if not parent.is_fine(column):
+        return values
+    before, ordered = parent.columns[column], parent.sorted(column)
+    moved = np.flatnonzero(values != before)
+    first, after = ordered.searchsorted(values[moved]), ordered.searchsorted(values[moved], "right")
+    neighbours = ordered[np.where(values[moved] > before[moved], first - 1, after)]
+    between = ((values[moved] + neighbours) / 2).round(decimals(parent.rows))
+    values[moved] = np.where(after - first == 1, between, values[moved])
+    return values
 
 
 def _lead(parent: Parent, column: int) -> float:

@@ -27,9 +27,11 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Candidate:
     return parent.with_column(column, values)
 
 
-def bend(parent: Parent, rng: np.random.Generator) -> Candidate:
+def bend(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Stretch one end or both ends of a column, or squeeze them."""
     column = pick(rng, parent.width)
+    if not parent.is_fine(column):
+        return None
     values = np.empty(parent.rows)
     values[parent.order[column]] = stretched(parent.sorted(column)[None], random_curve(parent.rows, rng), rng)[0]
     return parent.with_column(column, values)

@@ -82,9 +82,11 @@ def bend_label(parent: Parent, rng: np.random.Generator) -> Candidate:
     return parent.with_labels(y)
 
 
-def spread_rows(parent: Parent, rng: np.random.Generator) -> Candidate:
+def spread_rows(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Shorten the tails of some columns, which sets the rows further apart once each is scaled to [0, 1]."""
-    chosen = rng.permutation(parent.width)[: some(rng, parent.width)]
+    chosen = np.array([*filter(parent.is_fine, rng.permutation(parent.width)[: some(rng, parent.width)].tolist())])
+    if len(chosen) == 0:
+        return None
     position = np.linspace(-1, 1, parent.rows - 1)
     strength = np.clip(parent.wanted("reg_s2") * parent.width / len(chosen) * 10 ** rng.uniform(-0.5, 1), -1, 1)
     places = parent.order[chosen] + chosen[:, None] * parent.rows

@@ -17,6 +17,11 @@ def reshape(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     own = traits(parent.sorted(column)[None])[0]
     offered = picks(rng, len(library.columns), len(library.columns) // 3 + 1)
     needs = parent.needs
+    # Far fewer levels are seldom offered, least of all to a narrow table, or where no entropy asks for them.
+    share = rng.random() ** (parent.width / 4 if needs.weight[q.ENTROPY] or needs.change[q.BINARY] else 0.3)
+    offered = offered[library.levels[offered] >= share * parent.levels(column)]
+    if len(offered) == 0:
+        return None
     best, loss = _most_needed(library.traits, offered, own, parent.width, needs.change, needs.weight)
     if loss >= needs.costs[q.OTHER]:
         return None

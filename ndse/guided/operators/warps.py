@@ -1,6 +1,9 @@
 """Monotone warps. They move moments and correlations, and leave the tree and the entropies alone."""
 
+from functools import lru_cache
+
 import numpy as np
+from scipy.special import ndtri
 
 from ndse.core.dataset import Floats
 from ndse.guided.candidate import Candidate, Parent, decimals
@@ -9,39 +12,42 @@ from ndse.guided.operator import Operator
 from ndse.guided.operators.slopes import SMOOTH, slopes
 
 _MOST_COLUMNS = 8
-# No gap shrinks below this share of an even spacing, so that levels never turn into noise around one value.
+# No gap shrinks below this share of an even spacing, so that values never pile up in one place.
 _LEAST_GAP = 0.02
 _IDENTITY = np.eye(SMOOTH)
 
 
 def warp(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """One damped Gauss-Newton step on the logarithms of the gaps between neighbouring values."""
+    """One damped Gauss-Newton step on a smooth curve for each of a few columns."""
     offered = rng.permutation(parent.width)[: some(rng, _MOST_COLUMNS)].tolist()
-    chosen = np.array([column for column in offered if parent.levels(column) > 2])
+    chosen = np.array([column for column in offered if parent.is_fine(column) and not parent.is_even(column)])
     if len(chosen) == 0:
         return None
-    places = parent.order[chosen] + chosen[:, None] * parent.rows
-    unit, values = parent.unit.take(places), parent.columns.take(places)
-    gaps = (unit[:, 1:] - unit[:, :-1]).ravel()
+    places, curves = parent.order[chosen] + chosen[:, None] * parent.rows, _curves(parent.rows)
+    unit, stiffness = parent.unit.take(places), np.sqrt(parent.needs.weight[:SMOOTH])
     # Widening a gap lifts every row above it. Slopes sum to 0 over the rows, so that is minus the sum below.
-    below = [
-        slopes(parent.unit, parent.correlation, c).take(parent.order[c, :-1], axis=1).cumsum(axis=1) for c in chosen
-    ]
-    stiffness = np.sqrt(parent.needs.weight[:SMOOTH])
-    effect = np.concatenate(below, axis=1) * -stiffness[:, None]
-    normal = (effect * gaps) @ effect.T
-    damping = normal.trace() * 10 ** rng.uniform(-5, -1) + 1e-300
-    step = np.linalg.solve(normal + damping * _IDENTITY, parent.needs.change[:SMOOTH] * stiffness) @ effect * (gaps > 0)
-    step *= min(1, 10 ** rng.uniform(-0.7, 0.3) / (np.abs(step).max() + 1e-300))
+    below = np.array([slopes(parent.unit, parent.correlation, c).take(parent.order[c, :-1], axis=1) for c in chosen])
+    effect = -np.hstack(below.cumsum(axis=2) * np.diff(unit)[:, None] @ curves.T) * stiffness[:, None]
+    normal = effect @ effect.T
+    damping = normal.trace() * 10 ** rng.uniform(-4, -1) + 1e-300
+    step = np.linalg.solve(normal + damping * _IDENTITY, parent.needs.change[:SMOOTH] * stiffness) @ effect
+    logs = step.reshape(len(chosen), -1) @ curves
+    logs *= min(1, 10 ** rng.uniform(-1, 0) / (np.abs(logs).max() + 1e-300))
     columns = parent.columns.copy()
-    columns.put(places, stretched(values, np.exp(step).reshape(len(chosen), -1), rng))
+    columns.put(places, stretched(parent.columns.take(places), np.exp(logs), rng))
     return parent.with_columns(columns)
+
+
+@lru_cache(maxsize=4)
+def _curves(rows: int) -> Floats:
+    """The prior's two ways to shape a column, skew and tails, as the logarithms of factors for `stretched`."""
+    scores = ndtri(np.arange(1, rows) / rows)
+    return np.array([scores, (scores**2 - 1) / 3])
 
 
 def random_curve(rows: int, rng: np.random.Generator) -> Floats:
     """Factors for `stretched` that widen one end or both ends of a column, or narrow them."""
-    position = np.linspace(-1, 1, rows - 1)
-    return np.exp(rng.normal(0, 10 ** rng.uniform(-1.3, 0.3), 3) @ [position, position**2, np.abs(position) ** 8])[None]
+    return np.exp(rng.normal(0, 10 ** rng.uniform(-1.5, -0.1), 2) @ _curves(rows))[None]
 
 
 def stretched(values: Floats, factors: Floats, rng: np.random.Generator) -> Floats:

@@ -90,10 +90,6 @@ class FittedLibrary:
             self.columns[places], self._fitted = self._fit(rng), self._fitted + 1
         return places
 
-    def nearest(self, skewness: float, kurtosis: float) -> Floats:
-        """A label of about these moments, which has no units to meet."""
-        return library_for(self._shape.rows).nearest(skewness, kurtosis)
-
     def _fit(self, rng: np.random.Generator) -> list[Floats]:
         goals, width = self._goals, self._shape.columns
         nominal = goals.nominal_columns(width)

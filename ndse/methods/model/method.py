@@ -17,7 +17,7 @@ from ndse.core.shape import Shape, apportion
 from ndse.core.target import Target
 from ndse.methods.calibration import Calibration, Pace
 from ndse.methods.model.adjustments import OF_CLASS_SHARES, Adjustments, with_class_shares
-from ndse.methods.model.blueprint import Blueprint
+from ndse.methods.model.prior_knobs import PriorKnobs
 from ndse.methods.resizing import conform
 from ndse.models.balance import MOST_TRIES, Balance, balanceable, with_rows_of
 from ndse.models.fitting import fit_model
@@ -123,10 +123,10 @@ class ModelMethod:
         self._seen, self._lowest = 0, math.inf
 
     def sample(self, rng: np.random.Generator) -> Draw:
-        if self._knobs is None:
-            self._knobs = (
-                Blueprint(self._shape, self._target, rng) if self._data is None else self._fit(self._data, rng)
-            )
+        if self._data is not None:
+            self._knobs = self._knobs or self._fit(self._data, rng)
+        elif self._knobs is None or self._calibration is None:
+            self._knobs = PriorKnobs(self._shape, self._target, rng)
         knobs, calibration = self._knobs, self._calibration
         if calibration is None:
             return self._draw(knobs, rng.standard_normal(len(knobs.stiffness)) * (knobs.explored_share > 0), rng)

@@ -33,9 +33,11 @@ def spread_units(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     return parent.with_columns(tidied(parent.columns * np.exp(changes)[:, None]))
 
 
-def warp_column(parent: Parent, rng: np.random.Generator) -> Candidate:
+def warp_column(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Bend a column, which changes how much its middle counts in distances. Its ranks and its spread stay."""
     column = pick(rng, parent.width)
+    if not parent.is_fine(column):
+        return None
     ordered, values = parent.sorted(column), np.empty(parent.rows)
     bent = np.append(0, np.cumsum(np.diff(ordered) * random_curve(parent.rows, rng).ravel()))
     values[parent.order[column]] = ordered[0] + bent * ordered.std() / bent.std()

@@ -1,0 +1,84 @@
+"""Tables of the prior whose columns hold given values, so that a target's moments and entropies can be met first."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from ndse.core.dataset import Floats
+from ndse.core.shape import Shape
+from ndse.guided.candidate import FEW_LEVELS, decimals
+from ndse.models.inputs import Cells
+from ndse.models.label import assign_classes
+from ndse.models.prior import draw_structure
+from ndse.models.prior_columns import Roles, draw_columns
+from ndse.models.traits import FARTHEST_TRAIT, Traits, excess
+
+
+class Stock(NamedTuple):
+    """Each column's values, sorted, and the normal scores that they show, both (columns, rows)."""
+
+    values: Floats
+    scores: Floats
+    roles: Roles
+
+
+def sorted_columns(count: int, rows: int, traits: Traits, rng: np.random.Generator) -> tuple[Floats, Roles]:
+    """Columns of the prior. Each holds a few whole numbers, or has a spread near 1."""
+    _, marginals, roles = draw_columns(count, rows, traits.with_ordinary("offset"), rng)
+    values = np.sort(marginals.at(ndtri((np.arange(rows) + rng.uniform(0.01, 0.99, (count, rows))) / rows))[0])
+    is_fine = level_counts(values) > FEW_LEVELS
+    powers = np.where(is_fine, np.floor(np.log10(2 * values.std(axis=1) + 1e-12)), -marginals.decimals)
+    return (values / 10.0 ** powers[:, None]).round(decimals(rows)), roles
+
+
+def level_counts(values: Floats) -> NDArray[np.intp]:
+    """The number of different values in each sorted column."""
+    return np.asarray(1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1))
+
+
+def drawn_stock(shape: Shape, traits: Traits, rng: np.random.Generator) -> Stock:
+    """Columns that follow from the traits alone."""
+    values, roles = sorted_columns(shape.columns, shape.rows, traits._replace(nominal=-FARTHEST_TRAIT), rng)
+    # Rounding must not leave a column constant.
+    values[:, -1] += values[:, 0] == values[:, -1]
+    sizes = np.rint(np.exp(np.minimum(excess(traits.units + 1) * rng.standard_normal((shape.columns, 1)), 5)))
+    return stock_of(values * np.maximum(sizes, 1))._replace(roles=roles)
+
+
+def stock_of(values: Floats) -> Stock:
+    """Sorted columns. Those whose few levels are equally common are taken for the factors of a grid."""
+    rows, levels = values.shape[1], level_counts(values)
+    ranks = np.array([column.searchsorted(column) + column.searchsorted(column, "right") for column in values])
+    is_even = np.abs(ranks[:, :1] + ranks[:, -1:] - 2 * rows).ravel() <= 2
+    is_even &= np.abs(ranks[:, 0] - rows / levels) <= 1
+    lean = (values.mean(axis=1) - values[:, rows // 2]) / values.std(axis=1)
+    roles = Roles(levels * (is_even & (levels <= FEW_LEVELS)), np.lexsort((-lean, levels <= FEW_LEVELS)))
+    return Stock(values, ndtri(ranks / (2 * rows)), roles)
+
+
+def arranged(
+    stock: Stock,
+    shape: Shape,
+    labels: NDArray[Any],
+    traits: Traits,
+    rng: np.random.Generator,
+) -> tuple[Floats, NDArray[Any]]:
+    """The stock's values and the sorted `labels`, dealt to the rows by a model with these traits."""
+    structure = draw_structure(shape, stock.roles, traits, rng)
+    bounds = structure.group_shares.cumsum()[:-1]
+    groups = bounds.searchsorted((rng.permutation(shape.rows) + 0.5) / shape.rows)
+    cells = Cells(groups, np.empty_like(stock.values), np.empty_like(stock.values), np.zeros(stock.values.shape, bool))
+    places = structure.copula.draw(groups, rng).argsort() + shape.rows * np.arange(shape.columns)[:, None]
+    cells.values.put(places, stock.values)
+    cells.scores.put(places, stock.scores)
+    structure.copula.repeat(cells.values, groups)
+    structure.copula.repeat(cells.scores, groups)
+    # Repeating can lose the only row of a rare value.
+    constant = np.ptp(cells.values, axis=1) == 0
+    cells.values.put(places[constant], stock.values[constant])
+    outputs = structure.label.draw(cells, rng)
+    if shape.task == "classification":
+        return cells.values, assign_classes(outputs, np.array(shape.class_counts))
+    return cells.values, labels[outputs[:, 0].argsort().argsort()]
