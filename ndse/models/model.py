@@ -61,6 +61,8 @@ class Model:
         What a draw of exactly `rows` rows is held to. With None, or at another size, rows are left as they fall.
     rules : Rules or None
         What every row keeps to. They may add hidden columns, which come after the schema's in every array.
+    holds_marginals : bool or None
+        Whether the chain only ranks the rows in each smooth column. Otherwise its errors move the column's quantiles.
     """
 
     schema: Schema
@@ -76,6 +78,7 @@ class Model:
     spare: float = 0.0
     balance: Balance | None = None
     rules: Rules | None = None
+    holds_marginals: bool | None = None
 
     @property
     def task(self) -> Task:
@@ -155,7 +158,11 @@ class Model:
         self._draw_gaps(cells, rng)
         scores, stages = np.zeros(shape), {stage.column: stage for stage in self.rules.stages} if self.rules else {}
         for link in self.chain:
-            scores[link.column] = stages.get(link.column, Stage(link.column)).draw(link, cells, self.marginals, rng)
+            stage, known = stages.get(link.column, Stage(link.column)), ~cells.gaps[link.column]
+            drawn = link.draw(cells, rng)
+            if self.holds_marginals and not len(link.outcomes):
+                drawn[known] = stratified(drawn[None, known], rng)[0]
+            scores[link.column] = stage.fill(drawn, link, cells, self.marginals, rng)
         if len(moved := self.copula.columns):
             scores[moved] = stratified(scores[moved] + self.copula.draw(groups, rng), rng)
             self.copula.repeat(scores, groups)

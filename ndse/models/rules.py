@@ -32,9 +32,10 @@ class Stage:
     derivations: tuple[Derivation, ...] = ()
     checks: tuple[Check, ...] = ()
 
-    def draw(self, link: Conditional, cells: Cells, marginals: Marginals, rng: np.random.Generator) -> Floats:
-        """Fill in the column and those that follow from it, and return its scores."""
-        scores = link.draw(cells, rng)
+    def fill(
+        self, scores: Floats, link: Conditional, cells: Cells, marginals: Marginals, rng: np.random.Generator
+    ) -> Floats:
+        """Put the `link`'s scores into the column, and compute those that follow from it. Returns the final scores."""
         broken = np.flatnonzero(self._place(scores, cells, marginals))
         if len(broken):
             scores[broken] = self._redrawn(link, cells.take(broken.repeat(_TRIES)), scores[broken], marginals, rng)

@@ -23,6 +23,7 @@ _LABEL_STIFFNESS, _COLUMN_STIFFNESS = 5e-4, 5e-3
 _PLAY = 0.3
 _SURVEYED_ROWS = 1000
 _TRACE_OF_NOISE = 1e-3
+_SAME_SHARE = 0.02
 
 
 class Adjustments:
@@ -124,4 +125,6 @@ def _with_warped_columns(model: Model, stretch: Callable[[Floats], Floats]) -> M
 def with_class_shares(model: Model, shares: Floats) -> Model:
     """The same classes in other shares. Each hidden group grows or shrinks with its class."""
     groups = model.group_shares * (shares / model.class_shares)[model.label.groups.argmax(axis=1)]
-    return replace(model, class_shares=shares, group_shares=groups / groups.sum())
+    # Other shares of the classes mean other quantiles of the columns.
+    holds = model.holds_marginals and bool(np.abs(shares - model.class_shares).max() < _SAME_SHARE)
+    return replace(model, class_shares=shares, group_shares=groups / groups.sum(), holds_marginals=holds)

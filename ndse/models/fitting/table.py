@@ -63,6 +63,7 @@ def fit_model(data: Dataset, rng: np.random.Generator) -> Model:
         tuple(fitter.link(column, is_discrete=fits[column].is_discrete) for column in drawn),
         _SPARE if len(class_shares) > 1 else 0.0,
         rules=plan.rules(),
+        holds_marginals=True,
     )
 
 
