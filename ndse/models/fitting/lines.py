@@ -30,12 +30,16 @@ def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int) -> tuple
 
 
 def _shrunk_means(products: Floats, means: Floats, sizes: Ints, terms: list[int]) -> Floats:
-    """The groups' means of the last row, drawn towards the shared line by as much as noise explains of their spread."""
-    slopes = np.linalg.solve(products[np.ix_(terms, terms)], products[terms, -1])
-    variance = max(products[-1, -1] - slopes @ products[terms, -1], 0) / sizes.sum()
+    """The groups' means of the last row, drawn towards one line by as much as noise explains of their spread.
+
+    That line is of all rows. Within the groups, which are clusters, it would be too flat.
+    """
+    apart = means - np.average(means, axis=1, weights=sizes)[:, None]
+    total = products + (apart * sizes) @ apart.T
+    slopes, within = (np.linalg.solve(one[np.ix_(terms, terms)], one[terms, -1]) for one in (total, products))
+    variance = max(products[-1, -1] - within @ products[terms, -1], 0) / sizes.sum()
     noise = _NOISE_FACTOR * variance / np.maximum(sizes, 1)
-    offsets = means[-1] - slopes @ means[terms]
-    offsets -= np.average(offsets, weights=sizes)
+    offsets = apart[-1] - slopes @ apart[terms]
     signal = max(np.average(offsets**2 - noise, weights=sizes), 0)
     return np.asarray(means[-1] - offsets * noise / (noise + signal + 1e-12))
 
