@@ -18,7 +18,7 @@ from ndse.models.trees import LEAF
 
 _MOST_INPUTS = 80
 # How often some input may split a node by chance. Such splits are what memorises rows.
-_FALSE_SPLITS, _FALSE_SMOOTH_SPLITS = 0.3, 0.003
+_FALSE_SPLITS, _FALSE_SMOOTH_SPLITS = 0.03, 0.003
 _MOST_LEVELS, _ALL_LEVELS = 32, 4000
 _MOST_OUTCOMES, _ROWS_AN_OUTCOME = 256, 3
 _LEAST_LEAF, _LEAST_SMOOTH_LEAF = 5, 10
@@ -26,7 +26,7 @@ _LEAST_LEAF, _LEAST_SMOOTH_LEAF = 5, 10
 _MOST_LEAVES, _ALL_LEAVES, _MOST_LEAF_NUMBERS = 400, 60_000, 20_000
 _MOSTLY_TIED = 0.2
 # A parent's shares count as so many rows. An absence is evident where they would give so many.
-_PARENT_ROWS, _EVIDENT_ABSENCE = 6, 7
+_PARENT_ROWS, _EVIDENT_ABSENCE = 2, 7
 
 
 def readings_of(index: int, column: Column, cells: Cells, numeric: int) -> list[tuple[int, int]]:

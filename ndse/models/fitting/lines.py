@@ -8,7 +8,7 @@ _MOST_TERMS, _ROWS_A_TERM = 12, 10
 # A group's own slopes count as much as the shared ones once it has this many rows.
 _SHRINKAGE = 200
 # A term costs more than the BIC asks, since it is the best of many.
-_COST = 1.4
+_COST = 2.3
 # Groups are found in the rows themselves, which spreads their means further than chance would.
 _NOISE_FACTOR = 3
 
