@@ -19,7 +19,7 @@ Pair = tuple[int, int]
 
 # Fixed, so that the number of workers changes nothing.
 GENERATION = 20
-_EXPLORING_SHARE, _CLOSING_SHARE, _RECHECKS = 0.15, 0.2, 4
+_EXPLORING_SHARE, _CLOSING_SHARE, _RECHECKS = 0.15, 0.15, 4
 _PARENTS, _RIVALS, _TREES = 3, 24, 24
 _MOST_AT_ONCE = 3
 _CROSSOVER_RATE = 0.25

@@ -20,8 +20,8 @@ _LABEL_DECIMALS = 6
 _STEP, _RARE_LEVEL = 1.6, 2.3
 # How far a trait may move from those of a real dataset, and by what factor the number of columns.
 _LIKE_REACH, _LIKE_WIDENING = 0.7, 1.3
-# The rarer of two classes keeps a tenth of the rows. With a handful, leads are mostly luck.
-_MOST_IMBALANCE = 1.6
+# The rarer of two classes keeps a dozen of 300 rows. With a handful, leads are mostly luck.
+_MOST_IMBALANCE = 2.6
 _REPAIR_STEPS, _MOST_SAMPLES = 12, 200
 _IS_RARE = np.array([name in RARE for name in Traits._fields])
 

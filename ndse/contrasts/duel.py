@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count, islice
 
 import numpy as np
 
 from ndse.contrasts.designs import Design
-from ndse.contrasts.referee import Referee, scores_of
+from ndse.contrasts.referee import Referee, model_of, scores_of
 from ndse.core.dataset import Floats
 from ndse.core.words import counted
 from ndse.learners.leads import PROOF_DRAWS, Estimate, lead_of
@@ -115,9 +116,14 @@ def _without(design: Design, name: str) -> Design:
     )
 
 
-def _are_alike(*designs: Design) -> bool:
+def _are_alike(first: Design, second: Design) -> bool:
     """Some traits do nothing beside certain others, and then need no learner to tell."""
-    return len({digest(design.model().draw(100, np.random.default_rng(0))) for design in designs}) == 1
+    return first == second or _rows_digest(first) == _rows_digest(second)
+
+
+@lru_cache(maxsize=4)
+def _rows_digest(design: Design) -> str:
+    return digest(model_of(design).draw(100, np.random.default_rng(0)))
 
 
 def _words(design: Design) -> dict[str, str]:

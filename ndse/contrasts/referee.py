@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,12 +12,15 @@ from ndse.core.dataset import Floats
 from ndse.learners.holdout import TEST_ROWS, Attempt, Holdout, Split, fresh_split
 from ndse.store.layout import Record
 
-GIVEN_UP = Attempt(math.nan, 0.0)
+_GIVEN_UP = Attempt(math.nan, 0.0)
+
+# A proof draws from one model many times in a row.
+model_of = lru_cache(maxsize=2)(Design.model)
 
 
 def split_of(design: Design, seed: int, rows: int | None) -> Split:
     """So many fresh rows to train on or, with None, the design's own table, and more rows to score on."""
-    model, rng = design.model(), np.random.default_rng(seed)
+    model, rng = model_of(design), np.random.default_rng(seed)
     if rows is not None:
         return fresh_split(model, rows, rng)
     table = design.table()
@@ -39,7 +43,7 @@ class Referee:
     def bout_on(self, split: Split, seed: int, origin: Record, names: Iterable[str] | None = None) -> Record:
         """The ``scores`` and ``seconds`` by name, the score of ``chance``, and any ``failures`` with their `origin`."""
         attempts = {
-            name: self.holdout.attempt(name, split, seed, self.limits[name]) if name in self.limits else GIVEN_UP
+            name: self.holdout.attempt(name, split, seed, self.limits[name]) if name in self.limits else _GIVEN_UP
             for name in names or self.holdout.estimators
         }
         return {
