@@ -99,10 +99,15 @@ class Duel:
         return (float(lead_of(*draw)) for draw in self._draws(design, purpose))
 
     def _draws(self, design: Design, purpose: str, rows: int | None = None) -> Iterator[Floats]:
-        """The winner's score, the loser's and chance, without end."""
+        """The winner's score, the loser's and chance, without end.
+
+        Every other time, one draw is split in two. A user may go either way, and a rare class makes them differ.
+        """
         for number in count():
             seed = derived_seed(self.seed, purpose, number)
-            bout = self.referee.bout(design, seed, rows or design.recipe.size.rows, (self.winner, self.loser))
+            bout = self.referee.bout(
+                design, seed, rows or design.recipe.size.rows, (self.winner, self.loser), number % 2 == 1
+            )
             self.failures += bout["failures"]
             yield np.append(*scores_of(bout))
 

@@ -34,7 +34,7 @@ def failure_files(failures: Iterable[Record], format: str) -> tuple[list[Record]
             records.append({**record, "dataset": case["real"], "test": None, "seed": 0})
             continue
         places = {"dataset": f"failures/{name}.{format}", "test": f"failures/{name}.test.{format}"}
-        split = split_of(Design.of(case["design"]), case["seed"], case["rows"])
+        split = split_of(Design.of(case["design"]), case["seed"], case["rows"], case["is_one_draw"])
         files |= {place: serialise(rows, format) for place, rows in zip(places.values(), split, strict=True)}
         records.append({**record, **places, "seed": case["seed"]})
     return records, files

@@ -18,9 +18,15 @@ _GIVEN_UP = Attempt(math.nan, 0.0)
 model_of = lru_cache(maxsize=2)(Design.model)
 
 
-def split_of(design: Design, seed: int, rows: int | None) -> Split:
-    """So many fresh rows to train on or, with None, the design's own table, and more rows to score on."""
+def split_of(design: Design, seed: int, rows: int | None, is_one_draw: bool = False) -> Split:
+    """So many fresh rows to train on or, with None, the design's own table, and more rows to score on.
+
+    A draw has each class in its exact share. With `is_one_draw`, the two parts have them as they fall.
+    """
     model, rng = model_of(design), np.random.default_rng(seed)
+    if rows is not None and is_one_draw:
+        both, order = model.draw(rows + TEST_ROWS, rng), rng.permutation(rows + TEST_ROWS)
+        return Split(both.take(order[:rows]), both.take(order[rows:]))
     if rows is not None:
         return fresh_split(model, rows, rng)
     table = design.table()
@@ -35,10 +41,12 @@ class Referee:
     holdout: Holdout
     limits: Mapping[str, float]
 
-    def bout(self, design: Design, seed: int, rows: int | None, names: Iterable[str] | None = None) -> Record:
+    def bout(
+        self, design: Design, seed: int, rows: int | None, names: Iterable[str] | None = None, is_one_draw: bool = False
+    ) -> Record:
         """On what `split_of` gives. A failure says how to draw the same rows again."""
-        origin = {"design": design.record(), "seed": seed, "rows": rows}
-        return self.bout_on(split_of(design, seed, rows), seed, origin, names)
+        origin = {"design": design.record(), "seed": seed, "rows": rows, "is_one_draw": is_one_draw}
+        return self.bout_on(split_of(design, seed, rows, is_one_draw), seed, origin, names)
 
     def bout_on(self, split: Split, seed: int, origin: Record, names: Iterable[str] | None = None) -> Record:
         """The ``scores`` and ``seconds`` by name, the score of ``chance``, and any ``failures`` with their `origin`."""

@@ -88,9 +88,9 @@ def test_a_stopped_run_resumes_on_two_workers_to_the_same_bytes(tmp_path, monkey
     options = {"learners": "nb,tree", "budget": 45, **SMALL}
     seeds, bout = [], Referee.bout
 
-    def noting(self, design, seed, rows, names=None):
+    def noting(self, design, seed, rows, names=None, *more):
         seeds.append((seed, names is None))
-        return bout(self, design, seed, rows, names)
+        return bout(self, design, seed, rows, names, *more)
 
     def stop(done, total):
         if done > 42:
