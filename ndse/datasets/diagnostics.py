@@ -24,7 +24,7 @@ def warn_of_attribute(raw: RawColumn, column: Column, values: Floats, log: loggi
     if _looks_like_row_id(column, values):
         log.warning("Column %r looks like a row id. If it is one, leave it out with `drop=%r`.", name, name)
     if not levels:
-        if _looks_like_serial_dates(column, values):
+        if looks_like_serial_dates(column, values):
             log.warning(
                 "Column %r may hold a spreadsheet's serial dates. They stay numbers, while written dates become ranks.",
                 name,
@@ -69,7 +69,7 @@ def warn_of_classes(raw: RawColumn, classes: Iterable[object], log: logging.Logg
         )
 
 
-def _looks_like_serial_dates(column: Column, values: Floats) -> bool:
+def looks_like_serial_dates(column: Column, values: Floats) -> bool:
     """Days since 1900: of 1927 to 2064 in a column named like a date, and else of 2000 to 2036."""
     known = values[~np.isnan(values)]
     low, high = (10_000, 60_000) if _DATE_NAME.search(column.name) else (36_526, 50_000)

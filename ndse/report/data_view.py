@@ -7,18 +7,19 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
-from matplotlib.patches import StepPatch
+from matplotlib.lines import Line2D
 
+from metafeatures.kernels.learners.scores import standardised
 from ndse.analysis.projection import principal_plane
 from ndse.core.dataset import Dataset, Floats, Ints
 from ndse.report import text
-from ndse.report.figures import FAINT, HALF, MUTED, PALETTE, chart, set_frame, short
+from ndse.report.figures import FAINT, HALF, PALETTE, chart, set_frame, short
+from ndse.report.pair_plot import pair_plot
 
 _MOST_POINTS = 600
-_MOST_PANELS = 6
-_BINS = 20
+_MOST_PANELS, _MOST_PAIRED, _MOST_IN_LEGEND = 6, 4, 8
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 8
-_HEIGHT = 3.7
+_HEIGHT = HALF - 0.3
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def view_data(dataset: Dataset) -> DataView:
         rows=rows,
         columns=columns,
         points=len(sample),
-        scatter=_scatter(dataset.X[sample], groups[sample], names),
+        scatter=_scatter(dataset.X[sample], groups[sample], names, titles),
         panels=panels,
         panels_caption=caption,
         legend=[
@@ -70,7 +71,8 @@ def _colour(group: int) -> str:
 
 def _classes(dataset: Dataset) -> tuple[Ints, list[str]]:
     """Each row's colour, and their names. The classes that have no colour of their own share a grey."""
-    labels = dataset.full_schema.classes[: len(PALETTE)]
+    schema = dataset.full_schema
+    labels = [one if isinstance(one, str) else f"{schema.label} {one}" for one in schema.classes[: len(PALETTE)]]
     return np.minimum(dataset.y, len(PALETTE)), [*map(short, labels), "other classes"]
 
 
@@ -81,8 +83,13 @@ def _thirds(dataset: Dataset) -> tuple[Ints, list[str]]:
 
 
 def _by_class(dataset: Dataset, groups: Ints, sample: Ints, names: list[str]) -> tuple[Markup, str]:
-    which = "Every column" if len(names) <= _MOST_PANELS else f"The first {_MOST_PANELS} of {len(names)} columns"
-    return _histograms(dataset.X[:, :_MOST_PANELS], groups, names), f"{which}, with the classes stacked."
+    units = np.array([standardised(values) for values in dataset.X[sample].T])
+    members = groups[sample] == np.unique(groups)[:, None]
+    separation = (np.square(units @ members.T) / members.sum(axis=1)).sum(axis=1)
+    shown = np.sort(np.argsort(-separation, kind="stable")[:_MOST_PAIRED])
+    which = "Every column" if len(names) <= _MOST_PAIRED else f"The {_MOST_PAIRED} columns that part the classes best"
+    drawn = pair_plot(dataset.X[:, shown], groups, sample, [names[at] for at in shown], (*PALETTE, FAINT))
+    return drawn, f"{which}. A column of few values is jittered, and a far outlier is drawn at the edge."
 
 
 def _against_label(dataset: Dataset, groups: Ints, sample: Ints, names: list[str]) -> tuple[Markup, str]:
@@ -108,7 +115,7 @@ def _sample(groups: Ints) -> Ints:
 
 
 @chart
-def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
+def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str], titles: list[str]) -> str:
     if X.shape[1] == 1:
         spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(X))
         points, labels = np.column_stack([X, groups + spread]), [short(names[0]), "label, spread out"]
@@ -125,38 +132,17 @@ def _scatter(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
     for group in np.argsort(-np.bincount(groups), kind="stable"):
         size = 3.5 if len(X) > 50 else 7
         axes.plot(*points[groups == group].T, "o", color=_colour(group), markersize=size, mew=0, alpha=0.7)
+    if len(shown := np.unique(groups)) <= _MOST_IN_LEGEND:
+        marks = [Line2D([], [], ls="", marker="o", mew=0, color=_colour(group)) for group in shown]
+        words = [titles[group] for group in shown]
+        across = min(len(shown), max(52 // (max(map(len, words)) + 4), 1))
+        figure.legend(marks, words, loc="upper center", ncols=across, handletextpad=0, columnspacing=0.8, fontsize=8)
+        figure.subplots_adjust(top=1 - 0.2 * (0.7 + -(-len(shown) // across)) / _HEIGHT)
     axes.set(xlabel=labels[0], ylabel=labels[1])
     axes.locator_params(nbins=5)
     if X.shape[1] == 1:
         axes.set_yticks([])
     return "The dataset's rows, coloured by their label"
-
-
-@chart
-def _histograms(figure: Figure, X: Floats, groups: Ints, names: list[str]) -> str:
-    """All on one set of axes, with a unit square each. A set for each is much slower."""
-    across = 1 if X.shape[1] < 3 else 2
-    down = -(-X.shape[1] // across)
-    set_frame(figure, HALF, _HEIGHT, left=0, right=0, bottom=0, top=0)
-    axes = figure.subplots()
-    axes.set(xlim=(0, across), ylim=(-down, 0))
-    axes.set_axis_off()
-    line = 0.15 * down / _HEIGHT
-    for index, values in enumerate(X.T):
-        row, place = divmod(index, across)
-        edges, top, base = place + np.linspace(0.08, 0.92, _BINS + 1), -row - 2 * line, -row - 1 + 2 * line
-        low, high = values.min(), values.max()
-        bins = np.minimum((values - low) / (high - low or 1) * _BINS, _BINS - 1).astype(int)
-        counts = np.bincount(groups * _BINS + bins, minlength=(groups.max() + 1) * _BINS)
-        stacked = counts.reshape(-1, _BINS).cumsum(axis=0)
-        heights = base + (top - base) * stacked / stacked.max()
-        for group in reversed(range(len(stacked))):
-            axes.add_artist(StepPatch(heights[group], edges, baseline=base, color=_colour(group), linewidth=0))
-        axes.plot(edges[[0, -1]], [base, base], color=FAINT, linewidth=0.8)
-        axes.text(place + 0.5, top + line / 2, short(names[index], 22), ha="center")
-        for edge, value, side in ((edges[0], low, "left"), (edges[-1], high, "right")):
-            axes.text(edge, base - line, f"{value:.3g}", ha=side, color=MUTED)
-    return "Histograms of the first columns, stacked by class"
 
 
 @chart

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ndse.core.dataset import Column, Floats, Ints, is_whole
 from ndse.core.errors import InputError
 from ndse.datasets.columns import ColumnReader, check_finite, nominal, report_guesses
+from ndse.datasets.diagnostics import looks_like_serial_dates
 from ndse.io.numerals import EXACT_LIMIT
 from ndse.io.raw import RawColumn, RawTable, listing
 from ndse.tables import names
@@ -80,6 +81,8 @@ def _as_found(table: RawTable, raw: RawColumn, reader: ColumnReader) -> Surveyed
         return as_number(raw, np.asarray(reader.numbers(raw)))
     column, values = reader.read(raw)
     if column.levels is None:
+        if looks_like_serial_dates(column, values):
+            _log.warning("Column %r may hold a spreadsheet's serial dates. They stay numbers.", raw.name)
         return as_number(raw, values)
     is_coded = len(column.levels) >= _LEAST_CODES and share_matching(_CODE, sample_of(list(column.levels))) == 1
     return Surveyed(raw, "code" if is_coded else "level", column, values)

@@ -148,6 +148,15 @@ def test_a_large_table_with_many_classes_stays_small():
     assert view.legend[-1][1:] == ("other classes", 20_000)
 
 
+def test_the_scatterplot_matrix_has_the_columns_that_part_the_classes():
+    plain = table(rows=200, columns=9)
+    panels = view_data(Dataset(plain.X + np.outer(plain.y, [0, 0, 3, 0, 3, 0, 0, 3, 3]), plain.y)).panels
+    assert (
+        set(re.findall(r">(x\d)<", panels)) == {"x3", "x5", "x8", "x9"}
+        and len(re.findall(r"M \S+ \S+ L", panels)) > 6 * 200
+    )
+
+
 def test_constant_and_huge_columns_are_drawn():
     X = table().X * [0, 1e200, 1]
     assert view_data(Dataset(X, table().y)).scatter.count("<use") >= len(X)
