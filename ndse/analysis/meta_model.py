@@ -94,6 +94,10 @@ class MetaModel:
         extremes = np.array([known.min(axis=0), known.max(axis=0)])
         return cls(score_scale, feature_scale, settings, means, points, weights, errors, _reach(points), extremes)
 
+    def widened(self, factor: float) -> "MetaModel":
+        """With errors so many times as large."""
+        return replace(self, errors=replace(self.errors, covariance=factor**2 * self.errors.covariance))
+
     def predict(self, features: Floats) -> Floats:
         """The scores, (datasets, learners), that real datasets with these features are expected to have."""
         return self.score_scale.backward(self._values(self.feature_scale(features)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ndse.analysis.forecast import Forecast
 from ndse.analysis.meta_model import Examples, MetaModel
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Task
 from ndse.selection.scoring import Scored
 from ndse.selection.selector import Candidate
 from ndse.selection.trials import weighed
@@ -16,9 +16,11 @@ TRIES = 4
 ALONE, TRYING, SINGLE_BEST, CROSS_VALIDATION = "alone", "trying", "single_best", "cross_validation"
 
 _PARTS, _RESAMPLES = 5, 4000
+# Real labels have longer tails than streamed ones, so scores on them stray further from the prediction.
+_WIDENING = {"classification": 1.0, "regression": 1.5}
 
 
-def trained_on(scored: Sequence[Scored]) -> MetaModel:
+def trained_on(scored: Sequence[Scored], task: Task) -> MetaModel:
     return MetaModel.fit(
         Examples(
             np.array([one.features for one in scored]),
@@ -26,15 +28,15 @@ def trained_on(scored: Sequence[Scored]) -> MetaModel:
             np.array([one.size for one in scored]),
             np.array([one.case.table is None for one in scored]),
         )
-    )
+    ).widened(_WIDENING[task])
 
 
-def held_out_forecasts(streamed: Sequence[Scored], real: Sequence[Scored]) -> list[Forecast]:
+def held_out_forecasts(streamed: Sequence[Scored], real: Sequence[Scored], task: Task) -> list[Forecast]:
     """Each real case's forecast by a meta-model that is trained without any sample of its table."""
     tables = list(dict.fromkeys(one.case.table for one in real))
     parts = [tables.index(one.case.table) % _PARTS for one in real]
     models = {
-        part: trained_on([*streamed, *(one for one, own in zip(real, parts, strict=True) if own != part)])
+        part: trained_on([*streamed, *(one for one, own in zip(real, parts, strict=True) if own != part)], task)
         for part in set(parts)
     }
     return [models[part].forecast(one.features) for one, part in zip(real, parts, strict=True)]

@@ -175,10 +175,10 @@ def train(
     if len(streamed) < _LEAST_COUNT:
         raise InputError(f"Only {len(streamed)} datasets could be scored. Check `scoring=`, or raise `count=`.")
     training = scored if trains_on_real else streamed
-    model, candidates = assessment.trained_on(training), candidates_of(plan.choices, task)
+    model, candidates = assessment.trained_on(training, task), candidates_of(plan.choices, task)
     made = Selector(task, plan.score_name, _label_power(plan.holdout), candidates, model, plan.choices, plan.scorer)
     if trains_on_real:
-        forecasts = assessment.held_out_forecasts(streamed, tested)
+        forecasts = assessment.held_out_forecasts(streamed, tested, task)
     else:
         forecasts = [model.forecast(one.features) for one in tested]
     earlier = {note["name"]: note for note in (folder.earlier or {}).get("notes", ())}

@@ -94,11 +94,13 @@ def test_no_table_is_tested_by_a_model_that_has_seen_it(train, tmp_path, monkeyp
     seen, fit, forecast = {}, MetaModel.fit, MetaModel.forecast
 
     def watched_fit(examples):
-        seen[model := fit(examples)] = examples.features[~examples.is_synthetic]
+        model = fit(examples)
+        seen[model.points.tobytes()] = examples.features[~examples.is_synthetic]
         return model
 
     def watched_forecast(model, features):
-        tested.append((len(seen[model]), (seen[model] == features).all(axis=1).any()))
+        real = seen[model.points.tobytes()]
+        tested.append((len(real), (real == features).all(axis=1).any()))
         return forecast(model, features)
 
     tested = []
