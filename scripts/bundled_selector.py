@@ -1,6 +1,6 @@
 """Build the bundled selector again, as a change to the stream or to its prior calls for.
 
-    python scripts/bundled_selector.py [--jobs N] [--out FOLDER]      about half an hour of CPU
+    python scripts/bundled_selector.py [--jobs N] [--out FOLDER]      about 20 minutes of CPU
 
 It is trained on streamed datasets alone. The parts of the prior that are fitted to the tables of
 ``benchmarks/selection.py``, or to their relatives, are left out. `--out` keeps the scores, and resumes.
@@ -25,7 +25,7 @@ from ndse.streams.region import Region
 from ndse.streams.sampler import Sampler
 from ndse.targets.features import extractor
 
-COUNT, SEED = 750, 0
+COUNT, SEED = 2000, 0
 BENCHMARKED = re.compile(
     r"abalone|anneal|bank-marketing|breast-?w|^car$|cmc|colic|credit-?g|dermatology|diabetes$|electricity|hypothyroid"
     r"|ilpd|kc1|kr-vs-kp|^dna$|mushroom|digits|phoneme|qsar|segment|soybean|spambase|vehicle|vote|wdbc|wine-quality|yeast"
