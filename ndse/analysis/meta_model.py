@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from ndse.analysis.forecast import Forecast
 from ndse.analysis.gaussian_process import Examples, Kernel, inverted, likeliest_settings
@@ -110,7 +111,7 @@ class MetaModel:
 
     def is_within_reach(self, features: Floats) -> bool:
         """Whether a dataset lies as near to a training one as those do to each other."""
-        return bool(np.linalg.norm(self.points - self.feature_scale(features), axis=1).min() <= self.reach)
+        return bool(cdist(self.feature_scale(features)[None], self.points).min() <= self.reach)
 
     @cached_property
     def _kernel(self) -> Kernel:

@@ -23,7 +23,7 @@ from ndse.selection.matrix import Standardiser
 from ndse.selection.measuring import effective_rows, encoded_sample, measure, resized
 from ndse.selection.selector import Selector
 from ndse.selection.storage import load_selector
-from ndse.selection.trials import TRIED_ROWS, attempts_on, fold_splits, weighed
+from ndse.selection.trials import TRIED_FOLDS, TRIED_ROWS, attempts_on, fold_splits, weighed
 
 _log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def recommend(
     selector : Selector or path, optional
         By default the bundled one, which ranks 14 of scikit-learn's classifiers by AUROC.
     tries : int
-        How many of the most promising to cross-validate, on at most 5,000 rows.
+        How many of the most promising to cross-validate, in four folds of at most 5,000 rows.
     classifiers, regressors, scoring
         Your own learners and scorer again, as `selector` was given them. A loaded selector tries none without them.
     label, drop
@@ -103,10 +103,12 @@ def ranking(dataset: Dataset, selector: Selector, tries: int) -> pd.DataFrame:
             at_tried_size = selector.model.forecast(resized(features, len(sample.y) / len(dataset.y), dataset.task))
         forecast = weighed(forecast, folds, effective_rows(sample), at_tried_size)
     unit = float(Standardiser.of(dataset.y).scales) ** selector.label_power if selector.label_power else 1.0
-    columns = {"expected": forecast.expected, "low": forecast.low, "high": forecast.high}
-    frame = unit * pd.DataFrame(columns, pd.Index(names, name="learner"))
-    frame.loc[list(failures)] = np.nan
-    frame = frame.iloc[sorted(forecast.order, key=lambda place: names[place] in failures)]
+    ends = unit * np.column_stack([forecast.expected, forecast.low, forecast.high])
+    ends[[name in failures for name in names]] = np.nan
+    order = sorted(forecast.order, key=lambda place: names[place] in failures)
+    frame = pd.DataFrame(
+        ends[order], pd.Index([names[at] for at in order], name="learner"), ["expected", "low", "high"]
+    )
     tried = {names[place]: unit * float(scores.mean()) for place, scores in folds.items()}
     frame.attrs = {"scoring": selector.scoring, "tried": tried, "failures": failures, "unfamiliar": reason}
     return frame
@@ -130,7 +132,7 @@ def _trials(
 ) -> tuple[dict[int, Floats], dict[str, str]]:
     """Scores on the folds by position, and failures by name. The next in `order` takes the place of one that fails."""
     folds: dict[int, Floats] = {}
-    splits, failures = fold_splits(dataset), {}
+    splits, failures = fold_splits(dataset, TRIED_FOLDS), {}
     for place in order:
         if len(folds) == tries or not splits:
             break

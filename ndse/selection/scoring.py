@@ -11,6 +11,7 @@ import numpy as np
 from ndse.core.dataset import Floats
 from ndse.core.errors import InputError
 from ndse.execution.executor import Call, Failed, Progress, Workers, outcomes
+from ndse.learners.folds import FOLDS
 from ndse.learners.holdout import Holdout
 from ndse.selection.cases import Case
 from ndse.selection.measuring import effective_rows, measure
@@ -78,7 +79,7 @@ def score_cases(
 def _completed(case: Case, note: Record, holdout: Holdout, missing: Mapping[str, str]) -> Record:
     """A score is the one on unseen rows and then, for a real case, that on each fold of the training rows."""
     split = case.split()
-    splits = [split, *(fold_splits(split.train) if case.table else ())]
+    splits = [split, *(fold_splits(split.train, FOLDS) if case.table else ())]
     scores, failures = dict(note.get("scores", {})), {}
     for name, mark in missing.items():
         attempts = attempts_on(splits, holdout, name)

@@ -6,19 +6,21 @@ import numpy as np
 
 from ndse.analysis.forecast import Forecast
 from ndse.core.dataset import Dataset, Floats
-from ndse.learners.folds import assign_folds, scorable_tests
+from ndse.learners.folds import scorable_tests
 from ndse.learners.holdout import Attempt, Holdout, Split
+from ndse.learners.tasks import LEARNING
 
-TRIED_ROWS = 5000
-# Measured on real tables, on the meta-model's scale. Five folds show the noise only roughly, and not at all when they
+TRIED_ROWS, TRIED_FOLDS = 5000, 4
+# Measured on real tables, on the meta-model's scale. A few folds show the noise only roughly, and not at all when they
 # are perfect, so a part that falls with the rows is added. It is large, since the landmarks have seen the same rows.
 _FOLD_WEIGHT, _OWN_NOISE, _SHARED_NOISE = 1.0, 0.15, 3.0
 
 
-def fold_splits(dataset: Dataset) -> list[Split]:
+def fold_splits(dataset: Dataset, count: int) -> list[Split]:
     """Stratified folds. Equal rows may part, since rows that repeat in a table come again in new ones."""
-    numbered = Dataset(np.arange(len(dataset.y), dtype=np.float64)[:, None], dataset.y, task=dataset.task)
-    return [Split(dataset.take(~one), dataset.take(one)) for one in scorable_tests(dataset.y, assign_folds(numbered))]
+    draws = np.random.default_rng(0).random(len(dataset.y))
+    folds = (LEARNING[dataset.task].strata(dataset) + draws).argsort().argsort() % count
+    return [Split(dataset.take(~tested), dataset.take(tested)) for tested in scorable_tests(dataset.y, folds)]
 
 
 def attempts_on(splits: list[Split], holdout: Holdout, name: str) -> list[Attempt]:
