@@ -69,14 +69,19 @@ class Copula:
         """The addition to each of its `columns`, (columns, rows)."""
         columns, rows = self.columns, len(groups)
         factors = rng.standard_normal((self.loadings.shape[1], rows))
-        shared, centres = self.loadings[columns] @ factors, self.means[columns].take(groups, axis=1)
-        own = self.noise[columns].take(groups, axis=1) * rng.standard_normal(shared.shape)
+        shared, scores = self.loadings[columns] @ factors, self.means[columns].take(groups, axis=1)
+        own = rng.standard_normal(shared.shape)
+        own *= self.noise[columns].take(groups, axis=1)
         if (bends := self.bends) is None:
-            scores = centres + shared + own
+            scores += shared
+            scores += own
         else:
             angles, jitter = bends.angles[groups] + bends.turn * factors[0], rng.standard_normal(rows)
-            centres += bends.arcs[columns] @ np.array([np.cos(angles), np.sin(angles)])
-            scores = centres + (shared + own * np.exp(bends.fan * factors[0])) * np.exp(bends.halo * jitter)
+            scores += bends.arcs[columns] @ np.array([np.cos(angles), np.sin(angles)])
+            own *= np.exp(bends.fan * factors[0])
+            own += shared
+            own *= np.exp(bends.halo * jitter)
+            scores += own
         if self.cycles is not None:
             # The jitter comes from the noise at hand, so that a grid does not change what is drawn after it.
             places = (factors[0].argsort().argsort() + 1e3 * factors[-1] % 1) / rows

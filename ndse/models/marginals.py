@@ -78,8 +78,8 @@ def normal_scores(shares: Floats) -> Floats:
 def stratified(scores: Floats, rng: np.random.Generator) -> Floats:
     """Standard normal scores in the order of each row of `scores`, one from each of equally likely strata."""
     rows = scores.shape[1]
-    result = np.empty_like(scores)
-    np.put_along_axis(result, scores.argsort(), ndtri((np.arange(rows) + rng.random(scores.shape)) / rows), axis=1)
+    result, places = np.empty(scores.shape), scores.argsort() + rows * np.arange(len(scores))[:, None]
+    result.reshape(-1)[places] = ndtri((np.arange(rows) + rng.random(scores.shape)) / rows)
     return result
 
 

@@ -1,5 +1,6 @@
 """Labels drawn from nothing."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Terms(NamedTuple):
     parity: float
 
 
+@lru_cache(maxsize=1)
 def term_shares(traits: Traits, outputs: int) -> Terms:
     """Each term's share of the label's variance. A rare term takes over from the others as its trait rises."""
     # The more classes a real table has, the more they are clusters. A numeric label seldom follows clusters.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -42,15 +43,10 @@ class Trees:
     def complete(cls, splits: Ints, thresholds: Floats, leaves: Floats) -> "Trees":
         """Full trees of one depth, from their tests, (trees, 2**depth - 1), and leaves, (trees, 2**depth, outputs)."""
         count, inner = splits.shape
-        roots = np.arange(count) * (2 * inner + 1)
-        leaf_rows = np.arange(count * (inner + 1)).reshape(count, inner + 1)
-        return cls(
-            roots,
-            np.hstack([splits, np.full(leaf_rows.shape, LEAF)]).ravel(),
-            np.hstack([thresholds, np.zeros(leaf_rows.shape)]).ravel(),
-            np.hstack([roots[:, None] + 2 * np.arange(inner) + 1, leaf_rows]).ravel(),
-            leaves.reshape(-1, leaves.shape[-1]),
-        )
+        tests, limits = np.full((count, 2 * inner + 1), LEAF), np.zeros((count, 2 * inner + 1))
+        tests[:, :inner], limits[:, :inner] = splits, thresholds
+        roots, children = _complete_links(count, inner)
+        return cls(roots, tests.ravel(), limits.ravel(), children, leaves.reshape(-1, leaves.shape[-1]))
 
     @classmethod
     def joined(cls, parts: Sequence["Trees"]) -> "Trees":
@@ -72,6 +68,14 @@ class Trees:
     def __call__(self, inputs: Floats) -> Floats:
         """The sum of each row's leaves, (rows, outputs). `inputs` is (inputs, rows)."""
         return _sum_leaves(self.roots, self.splits, self.thresholds, self.children, self.leaves, inputs)
+
+
+@cache
+def _complete_links(count: int, inner: int) -> tuple[Ints, Ints]:
+    """The `roots` and `children` of full trees with so many inner nodes each."""
+    roots = np.arange(count) * (2 * inner + 1)
+    leaf_rows = np.arange(count * (inner + 1)).reshape(count, inner + 1)
+    return roots, np.hstack([roots[:, None] + 2 * np.arange(inner) + 1, leaf_rows]).ravel()
 
 
 @kernel

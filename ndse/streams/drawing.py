@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ndse.core.dataset import Dataset, Task
+from ndse.core.dataset import Dataset, Floats, Ints, Task
 from ndse.core.shape import Shape
 from ndse.models.model import Model
 from ndse.models.prior import draw_model
@@ -12,6 +12,7 @@ from ndse.models.traits import Traits
 
 TRAITS = len(Traits._fields)
 SIZE_FEATURES = ("nr_inst", "nr_attr", "nr_class")
+_FIRST_ROWS = 80
 CLASS_ROWS = 5
 """Every class has this many different rows, one for each fold. A regression table has twice as many."""
 
@@ -66,11 +67,19 @@ def _class_counts(size: Size, imbalance: float, rng: np.random.Generator) -> tup
 def _is_usable(dataset: Dataset) -> bool:
     """No column is constant, no level is missing, and each class can be tested in five folds that share no row."""
     X, y = dataset
-    if (X.min(axis=0) == X.max(axis=0)).any() or y.min() == y.max():
-        return False
     for position, column in enumerate(dataset.full_schema.columns):
         if column.levels and not np.bincount(X[:, position].astype(np.int64), minlength=len(column.levels)).all():
             return False
+    # The first rows mostly settle it.
+    parts = (slice(_FIRST_ROWS), slice(None))
+    return y.min() < y.max() and any(
+        _varies(X[rows], dataset.strata[rows], len(dataset.class_counts)) for rows in parts
+    )
+
+
+def _varies(X: Floats, strata: Ints, classes: int) -> bool:
+    if (X[0] == X).all(axis=0).any():
+        return False
     # A random projection tells rows apart, and the imaginary part their classes.
-    rows = np.unique((X * np.cos(np.arange(1, X.shape[1] + 1))).sum(axis=1) + 1j * dataset.strata)
-    return len(rows) >= least_rows(1) and np.bincount(rows.imag.astype(np.int64)).min() >= CLASS_ROWS
+    rows = np.unique((X * np.cos(np.arange(1, X.shape[1] + 1))).sum(axis=1) + 1j * strata)
+    return len(rows) >= least_rows(1) and np.bincount(rows.imag.astype(np.int64), minlength=classes).min() >= CLASS_ROWS
