@@ -5,8 +5,8 @@
     python benchmarks/stream.py speed
     python benchmarks/stream.py memory [--count 100000]
 
-The families of the 298 reference datasets are split in two, alternately by name. The prior was designed on the first
-half. `teaching` and `detector` use only the components of that half, and test on the other.
+The families of the 298 reference datasets are split in two, alternately by name. `teaching` and `detector` use only
+the components of the first half, and test on the other.
 """
 
 import resource

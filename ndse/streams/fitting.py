@@ -13,7 +13,7 @@ from ndse.core.dataset import Dataset, Flags, Floats
 from ndse.models.traits import KINDS, Traits, of_kind
 from ndse.streams.drawing import TRAITS, Recipe, Size
 
-_WIDTHS, _PAIRS = (1.2, 1.1, 1.0, 0.9, 0.8, 0.8), 16
+_WIDTHS, _PAIRS = (1.2, 1.1, 1.0, 0.9, 0.8, 0.8, 0.7, 0.6), 16
 _PRIOR_SD, _NOISE_FLOOR, _RECENCY = 1.7, 0.03, 1.4
 _KEPT, _AVERAGED, _SHRINKAGE, _TRIES_A_KIND = 12, 20, 0.6, 2
 

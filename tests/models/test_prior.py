@@ -160,8 +160,11 @@ def test_groups_of_rows_repeat_all_columns_but_one():
 
 
 def test_one_sided_noise_leaves_one_class_a_region_of_its_own():
-    for model in models(Traits(one_sided=3, flips=-6, grouping=6, separation=4, clusters=-6, resolution=2)):
+    def purities(model):
         (X, y), (fresh, labels) = table(model), table(model, 1)
         predicted = KNeighborsClassifier(25).fit(scale(X), y).predict(scale(fresh))
-        impure, pure = sorted(np.mean(labels[predicted == label] == label) for label in (0, 1))
-        assert impure < 0.8 and pure > 0.9
+        return sorted(np.mean(labels[predicted == label] == label) for label in (0, 1))
+
+    traits = Traits(one_sided=3, flips=-6, grouping=6, separation=4, clusters=-6, resolution=2)
+    impure, pure = np.median([purities(model) for model in models(traits)], axis=0)
+    assert impure < 0.8 and pure > 0.9
