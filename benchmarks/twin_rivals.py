@@ -1,8 +1,8 @@
-"""What `twins.py` sets beside a twin. It runs this file in another environment, which need not have this ndse.
+"""SDV's twins, which `twins.py` sets beside ndse's. It runs this file in an environment that has SDV.
 
-    python benchmarks/twin_rivals.py behaviour|sdv FOLDER
+    python benchmarks/twin_rivals.py FOLDER
 
-For each table in the folder, it writes the CPU seconds and any synthetic table into a folder of the rival's name.
+For each table in the folder, it writes the synthetic table and the CPU seconds into the folder `sdv` there.
 """
 
 import logging
@@ -12,13 +12,6 @@ import warnings
 from pathlib import Path
 
 import pandas as pd
-
-
-def behaviour(real: pd.DataFrame) -> None:
-    """The `guided` search for the table's `behaviour` vector. Its columns are its own, so only its time counts."""
-    import ndse
-
-    ndse.generate(real, features="behaviour", budget=1000)
 
 
 def sdv(real: pd.DataFrame) -> pd.DataFrame:
@@ -37,15 +30,14 @@ def sdv(real: pd.DataFrame) -> pd.DataFrame:
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     warnings.simplefilter("ignore")
-    rival, folder = {"behaviour": behaviour, "sdv": sdv}[sys.argv[1]], Path(sys.argv[2])
-    (out := folder / sys.argv[1]).mkdir(exist_ok=True)
+    folder = Path(sys.argv[1])
+    (out := folder / "sdv").mkdir(exist_ok=True)
     files = [file for file in sorted(folder.glob("*.parquet")) if not (out / f"{file.stem}.seconds").exists()]
     if files:
-        # The first call pays for imports and compilation.
-        rival(pd.read_parquet(min(files, key=lambda file: file.stat().st_size)))
+        # The first call pays for imports.
+        sdv(pd.read_parquet(min(files, key=lambda file: file.stat().st_size)))
     for file in files:
         real, started = pd.read_parquet(file), time.process_time()
-        made, seconds = rival(real), time.process_time() - started
-        if made is not None:
-            made.to_parquet(out / file.name)
+        made, seconds = sdv(real), time.process_time() - started
+        made.to_parquet(out / file.name)
         (out / f"{file.stem}.seconds").write_text(str(seconds))

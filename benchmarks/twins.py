@@ -80,9 +80,9 @@ def of_sdv(file: Path, judge: Path) -> dict[str, float]:
     return compared(file, judge, pd.read_parquet(file.parent / "sdv" / file.name))
 
 
-def rival_seconds(rival: str, python: str, files: list[Path]) -> list[float]:
-    subprocess.run([python, HERE / "twin_rivals.py", rival, files[0].parent], check=True)
-    return [float((file.parent / rival / f"{file.stem}.seconds").read_text()) for file in files]
+def sdv_seconds(python: str, files: list[Path]) -> list[float]:
+    subprocess.run([python, HERE / "twin_rivals.py", files[0].parent], check=True)
+    return [float((file.parent / "sdv" / f"{file.stem}.seconds").read_text()) for file in files]
 
 
 def summary(name: str, table: pd.DataFrame) -> list:
@@ -108,7 +108,7 @@ def likeness(arguments) -> None:
     common.show(["Table", *MEASURES], twins.itertuples())
     rows = [summary("twin", twins)]
     if arguments.sdv:
-        seconds = rival_seconds("sdv", arguments.sdv, files)
+        seconds = sdv_seconds(arguments.sdv, files)
         copulas = pd.DataFrame(common.results(of_sdv, [(file, judge) for file in files], out, jobs))
         rows.append(summary("SDV's Gaussian copula", copulas.assign(seconds=seconds)))
     common.show(["", *MEASURES], rows, "Means, and the median of the CPU seconds")

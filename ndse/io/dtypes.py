@@ -63,7 +63,7 @@ class Dtype:
             return replace(cls.of(values.cat.categories.to_series()), ordered=bool(values.cat.ordered), arrow=None)
         holds = _BY_INFERENCE.get(pd.api.types.infer_dtype(values)) or _BY_NUMPY_KIND.get(values.dtype.kind, "text")
         if holds == "decimal":
-            places = max(-min(number.as_tuple().exponent for number in values.dropna() if number.is_finite()), 0)
+            places = max([0, *(-number.as_tuple().exponent for number in values.dropna() if number.is_finite())])
             return cls("object", holds, arrow=f"decimal128({_DECIMAL_DIGITS}, {places})")
         if values.dtype == object or not _is_named_exactly(values.dtype):
             return cls("object", holds, arrow=_ARROW_OF_OBJECTS.get(holds))

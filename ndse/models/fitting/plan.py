@@ -137,10 +137,8 @@ class Plan:
         ranked = sorted((ratio, order) for order in orders if (ratio := self._tightness(*order)) is not None)
         for _, (high, *parts) in ranked:
             if high not in self._derivations and not any(high in self._ancestry(part) for part in parts):
-                grid, values = (
-                    Grid(max(Grid.of(self._evidence.known(at)[0]).decimals for at in (high, *parts))),
-                    self._evidence.values,
-                )
+                grid = Grid(max(Grid.of(self._evidence.known(at)[0]).decimals for at in (high, *parts)))
+                values = self._evidence.values
                 rest = self._hide(grid.snap(values[high] - values[parts].sum(axis=0)))
                 self._derive(Equation(high, Formula.sum_of(*parts, rest), grid.decimals))
 
