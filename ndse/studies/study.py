@@ -95,7 +95,7 @@ def study(
     with claim_for_study(path), start_workers(jobs, scheduler) as workers:
         suite = load_suite(path)
         if not len(suite):
-            raise InputError(f"The suite in {path} has no datasets. Make it again.")
+            raise InputError(f"{path} lists no datasets. Give a finished suite, fill, stream or contrast.")
         task = suite[0].dataset.task
         portfolio = portfolio_of(regressors if classifiers is None else classifiers, task)
         data = RealData(suite, task)
