@@ -19,6 +19,8 @@ from ndse.models.trees import LEAF
 _MOST_INPUTS = 80
 # How often some input may split a node by chance. Such splits are what memorises rows.
 _FALSE_SPLITS, _FALSE_SMOOTH_SPLITS = 0.03, 0.003
+# Each parameter tells less of a row in a longer table, which can so afford more at the same exposure.
+_SMALL_TABLE, _LEAST_STRICTNESS = 1000, 0.55
 _MOST_LEVELS, _ALL_LEVELS = 32, 4000
 _MOST_OUTCOMES, _ROWS_AN_OUTCOME = 256, 3
 _LEAST_LEAF, _LEAST_SMOOTH_LEAF = 5, 10
@@ -57,6 +59,9 @@ class ChainFitter:
         self, cells: Cells, columns: Sequence[Column], order: Sequence[int], least: int, rng: np.random.Generator
     ) -> None:
         self._cells, self._columns, self._least, self._rng = cells, columns, least, rng
+        self._strictness = float(
+            np.clip(_SMALL_TABLE * max(least / _LEAST_LEAF, 1) / len(cells.groups), _LEAST_STRICTNESS, 1)
+        )
         self._groups = int(cells.groups.max()) + 1
         pairs = [(0, GROUP_NUMBER), *((group, GROUP) for group in range(self._groups))]
         pairs += [(index, GAP) for index in np.flatnonzero(cells.gaps.any(axis=1)).tolist()]
@@ -98,7 +103,9 @@ class ChainFitter:
         bins, thresholds = self._binned(parents, rows, trend)
         least = max(self._least_leaf(_LEAST_LEAF, rows), len(rows) * len(outcomes) / _MOST_LEAF_NUMBERS)
         shares = np.bincount(slots) / len(slots)
-        significance = _significance(_FALSE_SPLITS / len(bins), max(1 / float(shares @ shares) - 1, 1))
+        significance = self._strictness * _significance(
+            _FALSE_SPLITS / len(bins), max(1 / float(shares @ shares) - 1, 1)
+        )
         growth = trees.Growth(len(outcomes), len(bins), least_weight=least, significance=significance)
         tree = trees.grow(bins, slots, np.ones(len(rows)), np.ones(len(rows)), growth, column)
         sizes = np.bincount(trees.leaves_of(tree, bins, np.arange(len(rows))), minlength=len(tree.splits))
@@ -112,7 +119,7 @@ class ChainFitter:
         slope = float(np.unique(values, return_counts=True)[1].max() < _MOSTLY_TIED * len(rows))
         bins, thresholds = self._binned(parents, rows, trend)
         least = self._least_leaf(_LEAST_SMOOTH_LEAF, rows)
-        tree = _residual_tree(bins, shown - slope * trend, least, column)
+        tree = _residual_tree(bins, shown - slope * trend, least, self._strictness, column)
         residuals = ranked_scores(values, self._rng.random(len(rows))) - slope * trend
         quantiles = _quantiles(residuals, trees.leaves_of(tree, bins, np.arange(len(rows))), len(tree.splits))
         leaves = with_leaves(tree, thresholds, np.column_stack([np.full(len(quantiles), slope), quantiles.round(3)]))
@@ -121,7 +128,7 @@ class ChainFitter:
     def _trend(self, parents: Ints, rows: Ints, target: Floats) -> tuple[Ints, Floats, Floats]:
         """The parents with the trend's own first, each group's line, and each row's trend."""
         groups = self._cells.groups[rows]
-        terms, lines = fit_lines(self._read[np.ix_(parents, rows)], target, groups, self._groups)
+        terms, lines = fit_lines(self._read[np.ix_(parents, rows)], target, groups, self._groups, self._strictness)
         parents = np.concatenate([parents[terms], np.delete(parents, terms)])
         return parents, lines, trend_of(lines, self._read[np.ix_(parents[: len(terms)], rows)], groups)
 
@@ -147,12 +154,12 @@ def _shrunk_shares(tree: trees.Tree, sizes: Ints) -> Floats:
     return shares
 
 
-def _residual_tree(bins: trees.Bins, residuals: Floats, least: float, seed: int) -> trees.Tree:
+def _residual_tree(bins: trees.Bins, residuals: Floats, least: float, strictness: float, seed: int) -> trees.Tree:
     """Its splits part rows whose residuals differ in their mean or in their spread. Each row counts half for each."""
     sizes = np.sqrt(np.abs(residuals - np.median(residuals)))
     amounts = np.concatenate([standardised(residuals), standardised(sizes)]) / 2
     slots, weights = np.arange(2).repeat(len(residuals)), np.full(len(amounts), 0.5)
-    significance = _significance(_FALSE_SMOOTH_SPLITS / len(bins), 2) / 2
+    significance = strictness * _significance(_FALSE_SMOOTH_SPLITS / len(bins), 2) / 2
     growth = trees.Growth(2, len(bins), least_weight=least, significance=significance)
     return trees.grow(np.hstack([bins, bins]), slots, amounts, weights, growth, seed)
 

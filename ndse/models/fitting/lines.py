@@ -13,14 +13,14 @@ _COST = 2.3
 _NOISE_FACTOR = 3
 
 
-def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int) -> tuple[Ints, Floats]:
+def fit_lines(inputs: Floats, target: Floats, groups: Ints, count: int, strictness: float) -> tuple[Ints, Floats]:
     """The inputs that are worth a weight, and the weights and intercept of each of `count` groups."""
     members = groups == np.arange(count)[:, None]
     sizes, table = members.sum(axis=1), np.vstack([inputs, target])
     means = table @ members.T / np.maximum(sizes, 1)
     centred = table - means[:, groups]
     products = centred @ centred.T
-    terms = _forward_selection(products, len(target))
+    terms = _forward_selection(products, len(target), strictness * _COST)
     used = [*terms, -1]
     shared = products[np.ix_(used, used)] * _SHRINKAGE / len(target)
     blended = np.array([own @ own.T for own in (centred[used][:, rows] for rows in members)]) + shared
@@ -44,13 +44,13 @@ def _shrunk_means(products: Floats, means: Floats, sizes: Ints, terms: list[int]
     return np.asarray(means[-1] - offsets * noise / (noise + signal + 1e-12))
 
 
-def _forward_selection(products: Floats, rows: int) -> list[int]:
-    """Add the input that explains most of the last, while that is worth its cost under the BIC."""
+def _forward_selection(products: Floats, rows: int, cost: float) -> list[int]:
+    """Add the input that explains most of the last, while that is worth `cost` times what the BIC asks."""
     left, terms = products.copy(), list[int]()
     while len(terms) < min(_MOST_TERMS, rows // _ROWS_A_TERM):
         gains = left[-1, :-1] ** 2 / (left.diagonal()[:-1] + 1e-6 * rows)
         best = int(gains.argmax())
-        if gains[best] <= left[-1, -1] * _COST * np.log(rows) / rows + 1e-5 * rows:
+        if gains[best] <= left[-1, -1] * cost * np.log(rows) / rows + 1e-5 * rows:
             break
         terms.append(best)
         left -= np.outer(left[best], left[best] / left[best, best])
