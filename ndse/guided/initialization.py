@@ -15,7 +15,7 @@ from ndse.guided.quantities import Goals
 from ndse.guided.tables import Stock, arranged, drawn_stock, stock_of
 from ndse.guided.validity import deduplicated, violations
 from ndse.methods.calibration import Calibration, Pace
-from ndse.models.traits import Traits
+from ndse.models.traits import FARTHEST_TRAIT, Traits
 
 _OF_COLUMNS = ("binary", "resolution", "variety", "uniform", "skew", "tails", "dominance", "units", "grid")
 _OF_DEPENDENCE = ("correlation", "blocks", "collinearity", "curvature", "halo", "separation", "clusters", "repeats")
@@ -23,6 +23,8 @@ _OF_SIGNAL = ("spread", "noise", "flips", "one_sided", "sparsity", "irrelevance"
 _OF_TERMS = ("lines", "waves", "steps", "grouping", "rules")
 # The operators blur a table a little, so it starts with more structure than an ordinary one. They also need room.
 _USUAL = Traits(collinearity=0.9, curvature=1.1, halo=0.6, separation=0.4, resolution=1.5, binary=-0.5)
+# Unless a target asks for them, coarse columns would only fill a table with repeated rows.
+_WITHOUT_A_TARGET = dict.fromkeys(("repeats", "binary", "grid"), -FARTHEST_TRAIT) | {"resolution": FARTHEST_TRAIT}
 _NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _FIRST_SPREAD = 0.12, 0.55, 1.2
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
 _LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.15, 300), (0.25, 900)
@@ -58,7 +60,9 @@ class Initialization:
 
     def __init__(self, shape: Shape, goals: Goals, library: MarginalLibrary | None, budget: int) -> None:
         self._shape, self._goals, self._library = shape, goals, library
-        self._names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
+        self._held = {} if goals.emphasis.weights.any() else _WITHOUT_A_TARGET
+        names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
+        self._names = tuple(name for name in names if name not in self._held)
         share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
         self._length = min(int(budget * share), most)
         self._usual = np.array([getattr(_USUAL, name) for name in self._names])
@@ -115,7 +119,7 @@ class Initialization:
 
     def _drawn(self, sketch: Sketch, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
-        traits = Traits.of(self._usual + setting, self._names)
+        traits = Traits.of(self._usual + setting, self._names)._replace(**self._held)
         fixed = np.random.default_rng(sketch.seed)
         stock = sketch.stock or drawn_stock(self._shape, traits, fixed)
         columns, y = arranged(stock, self._shape, self._labels, traits, fixed)

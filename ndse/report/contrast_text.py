@@ -96,15 +96,15 @@ def share_in_words(rule: Record) -> str:
     return f"{rule['share']:.0%} ({rule['share_low']:.0%} to {rule['share_high']:.0%})"
 
 
-def stream_command(rule: Record, manifest: Record) -> str:
-    """What draws more datasets like those on which a rule was tested."""
+def stream_ranges(rule: Record, manifest: Record) -> list[str]:
+    """The ranges in which a stream draws datasets like those on which a rule was tested, quoted for a shell."""
     ranges = dict(manifest["sizes"])
     for name, ends in rule["where"].items():
         ranges[name] = [
             own if own is not None else usual for own, usual in zip(ends, ranges.get(name, ends), strict=True)
         ]
-    flags = ["--task", "regression"] * (manifest["settings"]["task"] == "regression")
+    words = []
     for name, (low, high) in ranges.items():
         ends = ["" if end is None or math.isinf(end) else f"{end:g}" for end in (low, high)]
-        flags += ["--where", f"{name}={ends[0] if low == high and ends[0] else ':'.join(ends)}"]
-    return shlex.join(["ndse", "stream", *flags, *["--like", "SOURCE"] * bool(manifest["collection"]), "--out", "more"])
+        words.append(shlex.quote(f"{name}={ends[0] if low == high and ends[0] else ':'.join(ends)}"))
+    return words

@@ -46,6 +46,15 @@ def load_selector(path: str | PathLike[str]) -> Selector:
     -------
     Selector
         For `recommend` and `RecommendedClassifier`. Its ``learners`` are the names that it chooses among.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import ndse
+    >>> out = tempfile.mkdtemp()
+    >>> _ = ndse.selector(classifiers="nb,tree", count=20, real="iris", timeout=None, out=out)
+    >>> ndse.load_selector(out)
+    Selector(nb, tree, by roc_auc)
     """
     if not isinstance(path, str | PathLike):
         raise InputError(f"`selector=` takes a selector or its folder, not {type(path).__name__}.")

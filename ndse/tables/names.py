@@ -10,7 +10,7 @@ _PERSON = (
 _THING = (
     "town|city|village|county|district|borough|region|state|province|country|nation|zone|area|place|location|site"
     "|station|airport|port|origin|destination|route|store|shop|branch|plant|warehouse|department|dept|ward|team|school"
-    "|hospital|product|item|article|sku|model|make|brand|category|subcategory|type|class|group|species|variety|genre"
+    "|hospital|product|item|article|sku|model|make|manufacturer|brand|category|subcategory|type|class|group|species|variety|genre"
     "|colou?r|diagnosis|drug|language|currency|job|occupation|title|role|age|year|month|week|day|hour"
 )
 _CODE = "zip|zipcode|postcode|postal|plz|fips|code"

@@ -68,11 +68,12 @@ def test_a_scoring_has_scikit_learns_values(data, scoring):
 @pytest.mark.parametrize("form", [dict, list])
 def test_named_estimators_are_ordered_by_any_scoring(form):
     order = form({"deep": DecisionTreeClassifier(), "stump": DecisionTreeClassifier(max_depth=1)}.items())
-    settings = {"rows": 80, "columns": 3, "budget": 40, "repeats": 1}
+    settings = {"rows": 80, "columns": 3, "budget": 120, "repeats": 1}
     result = ndse.generate(fitness="ranking", order=order, scoring="accuracy", **settings)
     summary = result.record["summary"]
     stump = cross_val_score(dict(order)["stump"], result.X, result.y, cv=RepeatedStratifiedKFold(random_state=0)).mean()
     assert summary["scoring"] == "accuracy" and summary["fresh_gap"]["deep over stump"] > 0
+    assert result.record["duplicate_share"] == 0
     assert summary["fresh_score"]["stump"] == pytest.approx(stump, abs=0.04)
 
 

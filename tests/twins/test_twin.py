@@ -73,7 +73,7 @@ def test_class_weights_set_the_shares(patients):
 
 def test_a_regression_twin_keeps_its_label_and_how_well_it_is_predicted(patients):
     real = patients[["ward", "dose", "weight", "age"]]
-    result = ndse.twin(real, task="regression", budget=40)
+    result = ndse.twin(real, task="regression")
     table = result.to_frame()
     assert table.dtypes.to_dict() == real.dtypes.to_dict() and result.sample(5).dtypes.equals(table.dtypes)
     assert table["age"].std() == pytest.approx(real["age"].std(), rel=0.05)
