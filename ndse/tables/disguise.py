@@ -1,7 +1,6 @@
 """From a surveyed column to its field, in which no word remains that too few holders share."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -51,8 +50,7 @@ def as_levels(one: Surveyed, is_common: Flags, min_count: int) -> Disguised:
     dtype = one.raw.dtype
     if set(map(str.lower, one.words)) <= _FLAGS:
         is_common = np.ones_like(is_common)
-    is_whole = dtype is not None and dtype.holds == "whole"
-    new = renamings(one.words, is_common, are_codes=one.role == "code" or is_whole, min_count=min_count)
+    new = renamings(one.words, is_common, are_codes=one.role == "code" or _are_whole(one), min_count=min_count)
     words = (*(word for word in one.words if word not in new), *new.values())
     declared = one.column.declared and tuple(word for word in one.column.declared if word in set(one.words))
     if declared:
@@ -63,6 +61,12 @@ def as_levels(one: Surveyed, is_common: Flags, min_count: int) -> Disguised:
     field = _field(one, Levels(words, len(new), one.role == "code"))
     column = Column(one.column.name, words, declared=declared)
     return field, column, recoded[np.nan_to_num(one.values, nan=-1).astype(np.int64)]
+
+
+def _are_whole(one: Surveyed) -> bool:
+    """Whether the words are typed whole numbers, whose made-up names must be such numbers too."""
+    holds = one.raw.dtype and one.raw.dtype.holds
+    return holds == "whole" or (holds in ("real", "decimal") and all(map(str.isdigit, one.words)))
 
 
 def _role(one: Surveyed, is_common: Flags, rare_share: float, min_count: int) -> str:
@@ -84,12 +88,11 @@ def _is_personal(one: Surveyed) -> bool:
 
 def _source(one: Surveyed, role: str, is_kept: Flags, min_count: int) -> Serials | Prose | Pool:
     words, dtype = one.words, one.raw.dtype
-    is_whole = dtype is not None and dtype.holds == "whole"
-    if role == "code" or (role == "text" and is_whole):
+    if role == "code" or (role == "text" and _are_whole(one)):
         count = min(int(np.count_nonzero(~is_kept)), _MOST_POOLED)
         return Pool(tuple(unused_codes(words, count, min_count, secret_random(words))))
     if role == "id" and not _are_wordy(sample_of(list(words))):
-        return Serials.unlike(words, min_count, dtype.limits[1] if dtype is not None and is_whole else None)
+        return Serials.unlike(words, min_count, dtype.limits[1] if dtype is not None and _are_whole(one) else None)
     rare = [word for word, kept in zip(words, is_kept, strict=True) if not kept]
     return Prose.like(rare or words, min_count, is_unique=role == "id")
 
@@ -112,17 +115,16 @@ def _field(one: Surveyed, kind: Kind) -> Field:
 def _dtype(one: Surveyed, kind: Kind) -> Dtype | None:
     """The source's type, where that can hold the kind's values."""
     dtype, has_gaps = one.raw.dtype, bool(np.isnan(one.values).any())
+    if dtype is not None and np.isnan(one.values).all():
+        return dtype
     if isinstance(kind, Number):
         if dtype is not None and dtype.holds not in ("text", "flag") and dtype.ordered is None:
             return dtype
         is_whole = one.column.whole and not kind.decimals
         return Dtype("Int64" if has_gaps else "int64", "whole") if is_whole else Dtype("float64", "real")
     is_made_up = isinstance(kind, MadeUp) or (isinstance(kind, Levels) and kind.renamed > 0)
-    if dtype is not None and is_made_up and dtype.holds not in ("text", "whole"):
-        is_number = dtype.holds in ("real", "decimal") and all(word.isdigit() for word in one.words)
-        return (
-            dtype if is_number and one.role in ("code", "id") else replace(Dtype("str", "text"), ordered=dtype.ordered)
-        )
+    if dtype is not None and is_made_up and dtype.holds != "text" and not _are_whole(one):
+        return Dtype("str", "text", dtype.ordered)
     return dtype
 
 

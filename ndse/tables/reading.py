@@ -2,7 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from ndse.io.raw import RawTable, listing
 from ndse.tables.disguise import as_levels, disguised
 from ndse.tables.form import Field, Form
 from ndse.tables.holders import Holders
-from ndse.tables.kinds import Date, Levels, Number
+from ndse.tables.kinds import Date, Levels, MadeUp, Number
 from ndse.tables.options import TableOptions
 from ndse.tables.people import LEAST_HOLDERS, find_holders, identifies, is_unique
 from ndse.tables.real import RealTable
@@ -30,6 +31,11 @@ from ndse.tables.survey import Surveyed, as_number, as_words, survey
 _log = logging.getLogger(__name__)
 
 _MOST_RARE_CLASSES = 0.5
+_CLASS_TYPES: dict[str, tuple[Callable[[str], Any], ...]] = {
+    "whole": (int,),
+    "real": (int, float),
+    "flag": ("True".__eq__,),
+}
 
 
 def read_table(raw: RawTable, *, label: Any, drop: Iterable[Any], task: Task, options: TableOptions) -> RealTable:
@@ -78,10 +84,11 @@ def read_in_own_units(raw: RawTable, **reading: Any) -> RealTable:
 def _with_blanks(real: RealTable, source: str) -> RealTable:
     schema, (low, high) = real.full_schema, real.ranges().T
     assert isinstance(schema.form, Form)
-    if (low == high).all() and (real.X[:1] != real.X).any():
+    has_made_up = any(isinstance(field.kind, MadeUp) for field in schema.form.fields)
+    if (low == high).all() and (has_made_up or (real.X[:1] != real.X).any()):
         raise InputError(
-            f"No attribute of {source} varies once the values of fewer than {real.holders.min_count} rows are left "
-            "out. Add rows or, if the data is public, give `min_count=1`."
+            f"No attribute of {source} varies once ids and the values of fewer than {real.holders.min_count} rows are "
+            "left out. Add other columns or more rows or, if the data is public, give `min_count=1`."
         )
     form = replace(schema.form, blanks=tuple(np.flatnonzero(low == high).tolist()))
     return replace(real, schema=replace(schema, form=form))
@@ -147,10 +154,13 @@ def _label(rows: Labelled, asked: dict[str, str], holders: Holders, task: Task) 
 
 
 def _classes(column: Column, field: Field) -> tuple[Any, ...]:
-    """Classes that are numbers or flags stay so."""
-    if column.levels is None or field.dtype is None or field.dtype.holds not in ("whole", "real", "flag"):
-        return column.levels or ()
-    return tuple(replace(field.dtype, ordered=None).from_words(column.levels).tolist())
+    """Classes that are numbers or flags stay so. Each must still be spelt as its level is."""
+    words = column.levels or ()
+    for read in _CLASS_TYPES.get(field.dtype.holds if field.dtype else "text", ()):
+        with suppress(ValueError):
+            if tuple(map(str, classes := tuple(map(read, words)))) == words:
+                return classes
+    return words
 
 
 def _tell_kinds(columns: Sequence[tuple[Column, Field]]) -> None:

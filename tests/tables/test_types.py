@@ -137,3 +137,39 @@ def test_kinds_are_told_and_can_be_overruled(twin_of, rng, notices):
 def test_a_kind_that_cannot_be_is_refused(twin_of, rng, kinds, message):
     with pytest.raises(ndse.InputError, match=message):
         twin_of({"ward": rng.choice(["north", "south"], 50)}, kinds=kinds)
+
+
+def test_a_rare_class_and_an_empty_column_keep_their_types(twin_of, rng):
+    real = pd.DataFrame({"x": rng.normal(size=60), "empty": [None] * 60, "y": [9.0, 9.0, *rng.choice([0.0, 1.0], 58)]})
+    made = twin_of(real).to_frame()
+    assert made.dtypes.equals(real.dtypes) and made["y"].nunique() == 3 and 9 not in set(made["y"])
+
+
+def test_a_table_of_nothing_but_ids_is_refused(twin_of):
+    with pytest.raises(ndse.InputError, match="once ids"):
+        twin_of(pd.DataFrame({"id": range(60), "y": ["p", "q"] * 30}))
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        pd.array([0.0, 1.0], "float64"),
+        pd.array([-0.5, 2.0], "float32"),
+        pd.array([-1, 1], "Int8"),
+        np.array([False, True]),
+        pd.Categorical([3, 1], [3, 1], ordered=True),
+        pd.Categorical([True, False]),
+        pd.Categorical([1.0, 2.5]),
+        np.array(["01", "2"], object),
+        np.array([Decimal("1.0"), Decimal("2.5")]),
+    ],
+    ids=lambda classes: str(classes.dtype),
+)
+def test_a_label_keeps_its_type_and_its_classes(twin_of, reads_back, rng, tmp_path, classes):
+    real = pd.DataFrame({"x": rng.normal(size=60), "y": classes.take(np.arange(60) % 2)})
+    twin = twin_of(real)
+    assert twin.to_frame().dtypes.equals(real.dtypes) and set(twin.to_frame()["y"]) == set(real["y"])
+    real.to_csv(tmp_path / "real.csv", index=False)
+    for made in (twin, twin_of(tmp_path / "real.csv")):
+        for format in ("csv", "arff", "parquet"):
+            reads_back(made, format)

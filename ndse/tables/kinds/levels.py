@@ -44,7 +44,9 @@ class Levels:
         return [self.words[code] for code in values.astype(np.int64).tolist()]
 
     def read(self, column: RawColumn) -> Floats:
-        return read_each(spelt(column), {word: code for code, word in enumerate(self.words)}.get)
+        codes = {word: code for code, word in enumerate(self.words)}
+        # A class such as 2.0 is spelt 2 when it comes from a column of floats.
+        return read_each(spelt(column), lambda word: codes.get(word, codes.get(f"{word}.0")))
 
 
 def spelt(column: RawColumn) -> RawColumn:
