@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO
 
-import numpy as np
-
 from ndse.core.dataset import Dataset, TextColumn
 from ndse.core.errors import InputError
 from ndse.io.cells import spell, spreadsheet_text
@@ -41,9 +39,7 @@ def serialise(dataset: Dataset, format: str) -> bytes:
 def write_chunks(chunks: Iterable[Dataset], file: IO[bytes], format: str) -> None:
     """Write one or more datasets of the same schema as one table, holding one of them at a time."""
     require_format(format)
-    chunks = iter(chunks)
-    first = next(chunks)
-    {"csv": _csv, "arff": _arff, "parquet": _parquet}[format](first, chain([first], chunks), file)
+    {"csv": _csv, "arff": _arff, "parquet": _parquet}[format](iter(chunks), file)
 
 
 def _columns(dataset: Dataset, *, units: bool) -> Iterator[TextColumn]:
@@ -70,10 +66,10 @@ def _number(value: float) -> str:
     return "-0.0" if (text := spell(value)) == "-0" else text
 
 
-def _csv(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
-    file.write(
-        ",".join(_csv_word(column.name) for column in _columns(first.take(np.arange(1)), units=False)).encode() + b"\n"
-    )
+def _csv(chunks: Iterator[Dataset], file: IO[bytes]) -> None:
+    first = list(_columns(next(chunks), units=True))
+    file.write(",".join(_csv_word(column.name) for column in first).encode() + b"\n")
+    file.write(_rows(first, _csv_word))
     file.writelines(_rows(_columns(chunk, units=True), _csv_word) for chunk in chunks)
 
 
@@ -83,15 +79,16 @@ def _csv_word(word: str) -> str:
     return '"' + word.replace('"', '""') + '"' if re.search(r'[,;|"\t\r\n]', word) else word
 
 
-def _arff(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
-    lines = ["@relation ndse", ""]
-    for column in _columns(first, units=False):
+def _arff(chunks: Iterator[Dataset], file: IO[bytes]) -> None:
+    lines, first = ["@relation ndse", ""], list(_columns(next(chunks), units=False))
+    for column in first:
         levels = ",".join(map(arff_word, column.categories))
         kind = {"continuous": "numeric", "whole": "integer", "nominal": f"{{{levels}}}", "text": "string"}[column.kind]
         # SciPy knows only single quotes around a name. It and liac-arff read up to the last quote that a space follows.
         quote = '"' if "' " in kind else "'"
         lines.append(f"@attribute {arff_word(column.name, quote)} {kind}")
     file.write("\n".join([*lines, "", "@data", ""]).encode())
+    file.write(_rows(first, arff_word, "?"))
     file.writelines(_rows(_columns(chunk, units=False), arff_word, "?") for chunk in chunks)
 
 
@@ -102,10 +99,11 @@ def arff_word(word: str, quote: str = '"') -> str:
     return quote + word.translate(_ARFF_ESCAPES).replace(quote, f"\\{quote}") + quote
 
 
-def _parquet(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None:
+def _parquet(chunks: Iterator[Dataset], file: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
+    first = next(chunks)
     frame, schema = first.to_frame(), first.full_schema
     if schema.form is None:
         # Types that can hold gaps, even if only a later chunk has some.
@@ -116,5 +114,5 @@ def _parquet(first: Dataset, chunks: Iterable[Dataset], file: IO[bytes]) -> None
     if schema.has_label:
         types = types.with_metadata(types.metadata | {b"ndse.label": schema.label.encode()})
     with pq.ParquetWriter(file, types) as writer:
-        for chunk in chunks:
-            writer.write_table(pa.Table.from_pandas(chunk.to_frame(), types, preserve_index=False, nthreads=1))
+        for part in chain([frame], (chunk.to_frame() for chunk in chunks)):
+            writer.write_table(pa.Table.from_pandas(part, types, preserve_index=False, nthreads=1))

@@ -52,7 +52,8 @@ def as_levels(one: Surveyed, is_common: Flags, min_count: int) -> Disguised:
         is_common = np.ones_like(is_common)
     new = renamings(one.words, is_common, are_codes=one.role == "code" or _are_whole(one), min_count=min_count)
     words = (*(word for word in one.words if word not in new), *new.values())
-    declared = one.column.declared and tuple(word for word in one.column.declared if word in set(one.words))
+    used = set(one.words)
+    declared = one.column.declared and tuple(word for word in one.column.declared if word in used)
     if declared:
         in_place = dtype is not None and dtype.ordered
         declared = tuple(new.get(word, word) for word in declared if in_place or word not in new)

@@ -77,8 +77,9 @@ def _learnt_rows(real: RealTable, rng: np.random.Generator) -> tuple[RealTable, 
     most = int(np.quantile(np.unique(holders, return_counts=True)[1], _USUAL_HOLDER, method="lower"))
     is_kept, order = np.ones(len(holders), np.bool_), rng.permutation(len(holders))
     is_kept[order] = occurrences(holders[order]) < most
-    for rule in real.rules:
-        is_kept &= ~breaking_rows(rule, Evidence.of(sample, sample.holders))
+    if real.rules:
+        evidence = Evidence.of(sample, sample.holders)
+        is_kept &= ~np.any([breaking_rows(rule, evidence) for rule in real.rules], axis=0)
     is_kept |= ~np.isin(sample.strata, sample.strata[is_kept]) & (occurrences(sample.strata) == 0)
     return sample.take(is_kept), most * real.holders.min_count
 
