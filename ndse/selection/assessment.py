@@ -8,7 +8,7 @@ from ndse.analysis.forecast import Forecast
 from ndse.analysis.meta_model import Examples, MetaModel
 from ndse.core.dataset import Floats, Task
 from ndse.selection.scoring import Scored
-from ndse.selection.selector import Candidate
+from ndse.selection.selector import SavedLearner
 from ndse.selection.trials import weighed
 from ndse.store.layout import Record
 
@@ -94,7 +94,10 @@ def _with_interval(values: Floats) -> list[float]:
 
 
 def standings(
-    streamed: Sequence[Scored], real: Sequence[Scored], forecasts: Sequence[Forecast], candidates: Sequence[Candidate]
+    streamed: Sequence[Scored],
+    real: Sequence[Scored],
+    forecasts: Sequence[Forecast],
+    candidates: Sequence[SavedLearner],
 ) -> list[Record]:
     """For each learner, the share of cases on which it is best, and on which it is picked. Ties are shared."""
 

@@ -10,7 +10,7 @@ from ndse.core.errors import InputError
 from ndse.learners.estimators import description_of, make_estimator
 from ndse.learners.portfolio import named_learners
 from ndse.learners.tasks import LEARNING
-from ndse.selection.selector import Candidate, Selector
+from ndse.selection.selector import SavedLearner, Selector
 
 _log = logging.getLogger(__name__)
 
@@ -23,10 +23,10 @@ def task_of_learners(classifiers: Any, regressors: Any, task: Task | None, usual
     return task or ("regression" if "regression" in asked else "classification" if "classification" in asked else usual)
 
 
-def candidates_of(choices: Mapping[str, Any], task: Task) -> tuple[Candidate, ...]:
+def candidates_of(choices: Mapping[str, Any], task: Task) -> tuple[SavedLearner, ...]:
     learning = LEARNING[task]
     return tuple(
-        Candidate(
+        SavedLearner(
             name,
             description_of(make_estimator(choice, None, learning.kind, learning.presets)),
             choice if isinstance(choice, str) and choice in learning.presets else None,

@@ -53,11 +53,6 @@ class Encoder:
         self._columns = Standardiser.of(wide[:, self._varies])
         self._label = Standardiser.of(training.y) if training.task == "regression" else None
 
-    @property
-    def label_scale(self) -> float:
-        """What one unit of the encoded label is worth."""
-        return 1.0 if self._label is None else float(self._label.scales)
-
     def __call__(self, dataset: Dataset) -> Dataset:
         X = np.ascontiguousarray(self._columns(self._with_indicators(dataset)[:, self._varies]))
         return Dataset(X, dataset.y if self._label is None else self._label(dataset.y), task=dataset.task)

@@ -9,7 +9,7 @@ from ndse.core.dataset import Task
 
 
 @dataclass(frozen=True)
-class Candidate:
+class SavedLearner:
     """A learner as a file remembers it. `description` is only ever shown and compared, and `preset` is ndse's own."""
 
     name: str
@@ -28,7 +28,7 @@ class Selector:
         The score's name in scikit-learn, or that of the user's own scorer.
     label_power : float
         For a score in the label's units, their power: 2 for a squared error. Otherwise 0.
-    candidates : tuple of Candidate
+    candidates : tuple of SavedLearner
     model : MetaModel
     estimators : mapping
         By name, the learners that it can try. They are never saved.
@@ -39,7 +39,7 @@ class Selector:
     task: Task
     scoring: str
     label_power: float
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[SavedLearner, ...]
     model: MetaModel
     estimators: Mapping[str, Any] = field(default_factory=dict)
     scorer: Any = None

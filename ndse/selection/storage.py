@@ -15,7 +15,7 @@ from ndse.core.errors import InputError
 from ndse.learners.tasks import LEARNING
 from ndse.models.encoding import checksum
 from ndse.selection.measuring import feature_names
-from ndse.selection.selector import Candidate, Selector
+from ndse.selection.selector import SavedLearner, Selector
 
 FILE, FORMAT = "selector.json", 1
 
@@ -92,7 +92,7 @@ def parse_selector(content: bytes, file: Path) -> Selector:
 def _decoded(content: dict[str, Any]) -> Selector:
     task, scoring = require_task(content["task"]), str(content["scoring"])
     candidates = tuple(
-        Candidate(str(one["name"]), str(one["description"]), one["preset"]) for one in content["learners"]
+        SavedLearner(str(one["name"]), str(one["description"]), one["preset"]) for one in content["learners"]
     )
     if tuple(content["features"]) != feature_names(task):
         raise ValueError("it has other features than its format")
