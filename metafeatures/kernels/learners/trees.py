@@ -91,7 +91,7 @@ def grow(bins: Bins, slots: Ints, amounts: Floats, weights: Floats, growth: Grow
             bar = purity + growth.significance * variance + _LEAST_GAIN
             split, cut = _best_split(bins, here, slots, amounts, weights, growth, bar, histogram, sums, inputs, state)
             if split != LEAF:
-                middle = start + _partition(here, bins[split], cut)
+                middle = start + partition(here, bins[split], cut)
                 splits[node], cuts[node], children[node] = split, cut, count
                 spans[count, 0], spans[count, 1], spans[count, 2] = start, middle, depth + 1
                 spans[count + 1, 0], spans[count + 1, 1], spans[count + 1, 2] = middle, end, depth + 1
@@ -221,13 +221,13 @@ def _best_cut(filled: np.uint64, histogram: Floats, totals: Floats, left: Floats
 
 
 @lean_kernel
-def _partition(rows: Ints, bins: Bins, cut: int) -> int:
+def partition(rows: Ints, values: Bins | Floats, cut: float) -> int:
     """Move the rows up to the cut to the front, and count them."""
     count = 0
     for index in range(len(rows)):
         row = rows[index]
         rows[index], rows[count] = rows[count], row
-        count += bins[row] <= cut
+        count += values[row] <= cut
     return count
 
 

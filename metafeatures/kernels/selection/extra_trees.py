@@ -4,6 +4,7 @@ import numpy as np
 
 from metafeatures.arrays import Flags, Floats, Ints
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.learners.trees import partition
 
 _LEAST_LEAF_ROWS = 2
 
@@ -29,8 +30,8 @@ def held_out_sums(inputs: Floats, slots: Ints, amounts: Floats, samples: Flags, 
             if column < 0:
                 _add_leaf(sums, guests, totals, len(rows))
                 continue
-            middle = start + _partition(rows, inputs[column], cut)
-            between = first + _partition(guests, inputs[column], cut)
+            middle = start + partition(rows, inputs[column], cut)
+            between = first + partition(guests, inputs[column], cut)
             spans[waiting], spans[waiting + 1] = (start, middle, first, between), (middle, end, between, last)
             waiting += 2
     return sums
@@ -108,17 +109,6 @@ def _purity(
     for output in range(len(left)):
         purity += left[output] ** 2 / count + (totals[output] - left[output]) ** 2 / (len(rows) - count)
     return purity
-
-
-@lean_kernel
-def _partition(rows: Ints, values: Floats, cut: float) -> int:
-    """Move the rows up to the cut to the front, and count them."""
-    count = 0
-    for index in range(len(rows)):
-        row = rows[index]
-        rows[index], rows[count] = rows[count], row
-        count += values[row] <= cut
-    return count
 
 
 @lean_kernel
