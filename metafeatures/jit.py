@@ -10,6 +10,7 @@ import numba
 from numba.core import event
 
 from metafeatures.kernel_cache import KernelCache
+from metafeatures.linking import SubkernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,17 +30,21 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """A part of a kernel. Python must not call it: it has no wrapper for that, and so compiles much faster."""
-    return _compile(function, no_cpython_wrapper=True)
+    return _compile_part(function)
 
 
 def lean_kernel(function: Function) -> Function:
     """A `subkernel` that makes no arrays. It is spared calls and reference counts, which cost more than short loops."""
-    return _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False)
+    return _compile_part(function, forceinline=True, _nrt=False)
 
 
 def summing_kernel(function: Function) -> Function:
     """A `subkernel` whose sums may be reordered, which lets them use vector instructions."""
-    return _compile(function, no_cpython_wrapper=True, fastmath={"reassoc"})
+    return _compile_part(function, fastmath={"reassoc"})
+
+
+def _compile_part(function: Function, **options: Any) -> Function:
+    return _compile(function, no_cpython_wrapper=True, pipeline_class=SubkernelCompiler, **options)
 
 
 def _compile(function: Function, **options: Any) -> Function:
