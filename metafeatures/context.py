@@ -18,6 +18,7 @@ Intermediate = Callable[["Context"], Value]
 Aspect = Literal["values", "ranks", "labels"]
 
 _EVERYTHING = frozenset(("values", "labels"))
+_BLOCK_CELLS = 2**13
 
 # glibc hands freed memory back to the system, unless it has seen a larger block freed. Without this one, which is
 # never touched, a table of 10,000 rows would spend a third of each measurement in fetching the same pages again.
@@ -83,7 +84,7 @@ class Context:
         # Kernels check no bounds.
         if self.X.ndim != 2 or self.X.size == 0 or self.y.shape != self.X.shape[:1]:
             raise ValueError(f"X must be (rows, columns) and y (rows,), not {self.X.shape} and {self.y.shape}.")
-        self.columns = np.ascontiguousarray(self.X.T)
+        self.columns = _transposed(self.X)
         self.columns.setflags(write=False)
         self.width, self.rows = self.columns.shape
         self.nominal, self.level_order, self.gaps, self.seed = nominal, level_order, gaps, seed
@@ -142,6 +143,16 @@ class Context:
     def tree(self) -> Tree:
         """scikit-learn's unpruned decision tree."""
         return self[tree]
+
+
+def _transposed(X: Floats) -> Floats:
+    """NumPy reads the whole table for each column, so a large one is copied in blocks that stay in the cache."""
+    if X.size <= 8 * _BLOCK_CELLS or X.flags.f_contiguous:
+        return np.ascontiguousarray(X.T)
+    columns, step = np.empty(X.shape[::-1]), max(_BLOCK_CELLS // X.shape[1], 64)
+    for first in range(0, len(X), step):
+        columns[:, first : first + step] = X[first : first + step].T
+    return columns
 
 
 class Classes(NamedTuple):

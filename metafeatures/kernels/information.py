@@ -80,15 +80,27 @@ def _joint_entropy(rows: Indices, sizes: Ints, y: Indices, counts: Ints) -> floa
     for size in sizes:
         if size == 0:
             continue
-        for label in range(len(counts)):
-            counts[label] = 0
-        for position in range(np.uint64(start), np.uint64(start + size)):
-            counts[y[rows[position]]] += 1
+        _count_classes(rows, np.uint64(start), np.uint64(start + size), y, counts)
         start += size
         for label in range(len(counts)):
             share = counts[label] / len(rows) + _JOINT_OFFSET
             total -= share * np.log2(share)
     return total
+
+
+@lean_kernel
+def _count_classes(rows: Indices, start: np.uint64, end: np.uint64, y: Indices, counts: Ints) -> None:
+    if len(counts) == 2:
+        # A sum stays in a register, where each count in memory waits for the one before.
+        ones = 0
+        for position in range(start, end):
+            ones += y[rows[position]]
+        counts[0], counts[1] = np.int64(end - start) - ones, ones
+        return
+    for label in range(len(counts)):
+        counts[label] = 0
+    for position in range(start, end):
+        counts[y[rows[position]]] += 1
 
 
 @lean_kernel

@@ -13,6 +13,8 @@ from metafeatures.jit import kernel, lean_kernel
 _MOST_SHORT_KEYS = 2**15
 # From here on, a second try with long keys is quicker than an argsort.
 _LEAST_RETRIED = 2000
+# From here on, a radix sort beats NumPy's by enough to be worth the compiling.
+_LEAST_BY_RADIX = 2000
 # Insertion sort beats a new sort until it has shifted about this many entries per row.
 _SHIFTS_PER_ROW = 3
 
@@ -52,8 +54,11 @@ def _order_by_steps(columns: Floats) -> Indices:
     """`rough_order` by keys of half the size, which sort twice as fast."""
     row_bits = (columns.shape[1] - 1).bit_length() or 1
     keys = _short_keys(columns, row_bits)
-    keys.sort()
-    keys &= 2**row_bits - 1
+    if columns.shape[1] >= _LEAST_BY_RADIX:
+        _radix_sort(keys, row_bits)
+    else:
+        keys.sort()
+        keys &= 2**row_bits - 1
     return keys
 
 
@@ -86,6 +91,32 @@ def _short_keys(columns: Floats, row_bits: int) -> Indices:
 
 
 @kernel
+def _radix_sort(keys: Indices, row_bits: int) -> None:
+    """Replace each column's keys by their sorted rows. A step is two digits, and the lower one is sorted first."""
+    digit_bits = (33 - row_bits) // 2
+    spare, places = np.empty(keys.shape[1], np.uint32), np.empty(1 << digit_bits, np.uint32)
+    for column in range(len(keys)):
+        _counting_sort(keys[column], row_bits, places, (1 << 32) - 1, spare)
+        _counting_sort(spare, row_bits + digit_bits, places, (1 << row_bits) - 1, keys[column])
+
+
+@lean_kernel
+def _counting_sort(keys: Indices, shift: int, places: Indices, kept_bits: int, ordered: Indices) -> None:
+    """Fill `ordered` with some bits of the keys, in the stable order of the digit at `shift`."""
+    last, total = len(places) - 1, 0
+    places[:] = 0
+    for position in range(len(keys)):
+        places[np.uint64(keys[position] >> shift & last)] += 1
+    for entry in range(len(places)):
+        places[entry], total = total, total + places[entry]
+    for position in range(len(keys)):
+        key = keys[position]
+        digit = np.uint64(key >> shift & last)
+        place = places[digit]
+        ordered[place], places[digit] = key & kept_bits, place + 1
+
+
+@kernel
 def _mend(columns: Floats, order: Indices, unsure: Ints) -> Ints:
     """Re-sort in place the columns in which few rows moved. Returns those that need a full sort."""
     unsorted = np.empty(len(unsure), np.int64)
@@ -98,13 +129,16 @@ def _mend(columns: Floats, order: Indices, unsure: Ints) -> Ints:
 
 @lean_kernel
 def _insertion_sort(values: Floats, rows: Indices) -> bool:
-    allowance = _SHIFTS_PER_ROW * len(rows)
-    for position in range(1, len(rows)):
+    allowance, highest = _SHIFTS_PER_ROW * len(rows), -np.inf
+    for position in range(len(rows)):
         row, place = rows[position], position
-        while place > 0 and values[rows[place - 1]] > values[row]:
-            rows[place] = rows[place - 1]
+        if values[row] >= highest:
+            highest = values[row]
+            continue
+        while place > 0 and values[rows[np.uint64(place - 1)]] > values[row]:
+            rows[np.uint64(place)] = rows[np.uint64(place - 1)]
             place -= 1
-        rows[place] = row
+        rows[np.uint64(place)] = row
         allowance -= position - place
         if allowance < 0:
             return False

@@ -3,7 +3,10 @@
 import numpy as np
 
 from metafeatures.arrays import Floats, Ints
-from metafeatures.jit import kernel, summing_kernel
+from metafeatures.jit import kernel, lean_kernel, summing_kernel
+
+# Products are summed over this many rows at a time, which keeps their columns in the processor's cache.
+_BLOCK_ROWS = 1024
 
 
 @kernel
@@ -15,10 +18,17 @@ def update_statistics(
     # pymfe divides the central moments by powers of the sample sd, not the population sd.
     shrink = (rows - 1) / rows
     for column in changed:
-        _standardise(columns[column], unit[column])
-        cubes, fourths = _power_sums(unit[column])
+        squares = _centre(columns[column], unit[column])
+        cubes, fourths = _scale(unit[column], 1 / np.sqrt(squares))
         skewness[column] = cubes * np.sqrt(rows) * shrink * np.sqrt(shrink)
         kurtosis[column] = fourths * rows * shrink * shrink - 3
+    for first in range(0, rows, _BLOCK_ROWS):
+        _add_products(unit, first, first + _BLOCK_ROWS if first + _BLOCK_ROWS < rows else rows, changed, correlation)
+
+
+@lean_kernel
+def _add_products(unit: Floats, first: int, last: int, changed: Ints, correlation: Floats) -> None:
+    """Add a block of rows to the changed columns' correlations."""
     for place in range(len(changed)):
         column, done = changed[place], 0
         for other in range(len(unit)):
@@ -26,12 +36,14 @@ def update_statistics(
                 # That column has had its turn, and has filled in this pair.
                 done += 1
             else:
-                correlation[column, other] = correlation[other, column] = _dot(unit[column], unit[other])
+                total = _dot(unit, column, other, first, last) + (correlation[column, other] if first else 0.0)
+                correlation[column, other] = correlation[other, column] = total
 
 
 @summing_kernel
-def _standardise(values: Floats, unit: Floats) -> None:
-    # Measuring from the first value makes a constant column exactly zero, and so NaN below.
+def _centre(values: Floats, unit: Floats) -> float:
+    """Fill `unit` with the values less their mean, and return its sum of squares."""
+    # Measuring from the first value makes a constant column exactly zero, and so NaN once it is scaled.
     total = squares = 0.0
     for row in range(len(values)):
         unit[row] = values[row] - values[0]
@@ -40,27 +52,27 @@ def _standardise(values: Floats, unit: Floats) -> None:
     for row in range(len(unit)):
         unit[row] -= mean
         squares += unit[row] * unit[row]
-    scale = 1 / np.sqrt(squares)
-    for row in range(len(unit)):
-        unit[row] *= scale
+    return squares
 
 
 @summing_kernel
-def _dot(first: Floats, second: Floats) -> float:
-    total = 0.0
-    for row in range(len(first)):
-        total += first[row] * second[row]
-    return total
-
-
-@summing_kernel
-def _power_sums(values: Floats) -> tuple[float, float]:
+def _scale(unit: Floats, factor: float) -> tuple[float, float]:
+    """Multiply in place, and return the sums of the third and fourth powers."""
     cubes = fourths = 0.0
-    for row in range(len(values)):
-        square = values[row] * values[row]
-        cubes += square * values[row]
+    for row in range(len(unit)):
+        value = unit[row] = unit[row] * factor
+        square = value * value
+        cubes += square * value
         fourths += square * square
     return cubes, fourths
+
+
+@summing_kernel
+def _dot(unit: Floats, column: int, other: int, first: int, last: int) -> float:
+    total = 0.0
+    for row in range(np.uint64(first), np.uint64(last)):
+        total += unit[column, row] * unit[other, row]
+    return total
 
 
 @kernel

@@ -3,6 +3,8 @@
 Each column is sorted once. A node owns one stretch of every column's order, and a split
 divides those stretches stably, so nothing is sorted again. A binary column has only one cut,
 so it needs no order, and its rows are just counted.
+
+An order's entry is twice a row's number, plus the last bit of its class. With two classes, a scan needs nothing else.
 """
 
 from functools import cache
@@ -13,9 +15,9 @@ from numpy.typing import NDArray
 
 from metafeatures.arrays import Floats, Indices, Ints
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.partition import PADDING, Sides, partition
 from metafeatures.kernels.screening import Screen, screen_for, set_ceilings
 
-Sides = NDArray[np.uint8]
 Counts = NDArray[np.int32]
 
 # scikit-learn reads float32, and splits only between values further apart than this.
@@ -70,10 +72,7 @@ class Tree(NamedTuple):
 
 def grow_tree(columns: Floats, order: Indices, y: Indices, classes: int, seed: int) -> Tree:
     """The tree of ``DecisionTreeClassifier(random_state=seed)``. `order` sorts each of `columns`."""
-    rows = np.arange(len(y), dtype=np.uint32)
-    nodes, gain = _grow(
-        columns, order.copy(), rows, y, classes, _stream_start(seed), screen_for(columns, order, classes)
-    )
+    nodes, rows, gain = _grow(columns, order, y, classes, _stream_start(seed), screen_for(columns, order, classes))
     return Tree(nodes.T.copy(), rows, gain)
 
 
@@ -84,10 +83,11 @@ def _stream_start(seed: int) -> int:
 
 @kernel
 def _grow(
-    columns: Floats, order: Indices, rows: Indices, y: Indices, classes: int, stream: int, screen: Screen | None
-) -> tuple[Ints, Floats]:
+    columns: Floats, order: Indices, y: Indices, classes: int, stream: int, screen: Screen | None
+) -> tuple[Ints, Indices, Floats]:
     """Grow depth first, left child first, as the order of the random draws requires.
 
+    `ranked` has the entries in each column's order, and last in the order of the tree's `rows`.
     `slots` has each binary column's number among those, and -1 for the others. `is_low` is (rows, binary columns),
     and `lows` counts it over one node, for each class.
     """
@@ -95,10 +95,13 @@ def _grow(
     nodes, gain = np.empty((2 * length, 7), np.int64), np.empty(2 * length)
     pool, drawn, slots = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
     totals, left = np.empty(classes, np.int64), np.empty(classes, np.int64)
-    spare, goes_left = np.empty(length, np.uint32), np.empty(length, np.uint32)
+    spare, goes_left = np.empty(length + PADDING, np.uint32), np.zeros(2 * length, np.uint8)
     binaries = _number_binary(columns, order, slots)
     is_low, lows = np.empty((length, binaries), np.uint8), np.empty((classes, binaries), np.int32)
     _mark_lows(columns, order, slots, is_low)
+    ranked = np.empty((width + 1, length + PADDING), np.uint32)
+    _fill_entries(order, y, slots, ranked)
+    rows = ranked[width]
     for column in range(width):
         pool[column] = column
     # Each waiting node has its parent, its start and end, and the number of columns known to be constant.
@@ -115,22 +118,26 @@ def _grow(
         if totals[label] == end - start:
             continue
         _count_lows(is_low, rows, start, end, y, lows)
-        stream, constants = _draw_columns(columns, order, slots, lows, start, end, pool, constants, stream, drawn)
+        stream, constants = _draw_columns(columns, ranked, slots, lows, start, end, pool, constants, stream, drawn)
         varying = drawn[: width - constants]
-        column, cut, gain[node] = _best_split(columns, order, slots, lows, y, start, end, varying, totals, left, screen)
+        column, cut, gain[node] = _best_split(
+            columns, ranked, slots, lows, y, start, end, varying, totals, left, screen
+        )
         if column < 0:
             continue
         nodes[node, COLUMN] = column
-        _split_rows(order, is_low, column, slots[column], start, cut, end, rows, goes_left, spare)
+        _split_rows(ranked[column], is_low, slots[column], start, cut, end, rows, goes_left, spare)
         if _is_mixed(rows, y, start, cut) or _is_mixed(rows, y, cut, end):
             for other in varying:
                 if slots[other] < 0 and other != column:
-                    _divide(order[other], start, end, goes_left, spare)
+                    partition(ranked[other], start, cut, end, goes_left, spare)
         for first, last in (cut, end), (start, cut):
             waiting[pending, 0], waiting[pending, 1] = node, first
             waiting[pending, 2], waiting[pending, 3] = last, constants
             pending += 1
-    return nodes[:count], gain[:count]
+    for position in range(length):
+        spare[position] = _row(rows[position])
+    return nodes[:count], spare[:length], gain[:count]
 
 
 @lean_kernel
@@ -158,12 +165,37 @@ def _mark_lows(columns: Floats, order: Indices, slots: Ints, is_low: Sides) -> N
 
 
 @lean_kernel
+def _fill_entries(order: Indices, y: Indices, slots: Ints, ranked: Indices) -> None:
+    width, length = order.shape
+    for row in range(length):
+        ranked[width, row] = 2 * row + (y[row] & 1)
+    for column in range(width):
+        if slots[column] < 0:
+            for position in range(length):
+                ranked[column, position] = ranked[width, order[column, position]]
+    for column in range(width + 1):
+        for lane in range(PADDING):
+            ranked[column, length + lane] = 0
+
+
+@lean_kernel
+def _row(entry: np.uint32) -> np.uint32:
+    return np.uint32(entry >> 1)
+
+
+@lean_kernel
 def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints) -> int:
     """Fill `totals`, and return the first of the largest classes."""
+    if len(totals) == 2:
+        ones = 0
+        for position in range(np.uint64(start), np.uint64(end)):
+            ones += rows[position] & 1
+        totals[0], totals[1] = end - start - ones, ones
+        return 1 if totals[1] > totals[0] else 0
     for label in range(len(totals)):
         totals[label] = 0
     for position in range(np.uint64(start), np.uint64(end)):
-        totals[y[rows[position]]] += 1
+        totals[y[_row(rows[position])]] += 1
     largest = 0
     for label in range(len(totals)):
         if totals[label] > totals[largest]:
@@ -180,7 +212,7 @@ def _count_lows(is_low: Sides, rows: Indices, start: int, end: int, y: Indices, 
         for slot in range(binaries):
             lows[label, slot] = 0
     for position in range(np.uint64(start), np.uint64(end)):
-        row = rows[position]
+        row = _row(rows[position])
         label = y[row]
         for slot in range(binaries):
             lows[label, slot] += is_low[row, slot]
@@ -200,7 +232,7 @@ def _record_leaf(nodes: Ints, node: np.int64, parent: int, label: int, start: in
 @lean_kernel
 def _draw_columns(
     columns: Floats,
-    order: Indices,
+    ranked: Indices,
     slots: Ints,
     lows: Counts,
     start: int,
@@ -225,7 +257,8 @@ def _draw_columns(
             continue
         column = pool[pick + found]
         if slots[column] < 0:
-            is_constant = not apart(columns[column, order[column, start]], columns[column, order[column, end - 1]])
+            first, last = _row(ranked[column, start]), _row(ranked[column, end - 1])
+            is_constant = not apart(columns[column, first], columns[column, last])
         else:
             is_constant = _all_lows(lows, slots[column]) in (0, end - start)
         if is_constant:
@@ -263,7 +296,7 @@ def _xorshift(state: int) -> int:
 @lean_kernel
 def _best_split(
     columns: Floats,
-    order: Indices,
+    ranked: Indices,
     slots: Ints,
     lows: Counts,
     y: Indices,
@@ -281,7 +314,7 @@ def _best_split(
         squares += totals[label] * totals[label]
     impurity = size - squares / size
     # A cut's merit is its gain less the impurity. Only if no cut beats the screen's hope must lesser ones be compared.
-    best = -np.inf if screen is None else set_ceilings(screen, order, y, start, end, varying, totals[1]) - impurity
+    best = -np.inf if screen is None else set_ceilings(screen, ranked, start, end, varying, totals[1]) - impurity
     best_column, best_cut = -1, 0
     while True:
         for column in varying:
@@ -290,9 +323,9 @@ def _best_split(
             if slots[column] >= 0:
                 merit, below = _only_cut(lows, slots[column], size, totals)
             elif len(totals) == 2:
-                merit, below = _scan_two_classes(columns[column], order[column, start:end], y, totals[1], best)
+                merit, below = _scan_two_classes(columns[column], ranked[column, start:end], totals[1], best)
             else:
-                merit, below = _scan_classes(columns[column], order[column, start:end], y, totals, squares, left, best)
+                merit, below = _scan_classes(columns[column], ranked[column, start:end], y, totals, squares, left, best)
             if merit > best:
                 best, best_column, best_cut = merit, column, start + below
         if best_column >= 0:
@@ -324,7 +357,7 @@ def _scan_classes(
     left_squares, right_squares = 0, squares
     bar = (best + size) * _NEAR
     for below in range(1, size):
-        label = y[ranked[np.uint64(below - 1)]]
+        label = y[_row(ranked[np.uint64(below - 1)])]
         seen = left[label]
         left[label] = seen + 1
         left_squares += 2 * seen + 1
@@ -339,7 +372,7 @@ def _scan_classes(
 
 
 @lean_kernel
-def _scan_two_classes(values: Floats, ranked: Indices, y: Indices, all_ones: int, best: float) -> tuple[float, int]:
+def _scan_two_classes(values: Floats, ranked: Indices, all_ones: int, best: float) -> tuple[float, int]:
     """`_scan_classes` for the commonest case, where one running count says everything."""
     size, cut, ones = len(ranked), 0, 0
     # A cut's gain is 2 * excess**2 / (size * below * above), and its merit is that less the node's impurity.
@@ -347,7 +380,7 @@ def _scan_two_classes(values: Floats, ranked: Indices, y: Indices, all_ones: int
     bar = (best + impurity * _NEAR) * size / 2
     for below in range(1, size):
         above = size - below
-        ones += y[ranked[np.uint64(below - 1)]]
+        ones += ranked[np.uint64(below - 1)] & 1
         excess = float(ones * size - all_ones * below)
         if excess * excess >= bar * (below * above) and _can_cut(values, ranked, below):
             other_ones = all_ones - ones
@@ -361,7 +394,7 @@ def _scan_two_classes(values: Floats, ranked: Indices, y: Indices, all_ones: int
 
 @lean_kernel
 def _can_cut(values: Floats, ranked: Indices, below: int) -> bool:
-    return apart(values[ranked[np.uint64(below - 1)]], values[ranked[np.uint64(below)]])
+    return apart(values[_row(ranked[np.uint64(below - 1)])], values[_row(ranked[np.uint64(below)])])
 
 
 @lean_kernel
@@ -372,45 +405,30 @@ def _merit(below: int, left_squares: int, above: int, right_squares: int) -> flo
 
 @lean_kernel
 def _split_rows(
-    order: Indices,
+    ranked: Indices,
     is_low: Sides,
-    column: int,
     slot: int,
     start: int,
     cut: int,
     end: int,
     rows: Indices,
-    goes_left: Indices,
+    goes_left: Sides,
     spare: Indices,
 ) -> None:
     """Put a node's stretch of `rows` in the order of its split's column, and note each row's side."""
     if slot < 0:
-        for position in range(start, end):
-            row = rows[position] = order[column, position]
-            goes_left[row] = position < cut
+        for position in range(np.uint64(start), np.uint64(end)):
+            entry = rows[position] = ranked[position]
+            goes_left[entry] = position < np.uint64(cut)
     else:
-        for position in range(start, end):
-            goes_left[rows[position]] = is_low[rows[position], slot]
-        _divide(rows, start, end, goes_left, spare)
+        for position in range(np.uint64(start), np.uint64(end)):
+            goes_left[rows[position]] = is_low[_row(rows[position]), slot]
+        partition(rows, start, cut, end, goes_left, spare)
 
 
 @lean_kernel
 def _is_mixed(rows: Indices, y: Indices, start: int, end: int) -> bool:
     position = start + 1
-    while position < end and y[rows[position]] == y[rows[start]]:
+    while position < end and y[_row(rows[position])] == y[_row(rows[start])]:
         position += 1
     return position < end
-
-
-@lean_kernel
-def _divide(ranked: Indices, start: int, end: int, goes_left: Indices, spare: Indices) -> None:
-    """Move the left child's rows to the front of a node's stretch of one order."""
-    left = np.uint64(start)
-    for position in range(np.uint64(start), np.uint64(end)):
-        # The row is written to both sides, as a branch here would be mispredicted half the time.
-        row = ranked[position]
-        is_left = goes_left[row]
-        ranked[left] = spare[position - left] = row
-        left += is_left
-    for moved in range(np.uint64(end) - left):
-        ranked[left + moved] = spare[moved]
