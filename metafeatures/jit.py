@@ -78,8 +78,26 @@ class _Compiling(event.Listener):
             gc.enable()
 
 
+class _Adopting(event.Listener):
+    """Makes subkernels of the functions behind `np.empty`, `min` and the like, where a kernel is the first to use them."""
+
+    def __init__(self) -> None:
+        self._depth = 0
+
+    def on_start(self, started: event.Event) -> None:
+        compiled = _dispatcher_of(started)
+        self._depth += compiled in _ours
+        if self._depth and compiled.targetoptions.get("no_cpython_wrapper"):
+            compiled.targetoptions["no_cfunc_wrapper"] = True
+            compiled._compiler.pipeline_class = SubkernelCompiler
+
+    def on_end(self, ended: event.Event) -> None:
+        self._depth -= _dispatcher_of(ended) in _ours
+
+
 def _dispatcher_of(compilation: event.Event) -> Any:
     return cast(dict[str, Any], compilation.data)["dispatcher"]
 
 
 event.register("numba:compile", _Compiling())
+event.register("numba:compile", _Adopting())
