@@ -92,15 +92,15 @@ def _joint_entropy(rows: Indices, sizes: Ints, y: Indices, counts: Ints) -> floa
 def _count_classes(rows: Indices, start: np.uint64, end: np.uint64, y: Indices, counts: Ints) -> None:
     if len(counts) == 2:
         # A sum stays in a register, where each count in memory waits for the one before.
-        ones = 0
+        ones = np.uint64(0)
         for position in range(start, end):
             ones += y[rows[position]]
-        counts[0], counts[1] = np.int64(end - start) - ones, ones
-        return
-    for label in range(len(counts)):
-        counts[label] = 0
-    for position in range(start, end):
-        counts[y[rows[position]]] += 1
+        counts[0], counts[1] = end - start - ones, ones
+    else:
+        for label in range(len(counts)):
+            counts[label] = 0
+        for position in range(start, end):
+            counts[y[rows[position]]] += 1
 
 
 @lean_kernel

@@ -95,12 +95,12 @@ def _grow(
     nodes, gain = np.empty((2 * length, 7), np.int64), np.empty(2 * length)
     pool, drawn, slots = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
     totals, left = np.empty(classes, np.int64), np.empty(classes, np.int64)
-    spare, goes_left = np.empty(length + PADDING, np.uint32), np.zeros(2 * length, np.uint8)
+    spare, goes_left = np.empty(length + PADDING, np.uint32), np.empty(2 * length, np.uint8)
     binaries = _number_binary(columns, order, slots)
     is_low, lows = np.empty((length, binaries), np.uint8), np.empty((classes, binaries), np.int32)
     _mark_lows(columns, order, slots, is_low)
     ranked = np.empty((width + 1, length + PADDING), np.uint32)
-    _fill_entries(order, y, slots, ranked)
+    _fill_entries(order, y, slots, ranked, goes_left)
     rows = ranked[width]
     for column in range(width):
         pool[column] = column
@@ -112,7 +112,10 @@ def _grow(
         pending -= 1
         parent, start, end = waiting[pending, 0], waiting[pending, 1], waiting[pending, 2]
         node, count, constants = count, count + 1, waiting[pending, 3]
-        label = _count_classes(rows, start, end, y, totals)
+        if screen is None:
+            label = _count_classes(rows, start, end, y, totals)
+        else:
+            label = _count_two_classes(rows, start, end, totals)
         _record_leaf(nodes, np.int64(node), parent, label, start, end)
         gain[node] = 0.0
         if totals[label] == end - start:
@@ -120,14 +123,15 @@ def _grow(
         _count_lows(is_low, rows, start, end, y, lows)
         stream, constants = _draw_columns(columns, ranked, slots, lows, start, end, pool, constants, stream, drawn)
         varying = drawn[: width - constants]
-        column, cut, gain[node] = _best_split(
+        column, cut, merit, gain[node] = _best_split(
             columns, ranked, slots, lows, y, start, end, varying, totals, left, screen
         )
         if column < 0:
             continue
         nodes[node, COLUMN] = column
         _split_rows(ranked[column], is_low, slots[column], start, cut, end, rows, goes_left, spare)
-        if _is_mixed(rows, y, start, cut) or _is_mixed(rows, y, cut, end):
+        # Only two pure children have a merit of 0, and they need no orders.
+        if merit < 0:
             for other in varying:
                 if slots[other] < 0 and other != column:
                     partition(ranked[other], start, cut, end, goes_left, spare)
@@ -165,17 +169,19 @@ def _mark_lows(columns: Floats, order: Indices, slots: Ints, is_low: Sides) -> N
 
 
 @lean_kernel
-def _fill_entries(order: Indices, y: Indices, slots: Ints, ranked: Indices) -> None:
+def _fill_entries(order: Indices, y: Indices, slots: Ints, ranked: Indices, goes_left: Sides) -> None:
+    """Lanes reach past the end of a stretch, so the padding and every entry's side must be valid from the start."""
     width, length = order.shape
     for row in range(length):
-        ranked[width, row] = 2 * row + (y[row] & 1)
+        entry = ranked[width, row] = 2 * row + (y[row] & 1)
+        goes_left[entry] = 0
     for column in range(width):
         if slots[column] < 0:
             for position in range(length):
                 ranked[column, position] = ranked[width, order[column, position]]
     for column in range(width + 1):
         for lane in range(PADDING):
-            ranked[column, length + lane] = 0
+            ranked[column, length + lane] = ranked[width, 0]
 
 
 @lean_kernel
@@ -186,12 +192,6 @@ def _row(entry: np.uint32) -> np.uint32:
 @lean_kernel
 def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints) -> int:
     """Fill `totals`, and return the first of the largest classes."""
-    if len(totals) == 2:
-        ones = 0
-        for position in range(np.uint64(start), np.uint64(end)):
-            ones += rows[position] & 1
-        totals[0], totals[1] = end - start - ones, ones
-        return 1 if totals[1] > totals[0] else 0
     for label in range(len(totals)):
         totals[label] = 0
     for position in range(np.uint64(start), np.uint64(end)):
@@ -201,6 +201,16 @@ def _count_classes(rows: Indices, start: int, end: int, y: Indices, totals: Ints
         if totals[label] > totals[largest]:
             largest = label
     return largest
+
+
+@lean_kernel
+def _count_two_classes(rows: Indices, start: int, end: int, totals: Ints) -> int:
+    """`_count_classes` for a table that has a screen, whose nodes are long enough for vector instructions."""
+    ones = 0
+    for position in range(np.uint64(start), np.uint64(end)):
+        ones += rows[position] & 1
+    totals[0], totals[1] = end - start - ones, ones
+    return 1 if totals[1] > totals[0] else 0
 
 
 @lean_kernel
@@ -306,8 +316,8 @@ def _best_split(
     totals: Ints,
     left: Ints,
     screen: Screen | None,
-) -> tuple[int, int, float]:
-    """The first best column and cut, and their gain. The column is -1 if no cut exists."""
+) -> tuple[int, int, float, float]:
+    """The first best column and cut, their merit and their gain. The column is -1 if no cut exists."""
     # Starting from a constant 0 would make Numba compile `_scan_classes` twice.
     size, squares = end - start, totals[0] * totals[0]
     for label in range(1, len(totals)):
@@ -320,18 +330,19 @@ def _best_split(
         for column in varying:
             if screen is not None and screen.ceilings[column] < best + impurity * _NEAR:
                 continue
+            values, entries = columns[column], ranked[column]
             if slots[column] >= 0:
                 merit, below = _only_cut(lows, slots[column], size, totals)
             elif len(totals) == 2:
-                merit, below = _scan_two_classes(columns[column], ranked[column, start:end], totals[1], best)
+                merit, below = _scan_two_classes(values, entries, start, size, totals[1], best)
             else:
-                merit, below = _scan_classes(columns[column], ranked[column, start:end], y, totals, squares, left, best)
+                merit, below = _scan_classes(values, entries, start, size, y, totals, squares, left, best)
             if merit > best:
                 best, best_column, best_cut = merit, column, start + below
         if best_column >= 0:
-            return best_column, best_cut, best + size - squares / size
+            return best_column, best_cut, best, best + size - squares / size
         if best == -np.inf:
-            return -1, 0, 0.0
+            return -1, 0, 0.0, 0.0
         best = -np.inf
 
 
@@ -339,7 +350,7 @@ def _best_split(
 def _only_cut(lows: Counts, slot: int, size: int, totals: Ints) -> tuple[float, int]:
     below = left_squares = right_squares = 0
     for label in range(len(totals)):
-        count = lows[label, slot]
+        count = np.int64(lows[label, slot])
         below += count
         left_squares += count * count
         right_squares += (totals[label] - count) * (totals[label] - count)
@@ -348,23 +359,30 @@ def _only_cut(lows: Counts, slot: int, size: int, totals: Ints) -> tuple[float, 
 
 @lean_kernel
 def _scan_classes(
-    values: Floats, ranked: Indices, y: Indices, totals: Ints, squares: int, left: Ints, best: float
+    values: Floats,
+    entries: Indices,
+    start: int,
+    size: int,
+    y: Indices,
+    totals: Ints,
+    squares: int,
+    left: Ints,
+    best: float,
 ) -> tuple[float, int]:
     """A column's first cut with the highest merit above `best`. Sums of squared counts are kept running."""
     for label in range(len(left)):
         left[label] = 0
-    size, cut = len(ranked), 0
-    left_squares, right_squares = 0, squares
+    cut, left_squares, right_squares = 0, 0, squares
     bar = (best + size) * _NEAR
     for below in range(1, size):
-        label = y[_row(ranked[np.uint64(below - 1)])]
+        label = y[_row(entries[np.uint64(start + below - 1)])]
         seen = left[label]
         left[label] = seen + 1
         left_squares += 2 * seen + 1
         right_squares -= 2 * (totals[label] - seen) - 1
         above = size - below
         near_best = left_squares * float(above) + right_squares * float(below) >= bar * (below * above)
-        if near_best and _can_cut(values, ranked, below):
+        if near_best and _can_cut(values, entries, start + below):
             merit = _merit(below, left_squares, above, right_squares)
             if merit > best:
                 best, cut, bar = merit, below, (merit + size) * _NEAR
@@ -372,17 +390,19 @@ def _scan_classes(
 
 
 @lean_kernel
-def _scan_two_classes(values: Floats, ranked: Indices, all_ones: int, best: float) -> tuple[float, int]:
+def _scan_two_classes(
+    values: Floats, entries: Indices, start: int, size: int, all_ones: int, best: float
+) -> tuple[float, int]:
     """`_scan_classes` for the commonest case, where one running count says everything."""
-    size, cut, ones = len(ranked), 0, 0
+    cut = ones = 0
     # A cut's gain is 2 * excess**2 / (size * below * above), and its merit is that less the node's impurity.
     impurity = 2 * all_ones * (size - all_ones) / size
     bar = (best + impurity * _NEAR) * size / 2
     for below in range(1, size):
         above = size - below
-        ones += ranked[np.uint64(below - 1)] & 1
+        ones += entries[np.uint64(start + below - 1)] & 1
         excess = float(ones * size - all_ones * below)
-        if excess * excess >= bar * (below * above) and _can_cut(values, ranked, below):
+        if excess * excess >= bar * (below * above) and _can_cut(values, entries, start + below):
             other_ones = all_ones - ones
             left_squares = ones * ones + (below - ones) * (below - ones)
             right_squares = other_ones * other_ones + (above - other_ones) * (above - other_ones)
@@ -393,8 +413,8 @@ def _scan_two_classes(values: Floats, ranked: Indices, all_ones: int, best: floa
 
 
 @lean_kernel
-def _can_cut(values: Floats, ranked: Indices, below: int) -> bool:
-    return apart(values[_row(ranked[np.uint64(below - 1)])], values[_row(ranked[np.uint64(below)])])
+def _can_cut(values: Floats, entries: Indices, cut: int) -> bool:
+    return apart(values[_row(entries[np.uint64(cut - 1)])], values[_row(entries[np.uint64(cut)])])
 
 
 @lean_kernel
@@ -405,7 +425,7 @@ def _merit(below: int, left_squares: int, above: int, right_squares: int) -> flo
 
 @lean_kernel
 def _split_rows(
-    ranked: Indices,
+    entries: Indices,
     is_low: Sides,
     slot: int,
     start: int,
@@ -418,17 +438,9 @@ def _split_rows(
     """Put a node's stretch of `rows` in the order of its split's column, and note each row's side."""
     if slot < 0:
         for position in range(np.uint64(start), np.uint64(end)):
-            entry = rows[position] = ranked[position]
+            entry = rows[position] = entries[position]
             goes_left[entry] = position < np.uint64(cut)
     else:
         for position in range(np.uint64(start), np.uint64(end)):
             goes_left[rows[position]] = is_low[_row(rows[position]), slot]
         partition(rows, start, cut, end, goes_left, spare)
-
-
-@lean_kernel
-def _is_mixed(rows: Indices, y: Indices, start: int, end: int) -> bool:
-    position = start + 1
-    while position < end and y[_row(rows[position])] == y[_row(rows[start])]:
-        position += 1
-    return position < end
