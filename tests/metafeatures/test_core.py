@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,10 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
 import ndse
+from metafeatures import lanes
 from metafeatures.context import Context
+from metafeatures.jit import kernel
+from metafeatures.kernels.partition import PADDING, partition_by_eights, partition_singly
 from metafeatures.pymfe_extractor import PymfeExtractor
 from metafeatures.pymfe_names import pymfe_names
 
@@ -84,6 +88,29 @@ def test_a_long_column_whose_range_is_zero_or_overflows_is_sorted():
     order = Context(X, y).order
     np.testing.assert_array_equal(np.take_along_axis(X.T, order, axis=1), np.sort(X.T))
     assert (np.sort(order) == np.arange(len(y))).all()
+
+
+@pytest.mark.parametrize("rows", [1999, 2000, 2049, 2**15, 2**15 + 1])
+def test_a_table_that_is_worked_on_in_blocks_has_numpys_order_and_correlations(rows):
+    X = np.random.default_rng(0).standard_normal((rows, 35)).cumsum(axis=1)
+    context = Context(X, np.arange(rows) % 2)
+    np.testing.assert_array_equal(context.order, X.T.argsort())
+    np.testing.assert_allclose(context.moments.correlation, np.corrcoef(X.T), rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("partition", [partition_singly, *[partition_by_eights] * lanes.CAN_TAKE])
+def test_a_partition_is_stable_and_stays_inside_its_stretch(partition):
+    @kernel
+    def run(entries, start, cut, end, goes_left, spare):
+        partition(entries, start, cut, end, goes_left, spare)
+
+    rng = np.random.default_rng(0)
+    for size, share in product(range(1, 35), (0, 0.5, 1)):
+        entries, goes_left = rng.permutation(3 + size + PADDING), rng.random(3 + size + PADDING) < share
+        before, stretch, after = np.split(entries, [3, 3 + size])
+        lefts, rights, found = stretch[goes_left[stretch]], stretch[~goes_left[stretch]], entries.astype(np.uint32)
+        run(found, 3, 3 + len(lefts), 3 + size, goes_left.view(np.uint8), np.empty(size + PADDING, np.uint32))
+        assert found.tolist() == [*before, *lefts, *rights, *after]
 
 
 @given(tables(), st.integers(0, 2**32))
