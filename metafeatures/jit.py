@@ -79,7 +79,7 @@ class _Compiling(event.Listener):
 
 
 class _Adopting(event.Listener):
-    """Makes subkernels of the functions behind `np.empty`, `min` and the like, where a kernel is the first to use them."""
+    """Makes subkernels of the functions behind `np.empty`, `min` and the like, if a kernel uses them first."""
 
     def __init__(self) -> None:
         self._depth = 0

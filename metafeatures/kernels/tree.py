@@ -350,7 +350,7 @@ def _best_split(
 def _only_cut(lows: Counts, slot: int, size: int, totals: Ints) -> tuple[float, int]:
     below = left_squares = right_squares = 0
     for label in range(len(totals)):
-        count = np.int64(lows[label, slot])
+        count = lows[label, slot]
         below += count
         left_squares += count * count
         right_squares += (totals[label] - count) * (totals[label] - count)

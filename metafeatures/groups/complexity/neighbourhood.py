@@ -63,7 +63,7 @@ def misled(context: Context) -> Flags:
     """The rows whose nearest neighbour is an enemy."""
     found, codes = context[neighbours], context[classes].codes
     is_misled = found.to_enemy < found.to_friend
-    for rows in context[distances].batches(np.flatnonzero(found.to_enemy == found.to_friend)):
+    for rows in context[distances].batches((found.to_enemy == found.to_friend).nonzero()[0]):
         block = context[distances].of(rows)
         pair = nearest(block, 2)
         places = np.arange(len(rows))[:, None]
@@ -86,7 +86,7 @@ def spheres(context: Context) -> Flags:
     radii = sphere_radii(found.enemy, found.to_enemy)
     held = [counts_within(block.view(np.int32), radii[rows].view(np.int32)) for rows, block in between.blocks()]
     # The sort is not stable, and the order of equal spheres matters, so this must be pymfe's very call.
-    return unabsorbed(between.matrix, between.scaled, radii, np.argsort(-np.concatenate(held)))
+    return unabsorbed(between.matrix, between.scaled, radii, (-np.concatenate(held)).argsort())
 
 
 def sphere_share(context: Context) -> float:

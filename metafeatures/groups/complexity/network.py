@@ -50,7 +50,7 @@ def links(context: Context) -> Links:
         radii_holding(block.view(np.int32), held, radii[rows].view(np.int32), tied[rows])
     for rows, block in between.blocks():
         link_within(block.view(np.int32), rows.start, radii.view(np.int32), bits)
-    for batch in between.batches(np.flatnonzero(tied)):
+    for batch in between.batches(tied.nonzero()[0]):
         block = between.of(batch)
         link_chosen(block, batch, nearest(block, held), bits)
     return Links(bits.view(np.uint64), np.fmax(radii, 0))

@@ -13,21 +13,22 @@ Sides = NDArray[np.uint8]
 @kernel
 def within_shares(columns: Floats, codes: Indices, counts: Ints) -> Floats:
     """The share of each column's variance that lies within the classes, which is pymfe's f1."""
-    shares, means = np.empty(len(columns)), np.empty(len(counts))
+    shares, means = np.empty(len(columns)), np.zeros((len(counts), len(columns)))
+    # Going row by row, no sum waits for the one before it.
+    for row in range(len(codes)):
+        for column in range(len(columns)):
+            # Measuring from the first value makes a constant column exactly zero, and so NaN below.
+            means[codes[row], column] += columns[column, row] - columns[column, 0]
     for column in range(len(columns)):
         values = columns[column]
-        means[:] = 0.0
-        # Measuring from the first value makes a constant column exactly zero, and so NaN below.
-        for row in range(len(values)):
-            means[codes[row]] += values[row] - values[0]
         mean = within = between = 0.0
         for label in range(len(counts)):
-            mean += means[label] / len(values)
-            means[label] /= counts[label]
+            mean += means[label, column] / len(values)
+            means[label, column] /= counts[label]
         for label in range(len(counts)):
-            between += counts[label] * (means[label] - mean) ** 2
+            between += counts[label] * (means[label, column] - mean) ** 2
         for row in range(len(values)):
-            within += (values[row] - values[0] - means[codes[row]]) ** 2
+            within += (values[row] - values[0] - means[codes[row], column]) ** 2
         shares[column] = within / (within + between)
     return shares
 
@@ -68,8 +69,8 @@ def _keep_sided(order: Indices, size: int, sides: Sides, kept: Indices) -> int:
     for column in range(len(order)):
         count = 0
         for place in range(size):
-            kept[column, count] = order[column, place]
-            count += sides[order[column, place]] > 0
+            row = kept[column, np.uint64(count)] = order[column, place]
+            count += sides[row] > 0
     return count
 
 
@@ -89,6 +90,9 @@ def _overlaps(columns: Floats, order: Indices, size: int, sides: Sides) -> tuple
                     volume *= max(high - low, 0.0) / (values[rows[size - 1]] - values[rows[0]])
                 if outside > most:
                     best, most, best_low, best_high = column, outside, low, high
+                # Only the first turn needs the other columns once one has told every row apart.
+                if most == left and turn > 0:
+                    break
         used[best], left = True, left - most
         if turn == 0:
             first_share = left / size
@@ -104,7 +108,7 @@ def _pure_end(values: Floats, rows: Indices, sides: Sides, start: int, stop: int
     """Going in from one end: the value at which both classes have been seen, and the number of rows before it."""
     seen, passed, before, latest = 0, 0, 0, np.nan
     for place in range(start, stop, step):
-        row = rows[place]
+        row = rows[np.uint64(place)]
         if sides[row]:
             if values[row] != latest:
                 latest, before = values[row], passed

@@ -15,6 +15,7 @@ from metafeatures.lanes import LANES
 
 _PENALTY, _TOLERANCE, _MOST_SWEEPS = 2.0, 0.01, 100_000
 _LEAST_GRADIENT = 1e-12
+_BYTES = np.float64().itemsize
 _STATE, _SHIFT = 624, 397
 
 
@@ -86,7 +87,8 @@ def _centre(values: Floats) -> float:
 def _descend(points: Floats, state: Indices) -> Floats:
     count = len(points)
     weights, duals, steps = np.zeros(points.shape[1]), np.zeros(count), np.empty(count)
-    queue, draws = np.empty(count, np.uint32), np.empty(_STATE, np.uint32)
+    # A sweep looks one row ahead, so the queue has an entry to spare.
+    queue, draws = np.zeros(count + 1, np.uint32), np.empty(_STATE, np.uint32)
     for place in range(count):
         queue[place], steps[place] = place, 1 / _dot(points[place], points[place])
     active, drawn, ceiling, floor = count, _STATE, np.inf, -np.inf
@@ -119,8 +121,9 @@ def _sweep(
     lag one step behind, and the gradient is corrected for that step afterwards.
     """
     highest, lowest, place = -np.inf, np.inf, 0
-    previous = row = queue[0]
-    gradient, owed = _dot(points[row], weights) - 1, 0.0
+    row = queue[0]
+    previous = point = points[row]
+    gradient, owed = _dot(point, weights) - 1, 0.0
     while place < active:
         dual, change = duals[row], 0.0
         if ((dual == 0) & (gradient > ceiling)) | ((dual == _PENALTY) & (gradient < floor)):
@@ -129,15 +132,17 @@ def _sweep(
             queue[np.uint32(place)], queue[np.uint32(active)] = following, row
         else:
             place += 1
-            following = queue[np.uint32(min(place, active - 1))]
+            following = queue[np.uint32(place)]
             projected = _clipped(gradient, 0.0 if dual == _PENALTY else -np.inf, 0.0 if dual == 0 else np.inf)
-            highest, lowest = max(highest, projected), min(lowest, projected)
+            highest, lowest = projected if projected > highest else highest, projected if projected < lowest else lowest
             if abs(gradient) > _LEAST_GRADIENT:
                 duals[row] = _clipped(dual - gradient * steps[row], 0.0, _PENALTY)
                 change = duals[row] - dual
-        lagging, overlap = _catch_up(weights, owed, points[previous], points[row], points[following])
-        previous, row, owed, gradient = row, following, change, lagging + change * overlap
-    _catch_up(weights, owed, points[previous], points[row], points[row])
+        coming = points[following]
+        lagging, overlap = _catch_up(weights, owed, previous, point, coming)
+        previous, point, row = point, coming, following
+        owed, gradient = change, lagging + change * overlap
+    _catch_up(weights, owed, previous, point, point)
     return active, highest, lowest
 
 
@@ -145,12 +150,14 @@ def _sweep(
 def _catch_up(weights: Floats, owed: float, previous: Floats, point: Floats, following: Floats) -> tuple[float, float]:
     """Take the `previous` point's step. Returns the `following` point's gradient, and what a step of `point` adds."""
     factor, gradient, overlap = lanes.filled(owed), lanes.filled(-1 / LANES), lanes.filled(0.0)
-    for group in range(len(weights) // LANES):
-        at = LANES * group
+    # The step is `LANES`. If the compiler could see that, it would unroll a loop that is too short to gain by it.
+    at, step = 0, LANES * weights.strides[0] // _BYTES
+    while at < len(weights):
         moved = lanes.add_product(lanes.load(weights, at), factor, lanes.load(previous, at))
         gradient = lanes.add_product(gradient, moved, lanes.load(following, at))
         overlap = lanes.add_product(overlap, lanes.load(point, at), lanes.load(following, at))
         lanes.store(weights, at, moved)
+        at += step
     return lanes.total(gradient), lanes.total(overlap)
 
 
