@@ -18,8 +18,8 @@ def update_statistics(
     # pymfe divides the central moments by powers of the sample sd, not the population sd.
     shrink = (rows - 1) / rows
     for column in changed:
-        squares = _centre(columns[column], unit[column])
-        cubes, fourths = _scale(unit[column], 1 / np.sqrt(squares))
+        _standardise(columns[column], unit[column])
+        cubes, fourths = _power_sums(unit[column])
         skewness[column] = cubes * np.sqrt(rows) * shrink * np.sqrt(shrink)
         kurtosis[column] = fourths * rows * shrink * shrink - 3
     for first in range(0, rows, _BLOCK_ROWS):
@@ -41,9 +41,8 @@ def _add_products(unit: Floats, first: int, last: int, changed: Ints, correlatio
 
 
 @summing_kernel
-def _centre(values: Floats, unit: Floats) -> float:
-    """Fill `unit` with the values less their mean, and return its sum of squares."""
-    # Measuring from the first value makes a constant column exactly zero, and so NaN once it is scaled.
+def _standardise(values: Floats, unit: Floats) -> None:
+    # Measuring from the first value makes a constant column exactly zero, and so NaN below.
     total = squares = 0.0
     for row in range(len(values)):
         unit[row] = values[row] - values[0]
@@ -52,19 +51,9 @@ def _centre(values: Floats, unit: Floats) -> float:
     for row in range(len(unit)):
         unit[row] -= mean
         squares += unit[row] * unit[row]
-    return squares
-
-
-@summing_kernel
-def _scale(unit: Floats, factor: float) -> tuple[float, float]:
-    """Multiply in place, and return the sums of the third and fourth powers."""
-    cubes = fourths = 0.0
+    scale = 1 / np.sqrt(squares)
     for row in range(len(unit)):
-        value = unit[row] = unit[row] * factor
-        square = value * value
-        cubes += square * value
-        fourths += square * square
-    return cubes, fourths
+        unit[row] *= scale
 
 
 @summing_kernel
@@ -73,6 +62,16 @@ def _dot(unit: Floats, column: int, other: int, first: int, last: int) -> float:
     for row in range(np.uint64(first), np.uint64(last)):
         total += unit[column, row] * unit[other, row]
     return total
+
+
+@summing_kernel
+def _power_sums(values: Floats) -> tuple[float, float]:
+    cubes = fourths = 0.0
+    for row in range(len(values)):
+        square = values[row] * values[row]
+        cubes += square * values[row]
+        fourths += square * square
+    return cubes, fourths
 
 
 @kernel
