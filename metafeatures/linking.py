@@ -20,7 +20,9 @@ class SubkernelCompiler(Compiler):
 
 class _LinkedLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
-        pass
+        # With the older passes of Numba 0.61, some loops get vector instructions only if they are optimised twice.
+        if not hasattr(self._codegen, "_pass_builder"):
+            super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
