@@ -18,6 +18,7 @@ Flags = NDArray[np.bool_]
 
 Kind = Literal["continuous", "whole", "nominal"]
 Task = Literal["classification", "regression"]
+_TASKS = get_args(Task)
 
 
 @dataclass(frozen=True)
@@ -238,8 +239,9 @@ def fill_gaps(X: Floats, columns: Sequence[Column]) -> Floats:
         gaps = np.isnan(X[:, position])
         known = X[~gaps, position] if not gaps.all() else np.zeros(1)
         if columns[position].levels is None:
+            known.sort()
             # Halving first keeps the mean of the two middle values finite.
-            filled[gaps, position] = np.median(known / 2) * 2
+            filled[gaps, position] = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
         else:
             filled[gaps, position] = np.bincount(known.astype(np.int64)).argmax()
     return filled
@@ -247,8 +249,8 @@ def fill_gaps(X: Floats, columns: Sequence[Column]) -> Floats:
 
 def require_task(task: Any) -> Task:
     """Refuse a task that ndse does not know."""
-    if task not in get_args(Task):
-        raise InputError(f"There is no task {task!r}. The choices are: {', '.join(get_args(Task))}.")
+    if task not in _TASKS:
+        raise InputError(f"There is no task {task!r}. The choices are: {', '.join(_TASKS)}.")
     return task
 
 

@@ -14,7 +14,6 @@ from ndse.core.target import Target
 from ndse.datasets import reference
 from ndse.datasets.overlap import copied_share, duplicate_share
 from ndse.execution.job import Job
-from ndse.models.exposure import measure_exposure
 from ndse.models.model import Model
 from ndse.tables.form import Form
 from ndse.tables.real import RealTable
@@ -56,6 +55,9 @@ def assess_twin(job: Job, model: Any, *, hurried: bool) -> dict[str, Any]:
         or not isinstance(form := real.full_schema.form, Form)
     ):
         return {}
+    # Fitting takes a while to import, which a search from a vector is spared.
+    from ndse.models.exposure import measure_exposure
+
     names = [column.name for column in (*real.full_schema.columns, real.label_column)]
     exposure = None if hurried else measure_exposure(real, np.random.default_rng(job.seed))
     return {

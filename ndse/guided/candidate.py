@@ -14,18 +14,25 @@ from metafeatures.kernels.tree import SIZE, START, Tree
 from ndse.core.dataset import Floats, Ints
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
+from ndse.guided.plausibility import Draft
 from ndse.guided.quantities import Goals
+from ndse.guided.ties import tie_spans
 
 FEW_LEVELS = 20
 """A column with no more values than this starts as whole numbers, and its values are never moved apart."""
 
 
 class Candidate(NamedTuple):
-    """A dataset, stored as (columns, rows). `origin` is what made it, which learns from its score."""
+    """A dataset, stored as (columns, rows).
+
+    `origin` is what made it, which learns from its score. An operator sets `draft` only if it reorders
+    whole rows or columns.
+    """
 
     columns: Floats
     y: NDArray[Any]
     origin: Any = None
+    draft: Draft | None = None
 
 
 class Parent:
@@ -62,6 +69,7 @@ class Parent:
         bins = self.found.get("supervised_bins") or self.found.get("bins") or self.found.get("dependence")
         self.information: Floats | None = None if bins is None else bins.information
         self.needs = goals.needs(score, self.information)
+        self._ties: dict[int, tuple[Ints, int]] = {}
 
     @property
     def encoded(self) -> "Parent":
@@ -71,7 +79,10 @@ class Parent:
     @cached_property
     def _encoded(self) -> "Parent":
         assert self.score is not None and self._view is not None
-        candidate = Candidate(self._view.columns.copy(), self.y)
+        draft = self.draft.rearranged(self.sources)
+        # The levels of a nominal column have no order to keep.
+        draft.precisions *= self.sources < self.numeric
+        candidate = Candidate(self._view.columns.copy(), self.y, draft=draft)
         table = Parent(candidate, replace(self.score, details=self._view), self.goals, self.shape)
         table.needs, table.information = (
             self.needs,
@@ -104,6 +115,11 @@ class Parent:
     def with_labels(self, y: NDArray[Any]) -> Candidate:
         return Candidate(self.columns, y)
 
+    def child(self, mutant: Candidate, origin: Any = None) -> Candidate:
+        """An operator's mutant, with its origin and, unless it was resized, its draft."""
+        draft = mutant.draft or self.draft if mutant.columns.shape == self.columns.shape else None
+        return Candidate(mutant.columns, mutant.y, origin, draft)
+
     @cached_property
     def order(self) -> Indices:
         """The rows that sort each column. Tied rows come in no particular order."""
@@ -112,31 +128,37 @@ class Parent:
     def sorted(self, column: int) -> Floats:
         return self.columns[column].take(self.order[column])
 
+    @cached_property
+    def draft(self) -> Draft:
+        """A table that the prior did not draw is its own."""
+        return self.candidate.draft or Draft(self.columns, np.random.default_rng(0).random(self.columns.shape))
+
+    def ties(self, column: int) -> tuple[Ints, int]:
+        """A column's `tie_spans`."""
+        if column not in self._ties:
+            self._ties[column] = tie_spans(self.context.columns[column], self.order[column])
+        return self._ties[column]
+
     def rank_scores(self, column: int) -> Floats:
         """A column's ranks, spread evenly with mean 0 and sd 1. Tied rows share one."""
-        ordered, values = self.sorted(column), self.columns[column]
-        return ((ordered.searchsorted(values) + ordered.searchsorted(values, "right")) / self.rows - 1) * 3**0.5
+        return np.asarray(((self.ties(column)[0].sum(axis=0) + 1) / self.rows - 1) * 3**0.5)
 
     def levels(self, column: int) -> int:
         """The number of different values in a column."""
-        values = self.sorted(column)
-        return int(np.count_nonzero(values[1:] > values[:-1])) + 1
+        return self.ties(column)[1]
 
     def is_fine(self, column: int) -> bool:
         """Whether a column has too many values for them to be seen as levels."""
         return self.levels(column) > min(FEW_LEVELS, max(self.rows // 2, 2))
 
     def is_even(self, column: int) -> bool:
-        """Whether a column's values are evenly spread, as an index or a designed factor is."""
-        values, levels = self.sorted(column), self.levels(column)
-        if levels <= 2:
+        """Whether a column has the moments of evenly spread values, as an index or a designed factor does."""
+        moments, levels = self.context.moments, self.levels(column)
+        if levels <= 2 or abs(moments.skewness[column]) > 0.03:
             return False
-        span, centred = values[-1] - values[0], values - (values[0] + values[-1]) / 2
-        even_variance = span**2 / 12 * (levels + 1) / (levels - 1)
-        return bool(
-            abs(centred.sum()) < 0.01 * span * self.rows
-            and abs(centred @ centred / self.rows / even_variance - 1) < 0.04
-        )
+        # pymfe divides by the sample's variance.
+        kurtosis = (moments.kurtosis[column] + 3) / (1 - 1 / self.rows) ** 2
+        return bool(abs(kurtosis - 3 + 1.2 * (levels**2 + 1) / (levels**2 - 1)) < 0.03)
 
     @cached_property
     def unit(self) -> Floats:

@@ -1,6 +1,8 @@
-"""Fitting the starting point: tables are drawn from the prior, and the traits of the best are calibrated."""
+"""Fitting the starting point: tables from the prior race each other, and the traits of the winner are calibrated."""
 
+from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,42 +12,74 @@ from ndse.core.dataset import Floats
 from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.candidate import Candidate, strata
+from ndse.guided.draws import pick
 from ndse.guided.marginals import MarginalLibrary, library_for
+from ndse.guided.plausibility import Draft
 from ndse.guided.quantities import Goals
-from ndse.guided.tables import Stock, arranged, drawn_stock, stock_of
+from ndse.guided.tables import ColumnSet, arranged, column_set, drawn_columns
 from ndse.guided.validity import deduplicated, violations
 from ndse.methods.calibration import Calibration, Pace
-from ndse.models.traits import FARTHEST_TRAIT, Traits
+from ndse.models.traits import FARTHEST_TRAIT, KINDS, ONSET, Traits
 
 _OF_COLUMNS = ("binary", "resolution", "variety", "uniform", "skew", "tails", "dominance", "units", "grid")
 _OF_DEPENDENCE = ("correlation", "blocks", "collinearity", "curvature", "halo", "separation", "clusters", "repeats")
 _OF_SIGNAL = ("spread", "noise", "flips", "one_sided", "sparsity", "irrelevance", "alignment")
-_OF_TERMS = ("lines", "waves", "steps", "grouping", "rules")
+_OF_TERMS = ("lines", "waves", "steps", "grouping", "rules", "parity", "shells")
 # The operators blur a table a little, so it starts with more structure than an ordinary one. They also need room.
-_USUAL = Traits(collinearity=0.9, curvature=1.1, halo=0.6, separation=0.4, resolution=1.5, binary=-0.5)
+_USUAL = Traits(
+    collinearity=0.9,
+    curvature=1.6,
+    halo=0.4,
+    separation=0.4,
+    lines=1.0,
+    alignment=0.5,
+    repeats=-1.0,
+    parity=-1.5,
+    shells=-1.0,
+    resolution=1.5,
+    binary=-0.5,
+)
 # Unless a target asks for them, coarse columns would only fill a table with repeated rows.
 _WITHOUT_A_TARGET = dict.fromkeys(("repeats", "binary", "grid"), -FARTHEST_TRAIT) | {"resolution": FARTHEST_TRAIT}
-_NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _FIRST_SPREAD = 0.12, 0.55, 1.2
+# The shape settles the first two. Operators mend the others at little cost, so the race need not strain for them.
+_DISCOUNTS = {
+    **dict.fromkeys(("nr_inst", "nr_attr"), 0.0),
+    **dict.fromkeys(("skewness.mean", "kurtosis.mean", "f2.mean", "f3.mean", "f4.mean", "t4"), 0.3),
+}
+_INFORMATION_RATIOS = ("eq_num_attr", "ns_ratio")
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
 _LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.15, 300), (0.25, 900)
+_NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.2, 0.65, 0.15
+_SPREAD, _RARE_SHARE, _MOVED_SHARE, _RESKETCHED_SHARE = 1.2, 0.4, 0.2, 0.4
 _PACE = Pace(0.5, 0.2, 5.0)
-_MOVED_SHARE, _RESKETCHED_SHARE = 0.2, 0.4
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
-_STIFFNESS, _REPEAT_PENALTY = 0.01, 1.5
+_STIFFNESS, _REPEAT_PENALTY = 0.02, 1.5
+# Groups of rows that share their values show as a lattice, which edits then smear. They must fit this much better.
+_PRICE_OF_GROUPS = 3.0
 
 
-class Sketch(NamedTuple):
+class Outline(NamedTuple):
     """What a calibration keeps fixed: the seed of the model and, if the target decides them, the columns' values."""
 
     seed: int
-    stock: Stock | None
+    columns: ColumnSet | None
 
 
-class Attempt(NamedTuple):
-    """The origin of a drawn table."""
+@dataclass(eq=False)
+class Entrant:
+    """An outline and a setting of the traits, as they have been improved so far."""
+
+    outline: Outline
+    setting: Floats
+    cost: float = np.inf
+
+
+class Heat(NamedTuple):
+    """The origin of a drawn table: an entrant's try with this outline and setting."""
 
     initialization: "Initialization"
-    sketch: Sketch
+    entrant: Entrant
+    outline: Outline
     setting: Floats
 
     def learn(self, table: Candidate, score: Score) -> None:
@@ -60,14 +94,15 @@ class Initialization:
 
     def __init__(self, shape: Shape, goals: Goals, library: MarginalLibrary | None, budget: int) -> None:
         self._shape, self._goals, self._library = shape, goals, library
+        self._weights = goals.emphasis.weights * [_DISCOUNTS.get(spec.quantity, 1.0) for spec in goals.specs]
+        self._ratios = [place for place, spec in enumerate(goals.specs) if spec.quantity in _INFORMATION_RATIOS]
         self._held = {} if goals.emphasis.weights.any() else _WITHOUT_A_TARGET
         names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
         self._names = tuple(name for name in names if name not in self._held)
-        share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
-        self._length = min(int(budget * share), most)
         self._usual = np.array([getattr(_USUAL, name) for name in self._names])
-        self._proposed, self._lowest = 0, np.inf
-        self._leader: tuple[float, Attempt] | None = None
+        share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
+        self._length, self._proposed, self._lowest = min(int(budget * share), most), 0, np.inf
+        self._entrants: list[Entrant] = []
         self._calibration: Calibration | None = None
 
     @property
@@ -75,55 +110,82 @@ class Initialization:
         return self._proposed >= self._length
 
     def newcomer(self, rng: np.random.Generator) -> Candidate:
-        """A table of a new sketch and random traits."""
-        return self._drawn(self._sketch(rng), _FIRST_SPREAD * rng.standard_normal(len(self._names)), rng)
+        """A table of a new outline and random traits, which are often those of one of the rare `KINDS`."""
+        setting = _SPREAD * rng.standard_normal(len(self._names))
+        kind = list(KINDS.values())[pick(rng, len(KINDS))] if rng.random() < _RARE_SHARE else {}
+        for place, name in enumerate(self._names):
+            if name in kind:
+                setting[place] = kind[name] - self._usual[place] + setting[place] / 3
+        entrant = Entrant(self._outline(rng), setting)
+        if self._calibration is None and not self.is_over:
+            self._entrants.append(entrant)
+        return self._drawn(entrant, entrant.outline, setting, rng)
 
     def propose(self, rng: np.random.Generator) -> Candidate:
-        """The next table: at first a newcomer, then a variant of the best, and then a probe of its calibration."""
+        """The next table: at first a newcomer, then a variant of one of the best, and then a probe of the winner."""
         progress = self._proposed / self._length
-        if self._leader is None or progress < _NEWCOMERS_UNTIL:
+        if not self._entrants or progress < _NEWCOMERS_UNTIL:
             return self.newcomer(rng)
-        _, sketch, setting = self._leader[1]
-        if progress < _VARIANTS_UNTIL:
-            moves = _FIRST_SPREAD * rng.standard_normal(len(setting)) * (rng.random(len(setting)) < _MOVED_SHARE)
-            return self._drawn(self._sketch(rng) if rng.random() < _RESKETCHED_SHARE else sketch, setting + moves, rng)
         if self._calibration is None:
-            self._calibration = Calibration(
-                setting, np.full(len(setting), _STIFFNESS), self._length - self._proposed, _PACE
-            )
-        return self._drawn(sketch, self._calibration.propose(rng), rng)
+            self._entrants.sort(key=attrgetter("cost"))
+            if progress < _VARIANTS_UNTIL:
+                remaining = (_VARIANTS_UNTIL - progress) / (_VARIANTS_UNTIL - _NEWCOMERS_UNTIL)
+                survivors = 1 + int(len(self._entrants) * _SURVIVING_SHARE * remaining**2)
+                return self._variant(self._entrants[pick(rng, survivors)], rng)
+            stiffness, probes = np.full(len(self._names), _STIFFNESS), self._length - self._proposed
+            self._calibration = Calibration(self._entrants[0].setting, stiffness, probes, _PACE)
+        return self._drawn(self._entrants[0], self._entrants[0].outline, self._calibration.propose(rng), rng)
 
-    def note(self, attempt: Attempt, table: Candidate, score: Score) -> None:
-        if self._calibration is None:
-            cost = score.cost + _STIFFNESS * float(attempt.setting @ attempt.setting)
-            cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
-            if self._leader is None or cost < self._leader[0]:
-                self._leader = cost, attempt
-        elif self._leader is not None and attempt.sketch is self._leader[1].sketch:
-            self._calibration.observe(attempt.setting, self._residuals(score))
+    def note(self, heat: Heat, table: Candidate, score: Score) -> None:
+        """Judge a table by what the operators will find hard to mend, and by how improbable its traits are."""
+        residuals, entrant = self._residuals(score), heat.entrant
+        if self._calibration is not None and entrant is self._entrants[0]:
+            self._calibration.observe(heat.setting, residuals)
+        if residuals is None:
+            return
+        cost = score.cost
+        if score.residuals is not None and table.draft is not None:
+            cost = float(residuals @ residuals + _STIFFNESS * heat.setting @ heat.setting)
+            cost *= _PRICE_OF_GROUPS if self._traits(heat.setting).repeats > ONSET else 1
+            table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
+        cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
+        if self._calibration is None and cost < entrant.cost:
+            entrant.outline, entrant.setting, entrant.cost = heat.outline, heat.setting, cost
 
     def _residuals(self, score: Score) -> Floats | None:
-        weights, self._lowest = self._goals.emphasis.weights, min(self._lowest, score.cost)
+        self._lowest = min(self._lowest, score.cost)
         if np.isinf(score.cost):
             return None
-        if score.residuals is None or len(score.residuals) != len(weights):
+        if score.residuals is None or len(score.residuals) != len(self._weights):
             return np.array([score.cost - self._lowest])
-        return score.residuals * np.sqrt(weights)
+        residuals = np.array(score.residuals)
+        # Near no information these ratios swing by many sigmas. Their logarithms say how much of it a table lacks.
+        if self._ratios and score.features is not None:
+            found, misses = score.features[self._ratios], (residuals * self._goals.sigmas)[self._ratios]
+            residuals[self._ratios] = np.arcsinh(found) - np.arcsinh(found - misses)
+        return np.asarray(residuals * np.sqrt(self._weights))
 
-    def _sketch(self, rng: np.random.Generator) -> Sketch:
+    def _traits(self, setting: Floats) -> Traits:
+        return Traits.of(self._usual + setting, self._names)._replace(**self._held)
+
+    def _variant(self, entrant: Entrant, rng: np.random.Generator) -> Candidate:
+        moves = _SPREAD * rng.standard_normal(len(self._names)) * (rng.random(len(self._names)) < _MOVED_SHARE)
+        outline = self._outline(rng) if rng.random() < _RESKETCHED_SHARE else entrant.outline
+        return self._drawn(entrant, outline, entrant.setting + moves, rng)
+
+    def _outline(self, rng: np.random.Generator) -> Outline:
         seed, library = int(rng.integers(2**63)), self._library
         if library is None:
-            return Sketch(seed, None)
-        chosen = library.choose(self._goals, self._shape.columns, rng)
-        return Sketch(seed, stock_of(library.columns[chosen]))
+            return Outline(seed, None)
+        return Outline(seed, column_set(library.columns[library.choose(self._goals, self._shape.columns, rng)]))
 
-    def _drawn(self, sketch: Sketch, setting: Floats, rng: np.random.Generator) -> Candidate:
+    def _drawn(self, entrant: Entrant, outline: Outline, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
-        traits = Traits.of(self._usual + setting, self._names)._replace(**self._held)
-        fixed = np.random.default_rng(sketch.seed)
-        stock = sketch.stock or drawn_stock(self._shape, traits, fixed)
-        columns, y = arranged(stock, self._shape, self._labels, traits, fixed)
-        return Candidate(deduplicated(columns, strata(y), rng), y, Attempt(self, sketch, setting))
+        traits, fixed = self._traits(setting), np.random.default_rng(outline.seed)
+        values = outline.columns or drawn_columns(self._shape, traits, fixed)
+        columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
+        columns = deduplicated(columns, strata(y), rng)
+        return Candidate(columns, y, Heat(self, entrant, outline, setting), Draft(columns, scores))
 
     @cached_property
     def _labels(self) -> NDArray[Any]:

@@ -3,6 +3,7 @@
 They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 """
 
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 
 import numpy as np
@@ -23,7 +24,10 @@ _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 _TRAIT_SD = 1.3
 # How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
 _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
-_SWEEPS, _COOLING, _KINSHIP, _DISLIKE_OF_TIES = 8, 3.0, 4.0, 30.0
+# The columns together need a bit more entropy than tells the rows apart, or many rows would repeat.
+_SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
+_SWEEPS, _COOLING = 8, 3.0
+_KINSHIP, _EVENNESS, _DISLIKE_OF_TIES = 4.0, 0.3, 30.0
 
 
 class MarginalLibrary:
@@ -36,8 +40,13 @@ class MarginalLibrary:
         varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
         self.columns, self._tables = columns[varying], varying // _COLUMNS_A_TABLE
         self.traits = traits(self.columns)
-        self.levels = level_counts(self.columns)
-        self._coarseness = 1 - np.log(self.levels) / np.log(rows)
+        levels = level_counts(self.columns)
+        self._by_levels, self._levels = levels.argsort(kind="stable"), sorted(levels.tolist())
+        self._coarseness = 1 - np.log(levels) / np.log(rows)
+        self._bits = -np.log2(
+            [(one.searchsorted(one, "right") - one.searchsorted(one)) / rows for one in self.columns]
+        ).mean(axis=1)
+        self._enough_bits, self._most_entropy = np.log2(rows) + _SPARE_BITS, np.log2(bin_count(rows))
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
@@ -47,17 +56,27 @@ class MarginalLibrary:
         Columns of one real table are alike, so shapes are favoured whose own tables come near the goal.
         """
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
-        precision = is_stated / _TOLERANCES / [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, 1, min(10 / width, 1)]
+        # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
+        loss = max(self._most_entropy - goal[2], 0.0)
+        scales = [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)]
+        precision = is_stated / _TOLERANCES / scales
         misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
         penalty = (_KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses)))[self._tables]
+        # A small loss is more often a few ties in many columns than one column of few levels.
+        penalty += is_stated[2] * _EVENNESS * ((self._most_entropy - self.traits[:, 2]) / (loss + 0.05)) ** 2
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
         needs_ties = goals.weight[ENTROPY] > 0 or (goals.has_supervised_bins and rng.random() < 0.5)
         # A few coarse columns would have too few combinations for the rows to differ.
         penalty += _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1) * self._coarseness
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        _settle(chosen, self.traits * precision / width, goal * precision, penalty, luck, starts)
+        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self._bits])
+        _settle(chosen, shares, np.append(goal * precision, _BIT_PRECISION * self._enough_bits), penalty, luck, starts)
         return chosen
+
+    def with_about(self, levels: int, factor: float) -> Ints:
+        """The shapes whose number of different values is within a factor of this."""
+        return self._by_levels[bisect_left(self._levels, levels / factor) : bisect_right(self._levels, levels * factor)]
 
     def nearest(self, skewness: float, kurtosis: float) -> Floats:
         """A column of about these moments, with few ties."""
@@ -75,6 +94,7 @@ def library_for(rows: int) -> MarginalLibrary:
 def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: Floats, starts: Ints) -> None:
     """Gibbs sampling of each chosen shape in turn, which holds the sum of `shares` ever more tightly to the goal.
 
+    The last goal is only a lower bound.
     `luck` is Gumbel noise, and each step reads it from its own place in `starts`, (sweeps, columns).
     """
     miss = np.zeros(len(goal))
@@ -88,7 +108,8 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: F
         for shape in range(len(shares)):
             cost = penalty[shape] - luck[starts[sweep, column] + shape]
             for trait in range(len(goal)):
-                cost += tightness * (miss[trait] - shares[old, trait] + shares[shape, trait]) ** 2
+                after = miss[trait] - shares[old, trait] + shares[shape, trait]
+                cost += tightness * (after if trait < len(goal) - 1 else min(after, 0.0)) ** 2
             if cost < least:
                 chosen[column], least = shape, cost
         for trait in range(len(goal)):

@@ -17,7 +17,7 @@ from ndse.guided.initialization import Initialization
 from ndse.guided.marginals import TRAITS, library_for
 from ndse.guided.nominal import schema_for, with_codes
 from ndse.guided.operators import general
-from ndse.guided.plausibility import Plausibility
+from ndse.guided.plausibility import Markups
 from ndse.guided.portfolio import Portfolio, operators_for
 from ndse.guided.quantities import Goals
 from ndse.guided.validity import Violations, violations
@@ -78,7 +78,7 @@ class Guided:
         self._fitting = "race" not in left_out
         self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
-        self._plausibility, self._crowding = Plausibility(), 0.0
+        self._markups, self._crowding = Markups(), 0.0
         self._study: _Study | None = None
         self._latest: tuple[Floats, Violations] | None = None
 
@@ -102,7 +102,6 @@ class Guided:
     def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
         if self._fitting and not self._initialization.is_over:
             return self._coded(self._initialization.propose(rng))
-        self._plausibility.start_from(score)
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
             operator, mutant = self._portfolio.attempt(study.parent, study.relevance, rng)
@@ -111,8 +110,8 @@ class Guided:
             self._portfolio.note(operator, usable=usable)
             if mutant is not None and usable:
                 credit = None if study.cost is None else self._portfolio.credit(operator, study.cost)
-                return Candidate(mutant.columns, mutant.y, credit)
-        return general.swap_labels(study.parent, rng)
+                return study.parent.child(mutant, credit)
+        return study.parent.child(general.swap_labels(study.parent, rng))
 
     def crossover(self, first: Candidate, second: Candidate, rng: np.random.Generator) -> tuple[Candidate, Candidate]:
         """Now and then, exchange one column between two tables, with rows matched by class."""
@@ -122,17 +121,19 @@ class Guided:
         return _with_column_of(first, second, column), _with_column_of(second, first, column)
 
     def observe(self, trial: Trial) -> None:
-        if trial.genome.origin is not None:
-            trial.genome.origin.learn(trial.genome, trial.score)
+        table = trial.genome
+        if table.origin is not None:
+            table.origin.learn(table, trial.score)
+        self._markups.note(trial.score, table.draft, self._violations(table).repeated_rows)
 
     def emphasise(self, score: Score | None) -> Callable[[Score], float]:
         """Give more weight to what this score misses, or with None to nothing.
 
-        Returns the cost to go by, which is also higher for a table that has become less plausible.
+        Returns the cost to go by, which is also higher for a table that is less plausible.
         """
         self._goals.emphasis.shift(score)
         self._study = None
-        return lambda scored: self._plausibility.marked_up(self._goals.emphasis.cost(scored), scored)
+        return lambda scored: self._markups.marked_up(self._goals.emphasis.cost(scored), scored)
 
     def _coded(self, table: Candidate, before: Floats | None = None) -> Candidate:
         return table._replace(columns=with_codes(table.columns, self._nominal, before)) if self._nominal else table
@@ -204,7 +205,7 @@ def _specs(target: Target, extractor: Extractor | None) -> Sequence[FeatureSpec]
 
 
 def _same_cells(columns: Floats, other: Floats) -> bool:
-    return columns is other or np.array_equal(columns, other)
+    return columns is other or (columns.shape == other.shape and columns.tobytes() == other.tobytes())
 
 
 def _with_column_of(table: Candidate, donor: Candidate, column: int) -> Candidate:

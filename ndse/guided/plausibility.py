@@ -1,81 +1,123 @@
 """How much less probable under the prior a table has become since it was drawn.
 
-Every edit of single cells adds a little noise, which blurs what columns share and roughens their histograms.
-Features see little of that, so a search that is left alone piles it up.
+A model of the prior gives every cell a normal score, and a column's values are dealt to the rows in that order. An
+edit that moves a cell away from its score blurs what the columns share. Features see little of that, so a search that
+is left alone piles it up.
 """
 
-from functools import lru_cache
-from typing import NamedTuple
+import math
+from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import ndtri
 
+from metafeatures.arrays import Indices
 from metafeatures.context import Context
+from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.changes import changed_columns
 from ndse.core.dataset import Floats, Ints
 from ndse.core.protocols import Score
+from ndse.guided.ties import FIRST, LAST, tie_spans
 
-# The share by which the cost counts as higher, for a rise of 1 in each part of the surprise.
-_PRICES = np.array([6.0, 3.0])
-# In a table much shorter than this, a rise is mostly the luck of a few rows.
-_TELLING_ROWS = 250
-# So many columns are a fair sample, and keep this cheap beside a measurement.
-_MOST_COLUMNS = 32
-_RIDGE, _QUANTILES = 0.01, np.linspace(0.02, 0.98, 12)
+# No column counts as pinned down more tightly than this variance.
+_RIDGE = 0.02
+# The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
+_SURPRISE_PRICE, _REPEAT_PRICE = 3.0, 4.0
+_HIGHEST_PRICE = 100.0
 
 
-class Surprise(NamedTuple):
-    """Two parts of a table's negative logarithmic likelihood, for a column and up to their scales.
+class Draft:
+    """Where the cells of a table were first put.
+
+    Parameters
+    ----------
+    columns : ndarray, (columns, rows)
+    scores : ndarray, (columns, rows)
+        What the model drew, which ranks the cells that share a value.
 
     Attributes
     ----------
-    blur : float
-        Under a Gaussian with the table's own correlations. It is low where columns predict each other.
-    roughness : float
-        How far the logarithms of the steps between a column's quantiles are from a parabola, which the prior expects.
+    handicap : float
+        A factor on the cost of the table and of all its descendants, which decides between drafts.
     """
 
-    blur: float
-    roughness: float
+    def __init__(self, columns: Floats, scores: Floats) -> None:
+        self._columns, self._scores = columns, scores
+        self.shape, self.handicap = columns.shape, 1.0
+        # One table differs from the one before it in a column or two, so the others' strains are kept.
+        self._latest: Floats | None = None
+        self._strains = np.zeros(len(columns))
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Each cell's rank in its column."""
+        return np.lexsort((self._scores, self._columns)).argsort()
+
+    @cached_property
+    def precisions(self) -> Floats:
+        """One over the variance that the other columns leave in each column's normal scores."""
+        width, rows = self.ranks.shape
+        scores = normal_scores(rows).take(self.ranks)
+        # With few rows, many columns predict each other by chance.
+        ridge = _RIDGE + (width / rows) ** 2
+        return np.linalg.inv(scores @ scores.T / rows + ridge * np.eye(width)).diagonal() * (1 + ridge)
+
+    def rearranged(self, columns: Ints | slice = slice(None), rows: Ints | slice = slice(None)) -> "Draft":
+        """That of the table ``table[columns][:, rows]``."""
+        moved = Draft(self._columns[columns][:, rows], self._scores)
+        moved.ranks, moved.precisions = np.ascontiguousarray(self.ranks[columns][:, rows]), self.precisions[columns]
+        moved.handicap = self.handicap
+        return moved
+
+    def surprise(self, columns: Floats, order: Indices) -> float:
+        """A cell's mean squared distance from its first place, in the sd that the other columns leave it."""
+        # Most drafts lose the race, and their ranks are then never needed.
+        if self._latest is None and np.may_share_memory(columns, self._columns):
+            return 0.0
+        changed = np.arange(len(columns)) if self._latest is None else changed_columns(columns, self._latest)
+        _update_strains(columns, order, self.ranks, normal_scores(self.shape[1]), changed, self._strains)
+        self._latest = columns
+        return float(self._strains.dot(self.precisions))
 
 
-def surprise(context: Context) -> Surprise:
-    columns, order = context.columns[:_MOST_COLUMNS], context.order[:_MOST_COLUMNS]
-    places, off_parabola = _quantile_places(columns.shape[1])
-    ridge = _RIDGE * np.eye(len(columns))
-    blur = np.linalg.slogdet(context.moments.correlation[: len(columns), : len(columns)] + ridge)[1] / len(columns)
-    quantiles = columns[np.arange(len(columns))[:, None], order[:, places]]
-    steps = quantiles[:, 1:] - quantiles[:, :-1]
-    # A column with a common value has no smooth curve to follow.
-    misses = np.log(steps[steps.min(axis=1) > 0]) @ off_parabola
-    return Surprise(float(blur), float(np.vdot(misses, misses)) / max(misses.size, 1))
+class Markups:
+    """Makes the cost of a less plausible table count as higher. That is a factor, so a cost of 0 stays 0."""
+
+    def __init__(self) -> None:
+        self._factors: WeakKeyDictionary[Context, float] = WeakKeyDictionary()
+
+    def note(self, score: Score, draft: Draft | None, repeated_rows: int) -> None:
+        table = score.details
+        if draft is not None and isinstance(table, Context) and table.columns.shape == draft.shape:
+            surprise = draft.surprise(table.columns, table.order)
+            price = _SURPRISE_PRICE * surprise + _REPEAT_PRICE * repeated_rows / table.rows
+            self._factors[table] = draft.handicap * math.exp(min(price, _HIGHEST_PRICE))
+
+    def marked_up(self, cost: float, score: Score) -> float:
+        if not isinstance(score.details, Context) or cost <= score.floor:
+            return cost
+        return score.floor + (cost - score.floor) * self._factors.get(score.details, 1.0)
 
 
 @lru_cache(maxsize=4)
-def _quantile_places(rows: int) -> tuple[Ints, Floats]:
-    """The quantiles' places in a sorted column, and the matrix that takes the best parabola off their steps."""
-    powers = np.vander(ndtri((_QUANTILES[1:] + _QUANTILES[:-1]) / 2), 3)
-    return (_QUANTILES * rows).astype(np.int64), np.eye(len(powers)) - powers @ np.linalg.pinv(powers)
+def normal_scores(rows: int) -> Floats:
+    """The normal score of each rank."""
+    return np.asarray(ndtri((np.arange(rows) + 0.5) / rows))
 
 
-class Plausibility:
-    """Marks up the cost of a table that is more surprising than the one that the operators started from."""
+@lean_kernel
+def strain(scores: Floats, rank: int, first: int, last: int) -> float:
+    """The squared distance from a rank to the nearest of those from `first` to `last`, which share one value."""
+    return (scores[rank] - scores[min(max(rank, first), last)]) ** 2
 
-    def __init__(self) -> None:
-        self._first: Surprise | None = None
-        self._latest: tuple[object, float] = None, 0.0
 
-    def start_from(self, score: Score | None) -> None:
-        """Only the first measured table counts."""
-        if self._first is None and score is not None and isinstance(score.details, Context):
-            self._first = surprise(score.details)
-
-    def marked_up(self, cost: float, score: Score) -> float:
-        """A cost of 0 stays 0, so this only decides between tables of about equal error."""
-        if self._first is None or not isinstance(score.details, Context) or not score.floor < cost < np.inf:
-            return cost
-        # Many mutants change only labels, and their measurement then keeps the moments that it had.
-        if self._latest[0] is not score.details.moments:
-            rises = np.fmax(np.subtract(surprise(score.details), self._first), 0)
-            rows = score.details.columns.shape[1]
-            self._latest = score.details.moments, float(_PRICES @ rises) * rows**2 / (rows**2 + _TELLING_ROWS**2)
-        return cost + (cost - score.floor) * self._latest[1]
+@kernel
+def _update_strains(
+    columns: Floats, order: Indices, ranks: Ints, scores: Floats, changed: Ints, strains: Floats
+) -> None:
+    """Sum each changed column's `strain`, over the number of cells in the table."""
+    for column in changed:
+        spans, strains[column] = tie_spans(columns[column], order[column])[0], 0.0
+        for row in range(len(scores)):
+            strains[column] += strain(scores, ranks[column, row], spans[FIRST, row], spans[LAST, row]) / ranks.size

@@ -22,7 +22,7 @@ from ndse.guided.quantities import OTHER, Goals, is_of_columns
 # The weight of the latest attempt in an operator's gain and in its readiness.
 _MEMORY = 0.05
 # Every operator counts as gaining this much more, so that none is written off.
-_BENEFIT_OF_DOUBT = 0.004
+_BENEFIT_OF_DOUBT = 0.002
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 

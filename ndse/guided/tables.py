@@ -11,12 +11,13 @@ from ndse.core.shape import Shape
 from ndse.guided.candidate import FEW_LEVELS, decimals
 from ndse.models.inputs import Cells
 from ndse.models.label import assign_classes
+from ndse.models.marginals import rising_places
 from ndse.models.prior import draw_structure
 from ndse.models.prior_columns import Roles, draw_columns
 from ndse.models.traits import FARTHEST_TRAIT, Traits, excess
 
 
-class Stock(NamedTuple):
+class ColumnSet(NamedTuple):
     """Each column's values, sorted, and the normal scores that they show, both (columns, rows)."""
 
     values: Floats
@@ -26,7 +27,8 @@ class Stock(NamedTuple):
 
 def sorted_columns(count: int, rows: int, traits: Traits, rng: np.random.Generator) -> tuple[Floats, Roles]:
     """Columns of the prior. Each holds a few whole numbers, or has a spread near 1."""
-    _, marginals, roles = draw_columns(count, rows, traits.with_ordinary("offset"), rng)
+    # As if for a longer table, so that a level may have a single row.
+    _, marginals, roles = draw_columns(count, 2 * rows, traits.with_ordinary("offset"), rng)
     values = np.sort(marginals.at(ndtri((np.arange(rows) + rng.uniform(0.01, 0.99, (count, rows))) / rows))[0])
     is_fine = level_counts(values) > FEW_LEVELS
     powers = np.where(is_fine, np.floor(np.log10(2 * values.std(axis=1) + 1e-12)), -marginals.decimals)
@@ -38,47 +40,52 @@ def level_counts(values: Floats) -> NDArray[np.intp]:
     return np.asarray(1 + np.count_nonzero(values[:, 1:] > values[:, :-1], axis=1))
 
 
-def drawn_stock(shape: Shape, traits: Traits, rng: np.random.Generator) -> Stock:
+def drawn_columns(shape: Shape, traits: Traits, rng: np.random.Generator) -> ColumnSet:
     """Columns that follow from the traits alone."""
     values, roles = sorted_columns(shape.columns, shape.rows, traits._replace(nominal=-FARTHEST_TRAIT), rng)
     # Rounding must not leave a column constant.
     values[:, -1] += values[:, 0] == values[:, -1]
     sizes = np.rint(np.exp(np.minimum(excess(traits.units + 1) * rng.standard_normal((shape.columns, 1)), 5)))
-    return stock_of(values * np.maximum(sizes, 1))._replace(roles=roles)
+    return column_set(values * np.maximum(sizes, 1))._replace(roles=roles)
 
 
-def stock_of(values: Floats) -> Stock:
+def column_set(values: Floats) -> ColumnSet:
     """Sorted columns. Those whose few levels are equally common are taken for the factors of a grid."""
     rows, levels = values.shape[1], level_counts(values)
     ranks = np.array([column.searchsorted(column) + column.searchsorted(column, "right") for column in values])
     is_even = np.abs(ranks[:, :1] + ranks[:, -1:] - 2 * rows).ravel() <= 2
     is_even &= np.abs(ranks[:, 0] - rows / levels) <= 1
     lean = (values.mean(axis=1) - values[:, rows // 2]) / values.std(axis=1)
-    roles = Roles(levels * (is_even & (levels <= FEW_LEVELS)), np.lexsort((-lean, levels <= FEW_LEVELS)))
-    return Stock(values, ndtri(ranks / (2 * rows)), roles)
+    roles = Roles(
+        levels * (is_even & (levels <= FEW_LEVELS)), np.lexsort((-lean, levels <= FEW_LEVELS)), int(levels.argmax())
+    )
+    return ColumnSet(values, ndtri(ranks / (2 * rows)), roles)
 
 
 def arranged(
-    stock: Stock,
+    columns: ColumnSet,
     shape: Shape,
     labels: NDArray[Any],
     traits: Traits,
     rng: np.random.Generator,
-) -> tuple[Floats, NDArray[Any]]:
-    """The stock's values and the sorted `labels`, dealt to the rows by a model with these traits."""
-    structure = draw_structure(shape, stock.roles, traits, rng)
+) -> tuple[Floats, NDArray[Any], Floats]:
+    """The values and the sorted `labels` as a model with these traits deals them to the rows, and its drawn scores."""
+    structure = draw_structure(shape, columns.roles, traits, rng)
     bounds = structure.group_shares.cumsum()[:-1]
     groups = bounds.searchsorted((rng.permutation(shape.rows) + 0.5) / shape.rows)
-    cells = Cells(groups, np.empty_like(stock.values), np.empty_like(stock.values), np.zeros(stock.values.shape, bool))
-    places = structure.copula.draw(groups, rng).argsort() + shape.rows * np.arange(shape.columns)[:, None]
-    cells.values.put(places, stock.values)
-    cells.scores.put(places, stock.scores)
+    cells = Cells(
+        groups, np.empty_like(columns.values), np.empty_like(columns.values), np.zeros(columns.values.shape, bool)
+    )
+    drawn = structure.copula.draw(groups, rng)
+    places = rising_places(drawn)
+    cells.values.put(places, columns.values)
+    cells.scores.put(places, columns.scores)
     structure.copula.repeat(cells.values, groups)
     structure.copula.repeat(cells.scores, groups)
     # Repeating can lose the only row of a rare value.
     constant = np.ptp(cells.values, axis=1) == 0
-    cells.values.put(places[constant], stock.values[constant])
+    cells.values.put(places[constant], columns.values[constant])
     outputs = structure.label.draw(cells, rng)
     if shape.task == "classification":
-        return cells.values, assign_classes(outputs, np.array(shape.class_counts))
-    return cells.values, labels[outputs[:, 0].argsort().argsort()]
+        return cells.values, assign_classes(outputs, np.array(shape.class_counts)), drawn
+    return cells.values, labels[outputs[:, 0].argsort().argsort()], drawn

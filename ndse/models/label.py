@@ -61,11 +61,11 @@ def waves(inputs: Floats, frequencies: Floats, phases: Floats) -> Floats:
 def assign_classes(outputs: Floats, quotas: Ints) -> Ints:
     """Each row's highest output, after raising those of classes that would have fewer rows than their quota."""
     bids, y = outputs.copy(), outputs.argmax(axis=1)
-    best = bids.max(axis=1)
+    best = bids[np.arange(len(y)), y]
     for _ in range(_BIDDING_ROUNDS):
-        for label in np.flatnonzero(np.bincount(y, minlength=len(quotas)) < quotas):
+        for label in (np.bincount(y, minlength=len(quotas)) < quotas).nonzero()[0]:
             behind = best - bids[:, label]
-            won = np.argpartition(behind, quotas[label] - 1)[: quotas[label]]
+            won = behind.argpartition(quotas[label] - 1)[: quotas[label]]
             bids[:, label] += behind[won].max()
             y[won], best = label, np.maximum(best, bids[:, label])
     _settle(y, best[:, None] - bids, quotas)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from metafeatures.jit import kernel, lean_kernel
+from metafeatures.kernels.sorting import sorted_rows
 from ndse.core.dataset import Floats, Ints
 
 FARTHEST_SCORE = 4.0
@@ -72,15 +73,21 @@ def point_masses(values: NDArray[Any], shares: NDArray[Any]) -> Knots:
 
 def normal_scores(shares: Floats) -> Floats:
     """The standard normal quantiles, kept finite."""
-    return np.clip(ndtri(np.clip(shares, 0, 1)), -FARTHEST_SCORE, FARTHEST_SCORE)
+    return np.asarray(ndtri(shares.clip(0, 1)).clip(-FARTHEST_SCORE, FARTHEST_SCORE))
 
 
 def stratified(scores: Floats, rng: np.random.Generator) -> Floats:
     """Standard normal scores in the order of each row of `scores`, one from each of equally likely strata."""
-    rows = scores.shape[1]
-    result, places = np.empty(scores.shape), scores.argsort() + rows * np.arange(len(scores))[:, None]
-    result.reshape(-1)[places] = ndtri((np.arange(rows) + rng.random(scores.shape)) / rows)
+    rows, result = scores.shape[1], np.empty(scores.shape)
+    result.reshape(-1)[rising_places(scores)] = ndtri((np.arange(rows) + rng.random(scores.shape)) / rows)
     return result
+
+
+def rising_places(scores: Floats) -> Ints:
+    """The places in the flattened array that sort each row of `scores`."""
+    frozen = np.ascontiguousarray(scores).view()
+    frozen.setflags(write=False)
+    return sorted_rows(frozen) + scores.shape[1] * np.arange(len(scores))[:, None]
 
 
 @kernel

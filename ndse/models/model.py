@@ -139,16 +139,16 @@ class Model:
         ranked = max(rows, min(self.rows, _SMALLEST_BLOCK))
         cells = self.draw_cells(ranked + math.ceil(ranked * self.spare), rng)
         outputs = self.label.draw(cells, rng)
+        kept: Ints | slice = slice(rows)
         if self.task == "regression":
-            kept = np.arange(rows)
             y = self.marginals.at(stratified(outputs.T, rng), len(self.gap_shares))[0][0, kept]
         else:
             quotas = _counts(self.class_shares, rows, rng)
             outputs = outputs if self.rules is None else self.rules.barring(outputs, cells)
-            y = assign_classes(outputs, quotas + _counts(self.class_shares, ranked - rows, rng))
-            kept = _within_quotas(y, quotas, rng)
-            y = y[kept]
-        return np.vstack([cells.values[:, kept], y]), cells.gaps[:, kept]
+            classes = assign_classes(outputs, quotas + _counts(self.class_shares, ranked - rows, rng))
+            kept = _within_quotas(classes, quotas, rng)
+            y = classes[kept].astype(np.float64)
+        return np.concatenate([cells.values[:, kept], y[None]]), cells.gaps[:, kept]
 
     def draw_cells(self, rows: int, rng: np.random.Generator) -> Cells:
         """Rows without their labels."""
@@ -177,7 +177,7 @@ class Model:
         together = {at: list(shared) for shared in (self.rules.shared_gaps if self.rules else ()) for at in shared}
         # One rounding for all columns keeps together the gaps that always come together.
         counts = np.minimum(self.gap_shares * rows + rng.random(), rows).astype(np.int64)
-        for column in [*links, *(column for column in np.flatnonzero(counts).tolist() if column not in links)]:
+        for column in [*links, *(column for column in counts.nonzero()[0].tolist() if column not in links)]:
             if not cells.gaps[column].any():
                 odds = rng.logistic(size=rows) + (links[column].log_odds(cells) if column in links else 0)
                 cells.gaps[column, np.argsort(-odds)[: counts[column]]] = True
@@ -226,12 +226,13 @@ def _with_any_gaps(dataset: Dataset, gaps: Flags) -> Dataset:
 def _counts(shares: Floats, rows: int, rng: np.random.Generator) -> Ints:
     """Counts that sum to `rows`, each rounded up or down so that its mean is exact."""
     totals = shares.cumsum()
-    ends = np.floor(totals / totals[-1] * rows + rng.uniform(1e-6, 1 - 1e-6)).astype(np.int64)
-    return np.diff(ends, prepend=0)
+    ends = (totals / totals[-1] * rows + rng.uniform(1e-6, 1 - 1e-6)).astype(np.int64)
+    ends[1:] -= ends[:-1].copy()
+    return ends
 
 
-def _within_quotas(y: Ints, quotas: Ints, rng: np.random.Generator) -> Ints:
+def _within_quotas(y: Ints, quotas: Ints, rng: np.random.Generator) -> Ints | slice:
     """The first rows of each class, up to its quota, in random order."""
     if len(y) == quotas.sum():
-        return np.arange(len(y))
+        return slice(None)
     return rng.permutation(np.concatenate([np.flatnonzero(y == label)[:quota] for label, quota in enumerate(quotas)]))

@@ -3,6 +3,7 @@
 How many random numbers are used does not depend on the traits, so one seed gives similar models at similar traits.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def draw_structure(shape: Shape, roles: Roles, traits: Traits, rng: np.random.Ge
     ranks = rng.permutation(shape.columns)
     importance = (ranks + 1.0) ** -np.exp(0.7 * traits.sparsity + 0.15)
     importance[ranks >= shape.columns - irrelevant_columns(traits, shape.columns)] = 0
-    importance /= np.linalg.norm(importance)
+    importance /= math.sqrt(importance @ importance)
     class_shares = np.array(shape.class_counts) / shape.rows
     group_shares = _group_shares(class_shares, int(rng.random() * shape.classes), traits)
     copula = _copula(importance, group_shares, shape.classes, roles, traits, rng)
@@ -71,7 +72,7 @@ def _group_shares(class_shares: Floats, strewn: int, traits: Traits) -> Floats:
     flips = np.full(len(class_shares), flipped)
     if len(class_shares) > 1:
         flips[strewn] += (0.9 - flipped) * np.tanh(0.3 * excess(traits.one_sided))
-    return np.append(np.outer(softmax(-decay * ranks), (1 - flips) * class_shares), flips * class_shares)
+    return (np.concatenate([softmax(-decay * ranks)[:, None] * (1 - flips), flips[None]]) * class_shares).ravel()
 
 
 def _cycles(factor_levels: Ints) -> Ints | None:
@@ -97,19 +98,20 @@ def _copula(
     means, noise = _groups(importance, loadings, len(group_shares), classes, traits, rng)
     means -= (means @ group_shares)[:, None]
     arcs = rng.standard_normal((len(importance), 2)) * is_relevant * np.exp(min(0.9 * traits.curvature - 0.8, 2.5))
-    loadings = np.hstack([loadings, np.zeros((len(importance), _COLLINEAR_BLOCKS))])
+    loadings = np.concatenate([loadings, np.zeros((len(importance), _COLLINEAR_BLOCKS))], axis=1)
     _tie_blocks(roles.queue[importance[roles.queue] > 0], (means, loadings, arcs), noise, traits, rng)
-    # The column that matters most always varies within the groups.
-    repeated = np.argsort(importance + (roles.factor_levels > 0))[
-        : affected(1.5 * traits.repeats - 0.35, len(importance) - 1)
+    # The finest column always varies within the groups, and so keeps their rows apart.
+    count = affected(1.5 * traits.repeats - 0.35, len(importance) - 1)
+    repeated = (importance + (roles.factor_levels > 0) + 2 * (np.arange(len(importance)) == roles.finest)).argsort()[
+        :count
     ]
-    means[repeated] += 0.1 * rng.standard_normal(means.shape)[repeated]
+    means[repeated] += 0.1 * noise[repeated]
     loadings[repeated], arcs[repeated], noise[repeated] = 0, 0, 1e-6
     variance = (means**2 + noise**2) @ group_shares + (loadings**2).sum(axis=1) + (arcs**2).sum(axis=1) / 2
     spread = np.sqrt(variance)[:, None]
     # The classes' arcs start at different angles, as two interlocking moons do.
     angles = 0.3 * rng.standard_normal(len(group_shares)) + np.arange(len(group_shares)) % classes * 2 * np.pi / classes
-    angles[-classes:] = np.roll(angles[:classes], 1)
+    angles[-classes:] = angles[_neighbours(classes)]
     angles *= min(excess(traits.curvature) * excess(traits.grouping), 1)
     halo, fan = 0.9 * ndtr(0.7 * traits.halo - 0.7), 0.7 * ndtr(0.7 * traits.halo - 0.2) * np.tanh(rng.normal(0.5, 1.5))
     bends = Bends(arcs / spread, angles, rng.uniform(0.8, 1.5), float(halo), float(fan))
@@ -127,7 +129,8 @@ def _loadings(importance: Floats, traits: Traits, rng: np.random.Generator) -> F
     strength, sign = even_normals(2, len(importance), rng)
     blocks = np.exp(0.6 * traits.blocks)
     # With alignment, the columns that matter are those of the first factor.
-    matters = np.tanh(np.exp(traits.alignment)) * (importance - importance.mean()) / (importance.std() + 1e-9)
+    lead = importance - importance.sum() / len(importance)
+    matters = math.tanh(math.exp(traits.alignment)) * lead / (math.sqrt(lead @ lead / len(lead)) + 1e-9)
     affinity = 2 * rng.standard_normal((len(importance), _FACTORS)) - np.arange(_FACTORS) / blocks**2
     affinity[:, 0] += matters
     sizes = np.exp(1.1 * traits.correlation + 0.2 + 0.6 * blocks * (strength + 0.4 * matters)) * np.sign(sign + 0.8)
@@ -144,13 +147,17 @@ def _groups(
     # Many classes need more room than two.
     separation = np.exp(0.9 * traits.separation) * max(classes / 2, 1) ** 0.3
     means = separation * (0.8 * own * weights + loadings @ rng.standard_normal((_FACTORS, groups)))
-    widths = np.linspace(-1, 1, classes) + 0.4 * rng.standard_normal((columns, classes))
-    widening = 0.3 * excess(traits.spread) * np.minimum(weights, 1.2) * np.tile(widths, groups // classes)
+    widths = 2 * np.arange(classes) / max(classes - 1, 1) - 1 + 0.4 * rng.standard_normal((columns, classes))
+    widening = 0.3 * excess(traits.spread) * np.minimum(weights, 1.2) * widths[:, np.arange(groups) % classes]
     noise = np.exp(0.25 * scatter * (weights > 0) + widening)
-    # Mislabelled rows lie among those of another class.
-    others = np.arange(-1, classes - 1) % classes
+    others = _neighbours(classes)
     means[:, -classes:], noise[:, -classes:] = means[:, others], noise[:, others]
     return means, noise
+
+
+def _neighbours(classes: int) -> Ints:
+    """For each class, the one among whose rows its mislabelled rows lie."""
+    return np.arange(-1, classes - 1) % classes
 
 
 def _tie_blocks(

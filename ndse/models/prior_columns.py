@@ -13,7 +13,7 @@ from ndse.models.traits import ONSET, Traits, affected, excess
 
 _MOST_LEVELS, _MOST_DECIMALS = 14, 6
 # The normal quantile of the share of such columns at an ordinary trait, and its rise with the trait.
-_KIND_SHARES = {"binary": (-1.8, 1.2), "nominal": (-1.3, 1.1), "uniform": (-1.5, 1.3)}
+_KIND_SHARES = {"binary": (-1.8, 1.2), "nominal": (-1.3, 1.1), "uniform": (-1.7, 1.3)}
 _KNOTS = 2 * _MOST_LEVELS
 _BULK = [_KNOTS // 7, -_KNOTS // 5]
 
@@ -27,10 +27,13 @@ class Roles(NamedTuple):
         The number of levels of a factor of a grid, and 0 for any other column.
     queue : ndarray, (columns,)
         The columns in the order in which they become collinear. Neighbours in it are shaped alike.
+    finest : int
+        The column with the most different values.
     """
 
     factor_levels: Ints
     queue: Ints
+    finest: int
 
 
 def even_normals(count: int, length: int, rng: np.random.Generator) -> Floats:
@@ -52,8 +55,8 @@ def draw_columns(
     binary, nominal, uniform, fineness, lean, tails, dominance, designed, outlying = even_normals(9, count, rng)
     variety, grid = np.exp(0.45 * traits.variety - 0.3 * excess(traits.collinearity) - 0.3), _knot_scores(rows)[0]
     is_binary, is_nominal = binary < _bound("binary", traits), nominal < _bound("nominal", traits)
-    values = 3 + np.exp(np.minimum(3.8 + 1.6 * traits.resolution + 1.5 * variety * fineness, 14))
-    levels = np.where(is_nominal, 3 + np.sqrt(values - 3).clip(0, 3) * np.exp(0.6 * fineness - 0.2), values)
+    values = 3 + np.exp(np.minimum(3.7 + 1.6 * traits.resolution + 1.25 * variety * fineness, 14))
+    levels = np.where(is_nominal, 3 + 0.7 * np.sqrt(values - 3).clip(0, 3) * np.exp(0.65 * fineness), values)
     is_factor = _lowest(designed, affected(traits.grid, count))
     if is_factor.any():
         # So many levels that the rows about fill the grid.
@@ -62,15 +65,17 @@ def draw_columns(
     levels = np.where(is_binary, 2, np.minimum(levels, min(_MOST_LEVELS, max(rows // 4, 2)))).astype(np.int64)
 
     shaped = (uniform >= _bound("uniform", traits)) & ~is_factor
-    skew = shaped * (0.25 + 0.27 * traits.skew + 0.28 * variety * lean)
+    skew = shaped * (0.25 + 0.27 * traits.skew + 0.3 * variety * lean)
     tails = np.where(shaped, (-0.06 + 0.1 * traits.tails + 0.12 * variety * tails).clip(-0.5, 0.5), -0.5)
     dominance = traits.dominance + variety * dominance
-    floor = np.where(shaped, np.minimum(1.2 * dominance - 2.7, 1.3), -np.inf)
+    floor = np.where(shaped, np.minimum(1.2 * dominance - 2.4, 1.3), -np.inf)
     curves = _curves(skew, tails, shaped * (0.12 + 2.5 / rows**0.5), floor, rows, rng)
     is_outlying = _lowest(outlying, affected(traits.outliers, (count + 1) // 2))
     curves[is_outlying, -2:] += 10 ** (0.3 + excess(traits.outliers) * (0.7 - 0.2 * outlying[is_outlying, None]))
     curves, decimals = _in_units(curves, values, traits, rng)
-    edges, codes = _levels(levels, is_nominal, skew, shaped * np.exp(0.5 * dominance + 0.15), rows, rng)
+    edges, codes = _levels(
+        levels, is_nominal, skew + 0.25 * variety * lean + 0.1, shaped * np.exp(0.5 * dominance + 0.15), rows, rng
+    )
 
     decimals[is_discrete] = 0
     scores, heights = np.where(is_discrete[:, None], edges, grid), np.where(is_discrete[:, None], codes, curves)
@@ -81,8 +86,9 @@ def draw_columns(
         scores, heights = np.vstack([scores, grid]), np.vstack([heights, curve])
         lengths, decimals = np.append(lengths, _KNOTS), np.append(decimals, places)
     used = np.arange(_KNOTS) < lengths[:, None]
-    marginals = Marginals(np.append(0, lengths.cumsum()), scores[used], heights[used], decimals)
-    return columns, marginals, Roles(levels * is_factor, np.lexsort((-skew, is_discrete)))
+    marginals = Marginals(np.concatenate([[0], lengths.cumsum()]), scores[used], heights[used], decimals)
+    finest = int(np.where(is_discrete, levels, values).argmax())
+    return columns, marginals, Roles(levels * is_factor, np.lexsort((-skew, is_discrete)), finest)
 
 
 def _bound(kind: str, traits: Traits) -> float:
@@ -135,7 +141,9 @@ def _curves(
     places = _knot_scores(rows)[1]
     middles = (places[1:] + places[:-1]) / 2
     bumps = roughness[:, None] * rng.standard_normal((len(skew), _KNOTS - 1)) * (1 + 0.25 * middles**2)
-    slopes = np.exp(skew.clip(-3, 3)[:, None] * middles + tails[:, None] * middles**2 + bumps) * np.diff(places)
+    slopes = np.exp(skew.clip(-3, 3)[:, None] * middles + tails[:, None] * middles**2 + bumps) * (
+        places[1:] - places[:-1]
+    )
     curves = np.zeros((len(skew), _KNOTS))
     curves[:, 1:] = (slopes * (np.minimum(floor, middles[_BULK[1] - 2])[:, None] < middles)).cumsum(axis=1)
     low, high = curves[:, _BULK].T[:, :, None]
@@ -161,13 +169,18 @@ def _in_units(curves: Floats, values: Floats, traits: Traits, rng: np.random.Gen
 def _levels(
     counts: Ints, is_nominal: Flags, skew: Floats, unevenness: Floats, rows: int, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """The knots of columns with `counts` levels, each padded to (columns, knots). Every level has two rows or more."""
+    """The knots of columns with `counts` levels, each padded to (columns, knots). Every level has two rows or more.
+
+    Shares form a hump or, as the skew grows, fall from one end as those of counts do.
+    """
     level, (bumps, order) = np.arange(_MOST_LEVELS), rng.standard_normal((2, len(counts), _MOST_LEVELS))
-    used, along = level < counts[:, None], level / (counts[:, None] - 1)
-    hump = -1.5 * (unevenness[:, None] > 0) * (2 * along - 1) ** 2
+    used, along = level < counts[:, None], np.minimum(level / (counts[:, None] - 1), 1)
+    tilt = (1.3 * unevenness * np.abs(skew) * counts**0.75)[:, None]
+    fall = tilt * np.where(skew[:, None] > 0, along, 1 - along) ** 0.6
+    hump = 2 * (unevenness[:, None] > 0) * np.exp(-0.2 * tilt) * (2 * along - 1) ** 2
     # Levels that are numbers rise and fall more smoothly than those that are words.
-    bumps *= np.where(is_nominal | (counts == 2), 0.7, 0.3)[:, None]
-    shares = softmax(np.where(used, unevenness[:, None] * (bumps - 3 * skew[:, None] * along) + hump, -np.inf))
+    bumps *= (unevenness * np.where(is_nominal, 1.1, np.where(counts == 2, 0.6, 0.3)))[:, None]
+    shares = softmax(np.where(used, bumps - fall - hump, -np.inf))
     edges = np.zeros((len(counts), _MOST_LEVELS + 1))
     edges[:, 1:] = ((rows - 2 * counts[:, None]) * shares + 2 * used).cumsum(axis=1) / rows
     shuffled = np.where(used, order, np.inf).argsort()

@@ -1,5 +1,6 @@
 """Labels drawn from nothing."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,17 +11,18 @@ from ndse.core.dataset import Floats, Ints
 from ndse.models.copula import Copula
 from ndse.models.inputs import Inputs
 from ndse.models.label import Label
-from ndse.models.prior_columns import even_normals, softmax
+from ndse.models.prior_columns import even_normals
 from ndse.models.traits import Traits, excess
 from ndse.models.trees import Trees
 
 _WAVES, _TREES, _TREE_DEPTH, _RULE_DEPTH = 6, 3, 3, 4
+_TREE_SIZES = 1.05 * 0.5 ** np.arange(_TREES)
 _DECISIVE = 10
 # So slow a cosine of a normal score is nearly a parabola. It has this mean and sd.
 _SHELL_FREQUENCY, _SHELL_MEAN, _SHELL_SD, _MOST_SHELL_COLUMNS = 0.6, 0.835, 0.214, 6
 
 
-class Terms(NamedTuple):
+class LabelTerms(NamedTuple):
     """A number for each term of the label."""
 
     lines: float
@@ -33,13 +35,13 @@ class Terms(NamedTuple):
 
 
 @lru_cache(maxsize=1)
-def term_shares(traits: Traits, outputs: int) -> Terms:
+def term_shares(traits: Traits, outputs: int) -> LabelTerms:
     """Each term's share of the label's variance. A rare term takes over from the others as its trait rises."""
     # The more classes a real table has, the more they are clusters. A numeric label seldom follows clusters.
-    grouping = traits.grouping + 0.7 * np.log(outputs / 2) + 1.2 * excess(traits.spread)
-    usual = softmax(2.2 * np.array([traits.lines + 0.7, traits.waves - 0.3, traits.steps - 0.2, grouping]))
-    odds = np.append(usual, [(excess(rare) / 0.6) ** 4 for rare in (traits.shells, traits.rules, traits.parity)])
-    return Terms(*(odds / odds.sum()).tolist())
+    grouping = traits.grouping + 0.7 * math.log(outputs / 2) + 1.2 * excess(traits.spread)
+    usual = [math.exp(2.2 * trait) for trait in (traits.lines + 1.0, traits.waves - 0.3, traits.steps - 0.2, grouping)]
+    rare = [sum(usual) * (excess(trait) / 0.6) ** 4 for trait in (traits.shells, traits.rules, traits.parity)]
+    return LabelTerms._make(odds / sum(usual + rare) for odds in usual + rare)
 
 
 def draw_label(
@@ -51,10 +53,11 @@ def draw_label(
     rng: np.random.Generator,
 ) -> Label:
     """The terms' variances sum to about 1, beside which the noise has its scale."""
-    outputs, leading = len(class_shares), np.argsort(-importance)[: np.count_nonzero(importance)]
-    scale = Terms(*np.sqrt(term_shares(traits, outputs)).tolist())
-    effects = scale.grouping * _contrasts(len(group_shares), outputs, rng)
-    if outputs > 1:
+    outputs, leading = len(class_shares), (-importance).argsort()[: np.count_nonzero(importance)]
+    scale = LabelTerms._make(map(math.sqrt, term_shares(traits, outputs)))
+    if outputs == 1:
+        effects = scale.grouping * _contrasts(len(group_shares), outputs, rng)
+    else:
         effects = np.eye(outputs)[np.arange(len(group_shares)) % outputs]
         effects[:-outputs] *= scale.grouping * (2 + np.log(outputs / 2))
         effects[-outputs:] *= _DECISIVE
@@ -93,7 +96,9 @@ def _lines(
     own = _contrasts(len(importance), outputs, rng)
     weights = importance[:, None] * (np.exp(traits.alignment) * np.sign(common) + own + 0.5 * np.sign(own))
     by_group = (copula.means.T @ weights) ** 2 + copula.noise.T**2 @ weights**2
-    shared = copula.loadings if copula.bends is None else np.hstack([copula.loadings, 0.7 * copula.bends.arcs])
+    shared = (
+        copula.loadings if copula.bends is None else np.concatenate([copula.loadings, 0.7 * copula.bends.arcs], axis=1)
+    )
     return np.asarray(weights / np.sqrt(group_shares @ by_group + ((shared.T @ weights) ** 2).sum(axis=0)))
 
 
@@ -107,8 +112,7 @@ def _frequencies(importance: Floats, rng: np.random.Generator) -> Floats:
 
 def _steps(importance: Floats, scale: float, outputs: int, rng: np.random.Generator) -> Trees:
     tests, leaves = (_TREES, 2**_TREE_DEPTH - 1), _contrasts(_TREES * 2**_TREE_DEPTH, outputs, rng)
-    sizes = 0.5 ** np.arange(_TREES)
-    leaves = leaves.reshape(_TREES, -1, outputs) * (1.2 * scale * sizes / np.linalg.norm(sizes))[:, None, None]
+    leaves = leaves.reshape(_TREES, -1, outputs) * (scale * _TREE_SIZES)[:, None, None]
     return Trees.complete(_choose(importance, tests, rng), rng.normal(0, 0.6, tests), leaves)
 
 
@@ -146,6 +150,6 @@ def _deciding(splits: Ints, thresholds: Floats, places: Floats, scale: float, cl
 
 
 def _choose(importance: Floats, size: tuple[int, int], rng: np.random.Generator) -> Ints:
-    order = np.argsort(-importance)
+    order = (-importance).argsort()
     odds = (importance[order] ** 1.5).cumsum()
-    return order[np.searchsorted(odds, odds[-1] * rng.random(size))]
+    return order[odds.searchsorted(odds[-1] * rng.random(size))]

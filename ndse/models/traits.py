@@ -124,6 +124,7 @@ KINDS = {
     "nested classes": {"shells": 2.2},
     "curved clusters": {"curvature": 3.0, "grouping": 2.5, "clusters": -1.0, "separation": -0.5},
     "collinear blocks": {"collinearity": 3.0},
+    "repeated measurements": {"repeats": 2.5, "collinearity": 0.0},
     "single outliers": {"outliers": 2.5},
 }
 """Kinds of real table that take several traits at once, or one far out, and so are seldom drawn by chance."""

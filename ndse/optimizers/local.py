@@ -10,7 +10,9 @@ from ndse.core.errors import InputError
 from ndse.core.protocols import Genome, Method, Score, Trial
 from ndse.optimizers.annealing import Round, Step
 
-_LONGEST_ROUND = 2500
+_SHORTEST_ROUND, _LONGEST_ROUND = 450, 2500
+# Emphasis needs rounds to act between, so a method that has it gets at least so many, if the budget allows.
+_EMPHASISED_ROUNDS = 4
 # A round that gains less than this share of the cost has stalled.
 _STALLED = 0.25
 # A kick may reach a random multiple of the best cost, up to this one.
@@ -39,12 +41,15 @@ class LocalSearch:
     def __init__(self, budget: int = 10_000, *, temperature: float = 0.1) -> None:
         if not isinstance(temperature, int | float) or not 0 <= temperature < math.inf:
             raise InputError(f"temperature must be a number, 0 or more, not {temperature!r}.")
-        self._length = math.ceil(budget / math.ceil(budget / _LONGEST_ROUND))
-        self._closing_from = budget - max(self._length, budget * _CLOSING_SHARE)
-        self._temperature = temperature
+        self._budget, self._temperature = budget, temperature
 
     def start(self, method: Method, initial: Sequence[Genome], rng: np.random.Generator) -> None:
         self._method, self._initial, self._rng = method, list(initial), rng
+        rounds = math.ceil(self._budget / _LONGEST_ROUND)
+        if hasattr(method, "emphasise"):
+            rounds = max(rounds, min(self._budget // _SHORTEST_ROUND, _EMPHASISED_ROUNDS))
+        self._length = math.ceil(self._budget / rounds)
+        self._closing_from = self._budget - max(self._length, self._budget * _CLOSING_SHARE)
         self._emphasise = getattr(method, "emphasise", lambda score: _PLAIN_COST)
         self._cost_of = self._emphasise(None)
         self._told = 0

@@ -1,7 +1,6 @@
 """The streamed datasets that a selector learns from."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from ndse.learners.holdout import TEST_ROWS, Split
 from ndse.models.traits import Traits
 from ndse.selection.matrix import encoded_split
 from ndse.streams.drawing import Size, least_rows
-from ndse.streams.mixture import Component, Mixture
+from ndse.streams.mixture import NEAR, WIDE, Component, Mixture, Variation
 from ndse.streams.sampler import Sampler
 
 # The choice is hardest, and scoring cheapest, on small tables. The larger ones teach what more rows change.
@@ -21,13 +20,13 @@ _MORE_CLASSES_SHARE, _MOST_CLASSES = 0.28, 12
 _LEAST_CLASS_ROWS = 10
 # The prior is fitted to meta-features, which hardly show these traits. Left as they are, they favour boosted trees
 # more than real tables do. More variety also keeps a selector from relying on the prior's habits.
-_TILT, _TRAIT_JITTER = np.array(Traits(sparsity=-0.8, steps=-0.4, collinearity=0.4)), 0.4
+_TILT = np.array(Traits(sparsity=-0.8, steps=-0.4, collinearity=0.4))
 
 
 class _Varied(Component):
-    def draw(self, rare_share: float, rng: np.random.Generator) -> tuple[Size, Floats]:
-        size, traits = super().draw(rare_share, rng)
-        traits = traits + _TILT + _TRAIT_JITTER * rng.standard_normal(len(traits))
+    def draw(self, variation: Variation, rng: np.random.Generator) -> tuple[Size, Floats]:
+        size, traits = super().draw(variation, rng)
+        traits = traits + _TILT
         columns = min(max(round(size.columns * rng.lognormal(_WIDENING, _WIDENING_SD)), 2), _MOST_COLUMNS)
         rows, classes = min(_draw_rows(rng), _MOST_CELLS // columns), size.classes
         if classes == 2 and rng.random() < _MORE_CLASSES_SHARE:
@@ -45,7 +44,7 @@ def _draw_rows(rng: np.random.Generator) -> int:
 def varied(mixture: Mixture) -> Mixture:
     """The same kinds of table, but each at many sizes, since a user may have any number of rows of any kind."""
     components = (_Varied(one.record, one.size, one.traits, one.weight) for one in mixture.components)
-    return replace(mixture, components=tuple(components))
+    return Mixture(tuple(components), mixture.variation._replace(sizes=NEAR.sizes, traits=WIDE.traits))
 
 
 def streamed_split(sampler: Sampler, position: int) -> Split:

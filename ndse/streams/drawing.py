@@ -1,5 +1,7 @@
 """One dataset from a size and traits."""
 
+from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,8 +62,8 @@ def _class_counts(size: Size, imbalance: float, rng: np.random.Generator) -> tup
     decay = 0.55 * max(imbalance + 1, 0) ** 1.5 / max(size.classes - 1, 1) ** 0.6
     shares = np.exp(-decay * rng.permutation(size.classes))
     spare = size.rows - CLASS_ROWS * size.classes
-    ends = np.rint(spare * np.append(0, shares.cumsum()) / shares.sum()).astype(np.int64)
-    return tuple((CLASS_ROWS + np.diff(ends)).tolist())
+    ends = [0, *map(round, (spare * shares.cumsum() / shares.sum()).tolist())]
+    return tuple(CLASS_ROWS + end - start for start, end in pairwise(ends))
 
 
 def _is_usable(dataset: Dataset) -> bool:
@@ -80,6 +82,5 @@ def _is_usable(dataset: Dataset) -> bool:
 def _varies(X: Floats, strata: Ints, classes: int) -> bool:
     if (X[0] == X).all(axis=0).any():
         return False
-    # A random projection tells rows apart, and the imaginary part their classes.
-    rows = np.unique((X * np.cos(np.arange(1, X.shape[1] + 1))).sum(axis=1) + 1j * strata)
-    return len(rows) >= least_rows(1) and np.bincount(rows.imag.astype(np.int64), minlength=classes).min() >= CLASS_ROWS
+    counts = Counter(label for _, label in set(zip(map(np.ndarray.tobytes, X), strata.tolist(), strict=True)))
+    return counts.total() >= least_rows(1) and min(counts[label] for label in range(classes)) >= CLASS_ROWS

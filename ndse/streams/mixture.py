@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,27 @@ from ndse.streams.drawing import TRAITS, Size, least_rows
 FEATURES: dict[Task, str] = {"classification": "behaviour", "regression": "regression"}
 """The sets to which the bundled priors are fitted."""
 
-_SIZE_JITTER, _TRAIT_JITTER = 0.15, 0.15
-# A few hundred real tables have too few of the rare kinds for anything to be learnt about them.
-_RARE_SHARE = 0.12
+
+class Variation(NamedTuple):
+    """How far draws stray from their components.
+
+    Attributes
+    ----------
+    sizes, traits : float
+        The sd that is added to the logarithms of the rows and columns, and to each trait.
+    rare_share : float
+        The chance that one of the rare `KINDS` of table overrules some traits.
+    """
+
+    sizes: float
+    traits: float
+    rare_share: float
+
+
+NEAR = Variation(0.15, 0.15, 0.0)
+"""For tables like the given ones."""
+WIDE = Variation(0.35, 0.45, 0.12)
+"""For tables like any real ones. A few hundred leave gaps between them, and have too few of the rare kinds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,25 +68,25 @@ class Component:
     def name(self) -> str:
         return str(self.record["name"])
 
-    def draw(self, rare_share: float, rng: np.random.Generator) -> tuple[Size, Floats]:
-        """A size and traits near its own. With the chance `rare_share`, those of one of the `KINDS` overrule them."""
-        jitter = self.spread + np.array([_SIZE_JITTER, _SIZE_JITTER, 0])
+    def draw(self, variation: Variation, rng: np.random.Generator) -> tuple[Size, Floats]:
+        """A size and traits near its own."""
+        jitter = np.hypot(self.spread, [variation.sizes, variation.sizes, 0])
         rows, columns, classes = np.rint(self.size * np.exp(jitter * rng.standard_normal(3))).astype(int).tolist()
         columns = max(columns, min(self.size.columns, 2))
         classes = max(classes, 3) if self.size.classes > 2 else self.size.classes
         rows = max(min(rows, MAX_CELLS // columns), least_rows(classes))
-        traits = self.traits[rng.integers(len(self.traits))] + _TRAIT_JITTER * rng.standard_normal(TRAITS)
-        if rng.random() < rare_share:
+        traits = self.traits[rng.integers(len(self.traits))] + variation.traits * rng.standard_normal(TRAITS)
+        if rng.random() < variation.rare_share:
             traits = of_kind(traits, list(KINDS)[rng.integers(len(KINDS))], rng)
         return Size(rows, columns, classes), traits
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """Components, and the share of their draws that become one of the rare `KINDS` of table."""
+    """Components, and how far their draws stray from them."""
 
     components: tuple[Component, ...]
-    rare_share: float = 0.0
+    variation: Variation = NEAR
 
     @property
     def name(self) -> str:
@@ -95,5 +114,5 @@ def bundled_mixture(task: Task) -> Mixture:
             Component(one["record"], Size(*one["size"]), np.array(one["traits"]), one["weight"], one["spread"])
             for one in json.loads(gzip.decompress(bundled_file(task).read_bytes()))
         ),
-        _RARE_SHARE,
+        WIDE,
     )

@@ -93,7 +93,7 @@ class Sampler:
             return total
 
         component = min(self.mixture.choose(rivals if self.region.description else 1, rng), key=distance)
-        size, traits = component.draw(self.mixture.rare_share, rng)
+        size, traits = component.draw(self.mixture.variation, rng)
         # No trait can give a few classes the entropy of many.
         size = size._replace(classes=max(size.classes, math.ceil(2 ** min(aims.get("class_ent", 0), 10))))
         return component, self.region.confined(size._replace(**parts)), traits

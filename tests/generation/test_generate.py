@@ -151,7 +151,7 @@ def test_repeated_and_copied_rows_are_counted():
 def test_the_default_run_needs_no_heavy_library():
     program = (
         "import sys, ndse; ndse.generate('vote', budget=50);"
-        "sys.exit(', '.join({'pymfe', 'sklearn', 'openml'} & set(sys.modules)) or 0)"
+        "sys.exit(', '.join({'pymfe', 'sklearn', 'openml', 'scipy.stats'} & set(sys.modules)) or 0)"
     )
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 

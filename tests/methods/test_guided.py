@@ -9,7 +9,7 @@ from ndse.guided import quantities
 from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.operators import OPERATORS, cells, cuts, landmarks, tree_plans, warps
 from ndse.guided.operators.slopes import SMOOTH, slopes
-from ndse.guided.plausibility import Plausibility
+from ndse.guided.plausibility import Draft, Markups
 from ndse.guided.portfolio import Portfolio
 from ndse.guided.validity import deduplicated, violations
 
@@ -132,18 +132,43 @@ def test_moving_cells_makes_no_ties_and_keeps_an_index_whole():
     assert np.mean([len(set(column)) for one in mutants for column in one[1:]]) > 295
 
 
+def marked_up(table, draft, error=1.0, repeated_rows=0):
+    markups, context = Markups(), ndse.extractor("core").measure(table.copy(), np.arange(len(table)) % 2)
+    score = ndse.Score(error, details=context)
+    markups.note(score, draft, repeated_rows)
+    return markups.marked_up(error, score)
+
+
 def test_of_equal_errors_the_more_plausible_table_costs_less():
-    X, y = noisy_slope()
-    collinear, lumpy = X[:, :1] + 0.2 * X, X[:, :1] + 0.2 * X
-    lumpy += 0.9 * np.sin(4 * lumpy) / 4
+    X, _ = noisy_slope()
+    X[:, 1] = X[:, 0] + 0.2 * X[:, 1]
+    draft, noise = Draft(X.T.copy(), X.T), np.random.default_rng(1).normal(0, 0.2, (len(X), 1))
+    tied_blurred, free_blurred = (marked_up(X + noise * np.eye(3)[column], draft) for column in (1, 2))
+    assert 1 < free_blurred < 1.1 < 1.5 < tied_blurred
+    assert marked_up(np.exp(X), draft) == marked_up(X.round(), draft) == 1 < marked_up(X, draft, repeated_rows=30)
+    assert marked_up(X + noise, draft, error=0) == 0
 
-    def cost(table, error=1.0):
-        score = ndse.Score(error, details=ndse.extractor("core").measure(table, y))
-        plausibility.start_from(score)
-        return plausibility.marked_up(error, score)
 
-    plausibility = Plausibility()
-    assert cost(collinear) == 1 and cost(X) > 1.5 and cost(lumpy) > 1.2 and cost(X, error=0) == 0
+def test_a_draft_follows_its_rows_and_columns():
+    X, _ = noisy_slope()
+    draft, rows, columns = Draft(X.T.copy(), X.T), np.arange(len(X))[::-1], np.array([2, 0, 1])
+    moved = X[rows][:, columns]
+    assert marked_up(moved, draft.rearranged(columns, rows)) == 1 < marked_up(moved, draft)
+
+
+def test_moved_cells_go_back_to_where_they_were_drawn():
+    (X, y), rng = noisy_slope(), np.random.default_rng(1)
+    X[:, 1:] = X[:, :1] + 0.2 * X[:, 1:]
+    draft, blurred = Draft(X.T.copy(), X.T), X + rng.normal(0, 0.5, X.shape)
+    parent = parent_of(blurred, y, {"skewness.mean": 0.3}, "core", draft)
+    mutants = [mutant.columns.T for _ in range(40) if (mutant := cells.relevel(parent, rng)) is not None]
+    assert len(mutants) > 30
+    assert np.mean([marked_up(mutant, draft) < marked_up(blurred, draft) for mutant in mutants]) > 0.9
+
+
+def test_a_narrow_and_coarse_target_gets_columns_that_tell_its_rows_apart():
+    results = [ndse.generate("865", budget=300, seed=seed) for seed in range(3)]
+    assert max(result.record["duplicate_share"] for result in results) < 0.2
 
 
 def test_slopes_are_the_derivatives_of_the_features():
@@ -164,18 +189,16 @@ def test_a_plan_promises_what_the_edit_would_give():
     score = job.create(job.fitness)(ndse.Dataset(X, y))
     needs, tree = goals_of(job).needs(score, None), score.details.tree
     kinds, draws = np.full(10, tree_plans.COLLAPSE), np.random.default_rng(0).random((10, 4))
-    edits, first, _, promised = tree_plans.plan(
-        tree.nodes, y[tree.rows], 2, kinds, 10, draws, 1, needs.change, needs.weight
-    )
+    edit, promised = tree_plans.plan(tree.nodes, y[tree.rows], 2, kinds, draws, 1, needs.change, needs.weight)
     assert needs.tree_cost > 1
-    assert edits[first, tree_plans.NODE] == tree.right[0]
+    assert edit[tree_plans.NODE] == tree.right[0]
     assert promised == pytest.approx(0, abs=1e-12)
 
 
-def parent_of(X, y, target, features):
+def parent_of(X, y, target, features, draft=None):
     job = prepare(target, features=features, rows=len(y), columns=X.shape[1])
     score = job.create(job.fitness)(ndse.Dataset(X, y))
-    return Parent(Candidate(X.T.copy(), y), score, goals_of(job), job.shape)
+    return Parent(Candidate(X.T.copy(), y, draft=draft), score, goals_of(job), job.shape)
 
 
 def steps_of(operator, X, y, target, features):

@@ -55,7 +55,7 @@ def swap_between_folds(parent: Parent, rng: np.random.Generator) -> Candidate | 
             break
         pair = [one[best], other[best]]
         rows[pair], accuracies, least = rows[pair[::-1]], offered[best], costs[best]
-    return parent.with_columns(parent.columns.take(rows, axis=1))
+    return Candidate(parent.columns.take(rows, axis=1), parent.y, draft=parent.draft.rearranged(rows=rows))
 
 
 def sharpen(parent: Parent, rng: np.random.Generator) -> Candidate | None:
@@ -94,8 +94,9 @@ def swap_columns(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Swap two columns of a kind, since pymfe draws columns for ``random_node`` and ``attr_conc`` by position."""
     one = _column_of("random_node", parent, rng) if rng.random() < 0.5 else pick(rng, parent.width)
     first, count = (0, parent.numeric) if one < parent.numeric else (parent.numeric, parent.width - parent.numeric)
-    pair = np.array([one, first + pick(rng, count)])
-    return parent.with_column(pair, parent.columns[pair[::-1]])
+    other, order = first + pick(rng, count), np.arange(parent.width)
+    order[one], order[other] = other, one
+    return Candidate(parent.columns[order], parent.y, draft=parent.draft.rearranged(order))
 
 
 _MEANS, _SDS = ([f"{name}.{summary}" for name in LEARNERS] for summary in ("mean", "sd"))

@@ -7,10 +7,24 @@ from metafeatures.jit import kernel, lean_kernel, subkernel
 from metafeatures.kernels.tree import COLUMN, RIGHT, SIZE, START
 from ndse.core.dataset import Floats, Ints
 from ndse.guided.operators.slopes import SMOOTH
+from ndse.guided.plausibility import strain
 from ndse.guided.quantities import ENTROPY, INFORMATION, SKEWNESS, TOP_INFORMATION
+from ndse.guided.ties import FIRST, LAST
 
 MOVED = TOP_INFORMATION + 1
 """The quantities below this number respond to moves."""
+
+
+@kernel
+def pairs_near(ranks: Ints, order: Indices, reach: float, draws: Floats) -> Ints:
+    """Random rows, each with one that now lies within `reach` of the draft's rank for the first, (2, draws)."""
+    pairs, last = np.zeros((2, len(draws)), np.int64), len(order) - 1
+    for index in range(len(draws)):
+        row = int(draws[index, 0] * len(order))
+        rank = ranks[row] + int(reach * last * (2 * draws[index, 1] - 1))
+        # A partner beyond either end is reflected back.
+        pairs[0, index], pairs[1, index] = row, order[last - abs(last - abs(rank))]
+    return pairs
 
 
 @kernel
@@ -48,7 +62,7 @@ def _bound_by_extreme(values: Floats, rows: Indices, start: int, end: int, direc
 def make_helpful_moves(
     values: Floats,
     unit: Floats,
-    order: Indices,
+    spans: Ints,
     slope: Floats,
     y: Ints,
     sizes: tuple[int, int, int],
@@ -57,15 +71,22 @@ def make_helpful_moves(
     change: Floats,
     weight: Floats,
     lead: float,
+    ranks: Ints,
+    scores: Floats,
+    toll: float,
 ) -> int:
     """Row ``pairs[0, k]`` takes the value of ``pairs[1, k]``, and with `swap` gives its own. No row moves twice.
 
     `sizes` are the numbers of bins, classes and columns. `lead` is the column's information less the best
-    other column's. `values` and `change` are updated in place, and the number of moves is returned.
+    other column's. `ranks` and `scores` are the draft's, and a move must bring the table `toll` sigmas nearer to the
+    target for each unit of `strain` that it adds. `values` and `change` are updated in place, and the number of moves
+    is returned.
     """
     bin_count, classes, width = sizes
-    bins, counts = _binned(values, order, y, bin_count, classes)
+    bins, counts = _binned(spans, y, bin_count, classes)
     moved, step, moves = np.zeros(len(y)), np.zeros(MOVED), 0
+    # The cost is the square of the distance, and a step of the whole `change` would gain all of it.
+    toll *= 2 * np.sqrt(_gain(change, change, weight))
     for index in range(pairs.shape[1]):
         one, other = pairs[0, index], pairs[1, index]
         if moved[one] or moved[other] or values[one] == values[other]:
@@ -77,7 +98,8 @@ def make_helpful_moves(
             _add_move(step, unit, bins, y, counts, slope, other, one, width)
         gained = step[INFORMATION] * width
         step[TOP_INFORMATION] = max(lead + gained, 0.0) - max(lead, 0.0)
-        if _helps(step, change, weight):
+        added = _added_strain(scores, ranks, spans, one, other) + swap * _added_strain(scores, ranks, spans, other, one)
+        if _gain(step, change, weight) > toll * added:
             for quantity in range(MOVED):
                 change[quantity] -= step[quantity]
             values[one], values[other] = values[other], values[one if swap else other]
@@ -90,16 +112,12 @@ def make_helpful_moves(
 
 
 @subkernel
-def _binned(values: Floats, order: Indices, y: Ints, bin_count: int, classes: int) -> tuple[Ints, Floats]:
+def _binned(spans: Ints, y: Ints, bin_count: int, classes: int) -> tuple[Ints, Floats]:
     """Each row's bin, and the table of bins by classes. These bins only steer, so they need not be pymfe's."""
     bins, counts = np.zeros(len(y), np.int64), np.zeros((bin_count, classes))
-    current = 0
-    for position in range(len(order)):
-        row = order[position]
-        if position > 0 and values[row] > values[order[position - 1]]:
-            current = position * bin_count // len(order)
-        bins[row] = current
-        counts[current, y[row]] += 1
+    for row in range(len(y)):
+        bins[row] = spans[FIRST, row] * bin_count // len(y)
+        counts[bins[row], y[row]] += 1
     return bins, counts
 
 
@@ -145,8 +163,14 @@ def _shift_count(counts: Floats, label: int, old: int, new: int) -> None:
 
 
 @lean_kernel
-def _helps(step: Floats, change: Floats, weight: Floats) -> bool:
+def _added_strain(scores: Floats, ranks: Ints, spans: Ints, row: int, source: int) -> float:
+    after = strain(scores, ranks[row], spans[FIRST, source], spans[LAST, source])
+    return after - strain(scores, ranks[row], spans[FIRST, row], spans[LAST, row])
+
+
+@lean_kernel
+def _gain(step: Floats, change: Floats, weight: Floats) -> float:
     gain = 0.0
     for quantity in range(MOVED):
         gain += weight[quantity] * step[quantity] * (2 * change[quantity] - step[quantity])
-    return gain > 0
+    return gain

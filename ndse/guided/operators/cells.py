@@ -3,34 +3,41 @@
 import numpy as np
 
 from metafeatures.kernels.information import bin_count
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Floats
 from ndse.guided.candidate import Candidate, Parent, decimals, strata
 from ndse.guided.draws import pick, some
 from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
-from ndse.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves
+from ndse.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves, pairs_near
 from ndse.guided.operators.slopes import slopes
+from ndse.guided.plausibility import normal_scores
 
-_TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 8, 0.4, 0.1
+_TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 12, 0.4, 0.1
+# A rise of 1 in the draft's surprise must bring the table so many sigmas nearer to its target.
+_LEAST_TOLL, _MOST_TOLL = 1.3, 13.0
 
 
 def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Move cells to nearby values of their column, or trade two, which shifts its correlations, information and shape.
+    """Move cells to other values of their column, or trade two, which shifts its correlations, information and shape.
 
-    Many short moves do as much as a few long ones, and blur the column's relations to the others far less.
+    A move must gain enough to pay for taking its cell away from the draft. One that takes it back may lose a little.
     """
     column = pick(rng, parent.width)
     if parent.information is not None and rng.random() < 0.25:
         column = int(parent.information.argmax())
-    values, tries = parent.columns[column].copy(), _TRIES_A_MOVE * some(rng, parent.rows / 4)
-    pairs, swap = _nearby_pairs(parent, column, tries, rng), rng.random() < _SWAP_CHANCE or parent.is_even(column)
+    values, draft, (spans, levels) = parent.columns[column].copy(), parent.draft, parent.ties(column)
+    reach = max(_SHORTEST_REACH ** rng.random(), 2 / levels)
+    swap = rng.random() < _SWAP_CHANCE or parent.is_even(column)
+    draws = rng.random((_TRIES_A_MOVE * some(rng, parent.rows / 4), 2))
+    pairs = pairs_near(draft.ranks[column], parent.order[column], reach, draws)
     # Mostly every row stays in its leaf, which gives the tree a good chance to stand.
     if parent.tree is not None and rng.random() < 0.7:
         keep_inside_leaves(pairs, swap, values, column, parent.tree.nodes, parent.tree.rows)
+    toll = _LEAST_TOLL * (_MOST_TOLL / _LEAST_TOLL) ** rng.random() * float(draft.precisions[column]) / draft.ranks.size
     moves = make_helpful_moves(
         values,
         parent.unit[column],
-        parent.order[column],
+        spans,
         slopes(parent.unit, parent.correlation, column),
         strata(parent.y),
         (bin_count(parent.rows), len(parent.class_counts), parent.width),
@@ -39,20 +46,13 @@ def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
         parent.needs.change[:MOVED].copy(),
         parent.needs.weight,
         _lead(parent, column),
+        draft.ranks[column],
+        normal_scores(parent.rows),
+        toll,
     )
     if not moves:
         return None
     return parent.with_column(column, values if swap else _without_new_ties(parent, column, values))
-
-
-def _nearby_pairs(parent: Parent, column: int, count: int, rng: np.random.Generator) -> Ints:
-    """Pairs of rows, (2, count), within some reach of each other in the column's order."""
-    reach, last = max(_SHORTEST_REACH ** rng.random(), 2 / parent.levels(column)), parent.rows - 1
-    places = rng.random((2, count))
-    places[1] = places[0] + reach * (2 * places[1] - 1)
-    # A partner beyond either end is reflected back.
-    places = np.rint(last * np.abs(1 - np.abs(1 - np.abs(places)))).astype(np.int64)
-    return parent.order[column].take(places).astype(np.int64)
 
 
 def _without_new_ties(parent: Parent, column: int, values: Floats) -> Floats:

@@ -1,5 +1,7 @@
 """The operator that gives a column another marginal distribution."""
 
+import math
+
 import numpy as np
 
 from metafeatures.jit import kernel
@@ -10,27 +12,28 @@ from ndse.guided.draws import pick, picks
 from ndse.guided.marginals import TRAITS, library_for, traits
 from ndse.guided.operator import Operator
 
+# How far the logarithm of the number of values may usually differ.
+_LATITUDE = 0.5
+
 
 def reshape(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks."""
     column, library = pick(rng, parent.width), library_for(parent.shape.rows)
-    own = traits(parent.sorted(column)[None])[0]
-    offered = picks(rng, len(library.columns), len(library.columns) // 3 + 1)
-    needs = parent.needs
-    # Far fewer levels are seldom offered, least of all to a narrow table, or where no entropy asks for them.
-    share = rng.random() ** (parent.width / 4 if needs.weight[q.ENTROPY] or needs.change[q.BINARY] else 0.3)
-    offered = offered[library.levels[offered] >= share * parent.levels(column)]
+    # The columns of a real table are alike, so the new one has about as many values as one that is there.
+    levels = parent.levels(column if rng.random() < 0.5 else pick(rng, parent.width))
+    offered = library.with_about(levels, math.exp(_LATITUDE * rng.exponential()))
     if len(offered) == 0:
         return None
+    offered, needs = offered[picks(rng, len(offered), len(offered) // 3 + 1)], parent.needs
+    own = traits(parent.sorted(column)[None])[0]
     best, loss = _most_needed(library.traits, offered, own, parent.width, needs.change, needs.weight)
     if loss >= needs.costs[q.OTHER]:
         return None
     shape = library.columns[best]
     if len(shape) != parent.rows:
         shape = shape[np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)]
-    # Shuffling first breaks ties at random.
-    values, rows = np.empty(parent.rows), rng.permutation(parent.rows)
-    values[rows[parent.columns[column].take(rows).argsort(kind="stable")]] = shape
+    values = np.empty(parent.rows)
+    values[np.lexsort((parent.draft.ranks[column], parent.columns[column]))] = shape
     return parent.with_column(column, values)
 
 

@@ -14,10 +14,10 @@ from ndse.guided.operator import Operator
 from ndse.guided.operators import tree_plans
 from ndse.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
 
-_MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 2
+_MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 3
 # These two keep the shape of the tree, and so most often turn out as planned.
-_GENTLE = [REASSIGN, TRANSFER]
-_PAIR_CHANCE, _EVICT_CHANCE = 0.6, 0.3
+_GENTLE = [REASSIGN, TRANSFER] * 8
+_GENTLE_CHANCE, _EVICT_CHANCE = 0.35, 0.3
 # Pruning removes a new leaf of fewer rows.
 _SURVIVING = 2
 # An edit that promises to be worse than this, relatively, is seldom worth an evaluation.
@@ -25,26 +25,23 @@ _TOLERATED_LOSS = 0.1
 
 
 def edit_tree(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Make the most promising of some random edits, perhaps with a second that makes up for its side effects."""
-    leads, needs = 2 + pick(rng, 14), parent.needs
-    offered = _GENTLE * 8 if rng.random() < 0.5 else _MIX[pick(rng, 7) :] + _MIX
-    kinds = np.array(offered[:leads] + (_MIX if rng.random() < _PAIR_CHANCE else []))
-    edits, first, second, promised = tree_plans.plan(
+    """Make the most promising of some random edits."""
+    offered, needs = _GENTLE if rng.random() < _GENTLE_CHANCE else _MIX[pick(rng, 9) :], parent.needs
+    kinds = np.array(offered[: 2 + pick(rng, 14)])
+    edit, promised = tree_plans.plan(
         parent.tree.nodes,
         parent.y.take(parent.tree.rows),
         len(parent.class_counts),
         kinds,
-        leads,
         rng.random((len(kinds), 4)),
         parent.width,
         needs.change,
         needs.weight,
     )
-    if first < 0 or promised > needs.tree_cost * (1 + _TOLERATED_LOSS * rng.exponential()):
+    if promised > needs.tree_cost * (1 + _TOLERATED_LOSS * rng.exponential()):
         return None
     editor = Editor(parent, rng)
-    for index in (first,) if second < 0 else (first, second):
-        editor.carry_out(*edits[index].tolist())
+    editor.carry_out(*edit.tolist())
     if parent.shape.fixed_class_counts:
         editor.restore_class_counts()
     return Candidate(editor.columns, editor.y)

@@ -25,93 +25,37 @@ TRANSFER: `count` rows of the leaf `node` move to the leaf `other`, and take its
 KIND, NODE, COLUMN, LABEL, COUNT, OTHER = range(6)
 """The fields of an edit."""
 _LEAVES_AT, _SPLITS_ON, _LEAVES_OF, _ROWS_OF, _IMPORTANCE, _LARGEST = range(6)
-# Two edits are less likely than one to turn out as planned, so they must promise more.
-_SECOND_EDIT_RISK = 1.15
+_NOTHING = -1
 
 
 @kernel
 def plan(
-    nodes: Ints,
-    labels: Ints,
-    classes: int,
-    kinds: Ints,
-    leads: int,
-    draws: Floats,
-    width: int,
-    change: Floats,
-    weight: Floats,
-) -> tuple[Ints, int, int, float]:
-    """The best of some random edits: one of the first `leads`, alone or with one of the others.
+    nodes: Ints, labels: Ints, classes: int, kinds: Ints, draws: Floats, width: int, change: Floats, weight: Floats
+) -> tuple[Ints, float]:
+    """The best of some random edits, and the tree's cost that it promises. That is infinite if none is possible.
 
     `nodes` is `Tree.nodes`, and `labels` the classes in the order of the tree's rows.
-    Each edit has a kind, and four uniform numbers in `draws`. Returns the edits, the numbers of the
-    chosen two (-1 for none), and the tree's cost that they promise.
+    Each edit has a kind, and four uniform numbers in `draws`.
     """
     gains, length = _gains(nodes, labels, classes), max(width, classes)
     for depth in nodes[DEPTH]:
         length = max(length, depth + 3)
-    now, shifts = np.zeros((6, length)), np.zeros((len(kinds) + 1, 6, length))
-    edits, wanted = np.zeros((len(kinds) + 1, 6), np.int64), np.zeros(q.COUNT)
-    # The last edit changes nothing, and so stands for having no second one.
-    edits[-1, KIND] = -1
-    _tally(nodes, gains, edits[-1], now)
-    _summarise(now, width, classes, wanted)
-    for quantity in range(q.COUNT):
-        wanted[quantity] += change[quantity]
+    tallies, edits = np.zeros((6, length)), np.zeros((len(kinds) + 1, 6), np.int64)
+    now, after = np.zeros(q.COUNT), np.zeros(q.COUNT)
+    best, least = len(kinds), np.inf
+    edits[best, KIND] = _NOTHING
+    _tally(nodes, gains, edits[best], tallies)
+    _summarise(tallies, width, classes, now)
     for index in range(len(kinds)):
         if _draw_edit(nodes, kinds[index], draws, index, width, classes, edits[index]):
-            _tally(nodes, gains, edits[index], shifts[index])
-            _add(shifts[index], now, -1.0, shifts[index])
-        else:
-            edits[index, KIND] = -1
-    first, second, cost = _best_pair(nodes, edits, leads, now, shifts, width, classes, wanted, weight)
-    return edits, first, second, cost
-
-
-@subkernel
-def _best_pair(
-    nodes: Ints,
-    edits: Ints,
-    leads: int,
-    now: Floats,
-    shifts: Floats,
-    width: int,
-    classes: int,
-    wanted: Floats,
-    weight: Floats,
-) -> tuple[int, int, float]:
-    once, twice, after = np.zeros(now.shape), np.zeros(now.shape), np.zeros(q.COUNT)
-    best_first, best_second, least, alone = -1, -1, np.inf, len(edits) - 1
-    for first in range(leads):
-        if edits[first, KIND] < 0:
-            continue
-        _add(now, shifts[first], 1.0, once)
-        for second in range(leads, len(edits)):
-            if second < alone and (edits[second, KIND] < 0 or _overlap(nodes, edits[first], edits[second])):
-                continue
-            _add(once, shifts[second], 1.0, twice)
-            _summarise(twice, width, classes, after)
+            _tally(nodes, gains, edits[index], tallies)
+            _summarise(tallies, width, classes, after)
             cost = 0.0
             for quantity in range(q.LEAVES, q.COUNT):
-                cost += weight[quantity] * (after[quantity] - wanted[quantity]) ** 2
-            cost *= _SECOND_EDIT_RISK if second < alone else 1.0
+                cost += weight[quantity] * (after[quantity] - now[quantity] - change[quantity]) ** 2
             if cost < least:
-                best_first, best_second, least = first, second if second < alone else -1, cost
-    return best_first, best_second, least
-
-
-@lean_kernel
-def _add(base: Floats, shift: Floats, factor: float, out: Floats) -> None:
-    for which in range(base.shape[0]):
-        for index in range(base.shape[1]):
-            out[which, index] = base[which, index] + factor * shift[which, index]
-
-
-@lean_kernel
-def _overlap(nodes: Ints, one: Ints, other: Ints) -> bool:
-    """Whether two edits touch the same nodes, so that their effects do not add up."""
-    (first, last), (other_first, other_last) = _reach(nodes, one), _reach(nodes, other)
-    return first <= other_last and other_first <= last
+                best, least = index, cost
+    return edits[best], least
 
 
 @lean_kernel
@@ -168,9 +112,12 @@ def _sibling(nodes: Ints, node: int) -> int:
     return nodes[RIGHT, parent] if node == parent + 1 else parent + 1
 
 
-@lean_kernel
+@subkernel
 def _tally(nodes: Ints, gains: Floats, edit: Ints, tallies: Floats) -> None:
-    """Fill `tallies`, which start at 0, for the tree as `edit` would leave it."""
+    """Fill `tallies` for the tree as `edit` would leave it."""
+    for which in range(tallies.shape[0]):
+        for index in range(tallies.shape[1]):
+            tallies[which, index] = 0.0
     kind, edited = edit[KIND], edit[NODE]
     top, last = _reach(nodes, edit) if kind in (COLLAPSE, REMOVE) else (-1, -1)
     for node in range(nodes.shape[1]):
@@ -223,7 +170,7 @@ def _tally_leaf(tallies: Floats, depth: int, label: int, size: int) -> None:
     tallies[_LARGEST, 0] = max(tallies[_LARGEST, 0], size)
 
 
-@lean_kernel
+@subkernel
 def _summarise(tallies: Floats, width: int, classes: int, out: Floats) -> None:
     """Fill in the tree's quantities."""
     rows = entropy = 0.0

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom
 
 from ndse.core.dataset import Column, Flags, Floats, Ints
 from ndse.tables.rules.evidence import LABEL, Evidence, needed_surprise, surprise_of_determining
@@ -56,6 +55,8 @@ class Exclusion:
 
 def find_exclusions(evidence: Evidence) -> Iterator[Exclusion]:
     """Pairs that would be frequent by chance. Where the column or the class determines the other, all unseen pairs."""
+    from scipy.stats import hypergeom
+
     classes = len(evidence.columns[LABEL].levels or ())
     limits = {at: _MOST_NUMBERS if evidence.columns[at].levels is None else _MOST_LEVELS for at in evidence.attributes}
     columns = [at for at, limit in limits.items() if evidence.distinct[at] <= limit and classes > 1]
