@@ -18,9 +18,6 @@ from ndse.guided.plausibility import Draft
 from ndse.guided.quantities import Goals
 from ndse.guided.ties import tie_spans
 
-FEW_LEVELS = 20
-"""A column with no more values than this starts as whole numbers, and its values are never moved apart."""
-
 
 class Candidate(NamedTuple):
     """A dataset, stored as (columns, rows).
@@ -149,7 +146,7 @@ class Parent:
 
     def is_fine(self, column: int) -> bool:
         """Whether a column has too many values for them to be seen as levels."""
-        return self.levels(column) > min(FEW_LEVELS, max(self.rows // 2, 2))
+        return self.levels(column) > min(few_levels(self.rows), max(self.rows // 2, 2))
 
     def is_even(self, column: int) -> bool:
         """Whether a column has the moments of evenly spread values, as an index or a designed factor does."""
@@ -187,6 +184,11 @@ def _as_core_tree(tree: Any) -> Tree:
 def strata(y: NDArray[Any]) -> Ints:
     """Each row's class. Labels that are numbers make one class."""
     return y if y.dtype.kind == "i" else np.zeros(len(y), np.int64)
+
+
+def few_levels(rows: int) -> int:
+    """So few values show as stripes in a plot. Such a column starts as whole numbers, which are never moved apart."""
+    return min(max(int(2 * rows**0.5), 20), 60)
 
 
 def decimals(rows: int) -> int:

@@ -55,7 +55,7 @@ _PACE = Pace(0.5, 0.2, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.02, 1.5
 # Groups of rows that share their values show as a lattice, which edits then smear. They must fit this much better.
-_PRICE_OF_GROUPS = 3.0
+_PRICE_OF_GROUPS = 2.5
 
 
 class Outline(NamedTuple):
@@ -146,7 +146,7 @@ class Initialization:
         cost = score.cost
         if score.residuals is not None and table.draft is not None:
             cost = float(residuals @ residuals + _STIFFNESS * heat.setting @ heat.setting)
-            cost *= _PRICE_OF_GROUPS if self._traits(heat.setting).repeats > ONSET else 1
+            cost += _PRICE_OF_GROUPS * (self._traits(heat.setting).repeats > ONSET)
             table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
         cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
         if self._calibration is None and cost < entrant.cost:

@@ -11,7 +11,7 @@ import numpy as np
 from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.statistical import update_statistics
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Flags, Floats, Ints
 from ndse.guided.draws import picks
 from ndse.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Goals
 from ndse.guided.tables import level_counts, sorted_columns
@@ -27,7 +27,8 @@ _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
 # The columns together need a bit more entropy than tells the rows apart, or many rows would repeat.
 _SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
 _SWEEPS, _COOLING = 8, 3.0
-_KINSHIP, _EVENNESS, _DISLIKE_OF_TIES = 4.0, 0.3, 30.0
+_KINSHIP, _EVENNESS = 4.0, 0.3
+_DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 2.5, 2.0, -0.9
 
 
 class MarginalLibrary:
@@ -51,28 +52,33 @@ class MarginalLibrary:
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
     def choose(self, goals: Goals, width: int, rng: np.random.Generator) -> Ints:
-        """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do.
-
-        Columns of one real table are alike, so shapes are favoured whose own tables come near the goal.
-        """
+        """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
         # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
         loss = max(self._most_entropy - goal[2], 0.0)
         scales = [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)]
         precision = is_stated / _TOLERANCES / scales
-        misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
-        penalty = (_KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses)))[self._tables]
-        # A small loss is more often a few ties in many columns than one column of few levels.
-        penalty += is_stated[2] * _EVENNESS * ((self._most_entropy - self.traits[:, 2]) / (loss + 0.05)) ** 2
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
-        needs_ties = goals.weight[ENTROPY] > 0 or (goals.has_supervised_bins and rng.random() < 0.5)
-        # A few coarse columns would have too few combinations for the rows to differ.
+        needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
+        penalty = self._unlikeness(goal, is_stated, loss, rng)
         penalty += _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1) * self._coarseness
+        # Evenly spread columns give a plot hard edges, so they are for targets that need them.
+        penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self._bits])
         _settle(chosen, shares, np.append(goal * precision, _BIT_PRECISION * self._enough_bits), penalty, luck, starts)
         return chosen
+
+    def _unlikeness(self, goal: Floats, is_stated: Flags, loss: float, rng: np.random.Generator) -> Floats:
+        """Columns of one real table are alike, so shapes are favoured whose own tables come near the goal.
+
+        Likewise, a small `loss` of entropy is more often a few ties in many columns than one column of few levels.
+        """
+        misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
+        of_tables = _KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses))
+        losses = (self._most_entropy - self.traits[:, 2]) / (loss + 0.05)
+        return np.asarray(of_tables[self._tables] + is_stated[2] * _EVENNESS * losses**2)
 
     def with_about(self, levels: int, factor: float) -> Ints:
         """The shapes whose number of different values is within a factor of this."""
@@ -102,9 +108,12 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: F
         miss[trait] = -goal[trait]
         for shape in chosen:
             miss[trait] += shares[shape, trait]
+    for shape in chosen:
+        penalty[shape] += _DISLIKE_OF_REUSE
     for step in range(starts.size):
         sweep, column = divmod(step, len(chosen))
         old, least, tightness = chosen[column], np.inf, _COOLING ** (sweep + 1.0 - len(starts))
+        penalty[old] -= _DISLIKE_OF_REUSE
         for shape in range(len(shares)):
             cost = penalty[shape] - luck[starts[sweep, column] + shape]
             for trait in range(len(goal)):
@@ -112,6 +121,7 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: F
                 cost += tightness * (after if trait < len(goal) - 1 else min(after, 0.0)) ** 2
             if cost < least:
                 chosen[column], least = shape, cost
+        penalty[chosen[column]] += _DISLIKE_OF_REUSE
         for trait in range(len(goal)):
             miss[trait] += shares[chosen[column], trait] - shares[old, trait]
 

@@ -8,7 +8,7 @@ from scipy.special import ndtri
 
 from ndse.core.dataset import Floats
 from ndse.core.shape import Shape
-from ndse.guided.candidate import FEW_LEVELS, decimals
+from ndse.guided.candidate import decimals, few_levels
 from ndse.models.inputs import Cells
 from ndse.models.label import assign_classes
 from ndse.models.marginals import rising_places
@@ -30,7 +30,7 @@ def sorted_columns(count: int, rows: int, traits: Traits, rng: np.random.Generat
     # As if for a longer table, so that a level may have a single row.
     _, marginals, roles = draw_columns(count, 2 * rows, traits.with_ordinary("offset"), rng)
     values = np.sort(marginals.at(ndtri((np.arange(rows) + rng.uniform(0.01, 0.99, (count, rows))) / rows))[0])
-    is_fine = level_counts(values) > FEW_LEVELS
+    is_fine = level_counts(values) > few_levels(rows)
     powers = np.where(is_fine, np.floor(np.log10(2 * values.std(axis=1) + 1e-12)), -marginals.decimals)
     return (values / 10.0 ** powers[:, None]).round(decimals(rows)), roles
 
@@ -56,9 +56,8 @@ def column_set(values: Floats) -> ColumnSet:
     is_even = np.abs(ranks[:, :1] + ranks[:, -1:] - 2 * rows).ravel() <= 2
     is_even &= np.abs(ranks[:, 0] - rows / levels) <= 1
     lean = (values.mean(axis=1) - values[:, rows // 2]) / values.std(axis=1)
-    roles = Roles(
-        levels * (is_even & (levels <= FEW_LEVELS)), np.lexsort((-lean, levels <= FEW_LEVELS)), int(levels.argmax())
-    )
+    is_coarse = levels <= few_levels(rows)
+    roles = Roles(levels * (is_even & is_coarse), np.lexsort((-lean, is_coarse)), int(levels.argmax()))
     return ColumnSet(values, ndtri(ranks / (2 * rows)), roles)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ndse.core.dataset import Floats, Ints
-from ndse.guided.candidate import FEW_LEVELS, Candidate, Parent, decimals
+from ndse.guided.candidate import Candidate, Parent, decimals, few_levels
 from ndse.guided.draws import sign
 
 
@@ -46,7 +46,7 @@ def displaced(parent: Parent, rows: Ints, shifts: Floats, rng: np.random.Generat
     values = _rounded((before + shifts).clip((before + low) / 2, (before + high) / 2), high - low, parent.rows)
     values = np.where((before == low) | (before == high), before, values)
     rises = ordered[:, 1:] > ordered[:, :-1]
-    is_coarse = np.count_nonzero(rises, axis=1) < min(FEW_LEVELS, parent.rows / 4)
+    is_coarse = np.count_nonzero(rises, axis=1) < min(few_levels(parent.rows), parent.rows / 4)
     is_coarse[parent.numeric :] = True
     for column in np.flatnonzero(is_coarse).tolist():
         levels = np.append(low[column], ordered[column, 1:][rises[column]])
