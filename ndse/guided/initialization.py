@@ -50,7 +50,8 @@ _INFORMATION_RATIOS = ("eq_num_attr", "ns_ratio")
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
 _LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.15, 300), (0.25, 900)
 _NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.2, 0.65, 0.15
-_SPREAD, _RARE_SHARE, _MOVED_SHARE, _RESKETCHED_SHARE = 1.2, 0.4, 0.2, 0.4
+_SPREAD, _MOVED_SHARE, _RESKETCHED_SHARE = 1.2, 0.2, 0.4
+_LEAST_REWEIGHED, _HEAVIEST = 12, 8.0
 _PACE = Pace(0.5, 0.2, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.02, 1.5
@@ -72,6 +73,7 @@ class Entrant:
     outline: Outline
     setting: Floats
     cost: float = np.inf
+    residuals: Floats | None = None
 
 
 class Heat(NamedTuple):
@@ -103,6 +105,7 @@ class Initialization:
         share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
         self._length, self._proposed, self._lowest = min(int(budget * share), most), 0, np.inf
         self._entrants: list[Entrant] = []
+        self._is_reweighed = False
         self._calibration: Calibration | None = None
 
     @property
@@ -110,9 +113,9 @@ class Initialization:
         return self._proposed >= self._length
 
     def newcomer(self, rng: np.random.Generator) -> Candidate:
-        """A table of a new outline and random traits, which are often those of one of the rare `KINDS`."""
+        """A table of a new outline and random traits, which every other time are those of one of the rare `KINDS`."""
         setting = _SPREAD * rng.standard_normal(len(self._names))
-        kind = list(KINDS.values())[pick(rng, len(KINDS))] if rng.random() < _RARE_SHARE else {}
+        kind = list(KINDS.values())[self._proposed // 2 % len(KINDS)] if self._proposed % 2 else {}
         for place, name in enumerate(self._names):
             if name in kind:
                 setting[place] = kind[name] - self._usual[place] + setting[place] / 3
@@ -126,6 +129,8 @@ class Initialization:
         progress = self._proposed / self._length
         if not self._entrants or progress < _NEWCOMERS_UNTIL:
             return self.newcomer(rng)
+        if not self._is_reweighed:
+            self._reweigh()
         if self._calibration is None:
             self._entrants.sort(key=attrgetter("cost"))
             if progress < _VARIANTS_UNTIL:
@@ -151,6 +156,21 @@ class Initialization:
         cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
         if self._calibration is None and cost < entrant.cost:
             entrant.outline, entrant.setting, entrant.cost = heat.outline, heat.setting, cost
+            entrant.residuals = residuals if len(residuals) == len(self._weights) else None
+
+    def _reweigh(self) -> None:
+        """A feature that nearly all newcomers miss alike needs a rare kind of table, so it counts for more."""
+        self._is_reweighed, scored = True, [one for one in self._entrants if one.residuals is not None]
+        if len(scored) < _LEAST_REWEIGHED:
+            return
+        residuals = np.array([one.residuals for one in scored])
+        low, middle, high = np.quantile(residuals, [0.25, 0.5, 0.75], axis=0)
+        factors = np.clip((middle / (high - low + 0.5)) ** 2, 1, _HEAVIEST)
+        before, after = np.square(residuals).sum(axis=1), np.square(residuals) @ factors
+        scale = (before.min() + 1e-9) / (after.min() + 1e-9)
+        self._weights = self._weights * factors * scale
+        for one, rise in zip(scored, after * scale - before, strict=True):
+            one.cost += rise
 
     def _residuals(self, score: Score) -> Floats | None:
         self._lowest = min(self._lowest, score.cost)

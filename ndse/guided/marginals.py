@@ -48,6 +48,8 @@ class MarginalLibrary:
             [(one.searchsorted(one, "right") - one.searchsorted(one)) / rows for one in self.columns]
         ).mean(axis=1)
         self._enough_bits, self._most_entropy = np.log2(rows) + _SPARE_BITS, np.log2(bin_count(rows))
+        # Two columns with the very same values give a table away, unless they have only a few.
+        self._reuse = _DISLIKE_OF_REUSE * (levels > 3)
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
@@ -67,7 +69,8 @@ class MarginalLibrary:
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self._bits])
-        _settle(chosen, shares, np.append(goal * precision, _BIT_PRECISION * self._enough_bits), penalty, luck, starts)
+        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits)
+        _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
 
     def _unlikeness(self, goal: Floats, is_stated: Flags, loss: float, rng: np.random.Generator) -> Floats:
@@ -97,10 +100,12 @@ def library_for(rows: int) -> MarginalLibrary:
 
 
 @kernel
-def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: Floats, starts: Ints) -> None:
+def _settle(
+    chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, reuse: Floats, luck: Floats, starts: Ints
+) -> None:
     """Gibbs sampling of each chosen shape in turn, which holds the sum of `shares` ever more tightly to the goal.
 
-    The last goal is only a lower bound.
+    The last goal is only a lower bound. A shape's `penalty` rises by `reuse` for each column that has it.
     `luck` is Gumbel noise, and each step reads it from its own place in `starts`, (sweeps, columns).
     """
     miss = np.zeros(len(goal))
@@ -109,11 +114,11 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: F
         for shape in chosen:
             miss[trait] += shares[shape, trait]
     for shape in chosen:
-        penalty[shape] += _DISLIKE_OF_REUSE
+        penalty[shape] += reuse[shape]
     for step in range(starts.size):
         sweep, column = divmod(step, len(chosen))
         old, least, tightness = chosen[column], np.inf, _COOLING ** (sweep + 1.0 - len(starts))
-        penalty[old] -= _DISLIKE_OF_REUSE
+        penalty[old] -= reuse[old]
         for shape in range(len(shares)):
             cost = penalty[shape] - luck[starts[sweep, column] + shape]
             for trait in range(len(goal)):
@@ -121,7 +126,7 @@ def _settle(chosen: Ints, shares: Floats, goal: Floats, penalty: Floats, luck: F
                 cost += tightness * (after if trait < len(goal) - 1 else min(after, 0.0)) ** 2
             if cost < least:
                 chosen[column], least = shape, cost
-        penalty[chosen[column]] += _DISLIKE_OF_REUSE
+        penalty[chosen[column]] += reuse[chosen[column]]
         for trait in range(len(goal)):
             miss[trait] += shares[chosen[column], trait] - shares[old, trait]
 
