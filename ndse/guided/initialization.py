@@ -34,7 +34,7 @@ _USUAL = Traits(
     noise=0.9,
     lines=1.0,
     alignment=0.5,
-    repeats=-1.0,
+    repeats=-0.3,
     parity=-1.5,
     shells=-1.0,
     resolution=1.5,
@@ -56,8 +56,8 @@ _LEAST_REWEIGHED, _HEAVIEST = 12, 8.0
 _PACE = Pace(0.5, 0.2, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.02, 1.5
-# Groups of rows that share their values show as a lattice, which edits then smear. They must fit this much better.
-_PRICE_OF_GROUPS = 2.5
+# The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
+_LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
 
 class Outline(NamedTuple):
@@ -152,7 +152,8 @@ class Initialization:
         cost = score.cost
         if score.residuals is not None and table.draft is not None:
             cost = float(residuals @ residuals + _STIFFNESS * heat.setting @ heat.setting)
-            cost += _PRICE_OF_GROUPS * (self._traits(heat.setting).repeats > ONSET)
+            if self._traits(heat.setting).repeats > ONSET:
+                cost *= _LEAST_GROUP_PRICE + (self._shape.rows / _LATTICE_ROWS) ** 2
             table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
         cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
         if self._calibration is None and cost < entrant.cost:

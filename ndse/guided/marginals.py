@@ -24,11 +24,11 @@ _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 _TRAIT_SD = 1.3
 # How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
 _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
-# The columns together need a bit more entropy than tells the rows apart, or many rows would repeat.
-_SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
+# Most sets of columns get a bit more entropy than tells the rows apart. The others serve targets that need repeats.
+_APART_SHARE, _SPARE_BITS, _BIT_PRECISION = 0.7, 1.0, 5.0
 _SWEEPS, _COOLING = 8, 3.0
 _KINSHIP, _EVENNESS = 4.0, 0.3
-_DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 2.5, 2.0, -0.9
+_DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4.0, 2.0, -0.9
 
 
 class MarginalLibrary:
@@ -69,7 +69,7 @@ class MarginalLibrary:
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self._bits])
-        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits)
+        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (rng.random() < _APART_SHARE))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
 

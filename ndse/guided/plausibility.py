@@ -23,7 +23,7 @@ from ndse.guided.ties import FIRST, LAST, tie_spans
 # No column counts as pinned down more tightly than this variance.
 _RIDGE = 0.02
 # The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
-_SURPRISE_PRICE, _REPEAT_PRICE = 3.0, 4.0
+_SURPRISE_PRICE, _REPEAT_PRICE = 3.0, 2.0
 _HIGHEST_PRICE = 100.0
 
 
