@@ -81,10 +81,8 @@ class Parent:
         draft.precisions *= self.sources < self.numeric
         candidate = Candidate(self._view.columns.copy(), self.y, draft=draft)
         table = Parent(candidate, replace(self.score, details=self._view), self.goals, self.shape)
-        table.needs, table.information = (
-            self.needs,
-            None if self.information is None else self.information[self.sources],
-        )
+        table.needs = self.needs
+        table.information = None if self.information is None else self.information[self.sources]
         return table
 
     @property
@@ -113,8 +111,9 @@ class Parent:
         return Candidate(self.columns, y)
 
     def child(self, mutant: Candidate, origin: Any = None) -> Candidate:
-        """An operator's mutant, with its origin and, unless it was resized, its draft."""
-        draft = mutant.draft or self.draft if mutant.columns.shape == self.columns.shape else None
+        """An operator's mutant, with its origin and its draft. One that was resized is its own draft."""
+        is_resized = mutant.columns.shape != self.columns.shape
+        draft = Draft(mutant.columns, handicap=self.draft.handicap) if is_resized else mutant.draft or self.draft
         return Candidate(mutant.columns, mutant.y, origin, draft)
 
     @cached_property
@@ -128,7 +127,7 @@ class Parent:
     @cached_property
     def draft(self) -> Draft:
         """A table that the prior did not draw is its own."""
-        return self.candidate.draft or Draft(self.columns, np.random.default_rng(0).random(self.columns.shape))
+        return self.candidate.draft or Draft(self.columns)
 
     def ties(self, column: int) -> tuple[Ints, int]:
         """A column's `tie_spans`."""

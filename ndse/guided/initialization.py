@@ -26,32 +26,19 @@ _OF_DEPENDENCE = ("correlation", "blocks", "collinearity", "curvature", "halo", 
 _OF_SIGNAL = ("spread", "noise", "flips", "one_sided", "sparsity", "irrelevance", "alignment")
 _OF_TERMS = ("lines", "waves", "steps", "grouping", "rules", "parity", "shells")
 # The operators blur a table a little, so it starts with more structure than an ordinary one. They also need room.
-_USUAL = Traits(
-    collinearity=0.9,
-    curvature=1.6,
-    halo=0.4,
-    separation=0.1,
-    noise=0.9,
-    lines=1.0,
-    alignment=0.5,
-    repeats=-0.3,
-    parity=-1.5,
-    shells=-1.0,
-    resolution=1.5,
-    binary=-0.5,
-)
+_USUAL = Traits(collinearity=0.9, curvature=1.6, halo=0.4, separation=0.1, repeats=-0.3, resolution=1.5, binary=-0.5)
+# Most real labels are noisy and about linear. Few features show it, but learners do.
+_USUAL = _USUAL._replace(noise=0.9, lines=1.0, alignment=0.5, parity=-1.5, shells=-1.0)
 # Unless a target asks for them, coarse columns would only fill a table with repeated rows.
 _WITHOUT_A_TARGET = dict.fromkeys(("repeats", "binary", "grid"), -FARTHEST_TRAIT) | {"resolution": FARTHEST_TRAIT}
 # The shape settles the first two. Operators mend the others at little cost, so the race need not strain for them.
-_DISCOUNTS = {
-    **dict.fromkeys(("nr_inst", "nr_attr"), 0.0),
-    **dict.fromkeys(("skewness.mean", "kurtosis.mean", "f2.mean", "f3.mean", "f4.mean", "t4"), 0.3),
-}
+_DISCOUNTS = {"nr_inst": 0.0, "nr_attr": 0.0}
+_DISCOUNTS |= dict.fromkeys(("skewness.mean", "kurtosis.mean", "f2.mean", "f3.mean", "f4.mean", "t4"), 0.3)
 _INFORMATION_RATIOS = ("eq_num_attr", "ns_ratio")
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
 _LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.15, 300), (0.25, 900)
 _NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.2, 0.65, 0.15
-_SPREAD, _MOVED_SHARE, _RESKETCHED_SHARE = 1.2, 0.2, 0.4
+_SPREAD, _MOVED_SHARE, _NEW_OUTLINE_SHARE = 1.2, 0.2, 0.4
 _LEAST_REWEIGHED, _HEAVIEST = 12, 8.0
 _PACE = Pace(0.5, 0.2, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
@@ -77,7 +64,7 @@ class Entrant:
     residuals: Floats | None = None
 
 
-class Heat(NamedTuple):
+class Proposal(NamedTuple):
     """The origin of a drawn table: an entrant's try with this outline and setting."""
 
     initialization: "Initialization"
@@ -142,22 +129,22 @@ class Initialization:
             self._calibration = Calibration(self._entrants[0].setting, stiffness, probes, _PACE)
         return self._drawn(self._entrants[0], self._entrants[0].outline, self._calibration.propose(rng), rng)
 
-    def note(self, heat: Heat, table: Candidate, score: Score) -> None:
+    def note(self, proposal: Proposal, table: Candidate, score: Score) -> None:
         """Judge a table by what the operators will find hard to mend, and by how improbable its traits are."""
-        residuals, entrant = self._residuals(score), heat.entrant
+        residuals, entrant = self._residuals(score), proposal.entrant
         if self._calibration is not None and entrant is self._entrants[0]:
-            self._calibration.observe(heat.setting, residuals)
+            self._calibration.observe(proposal.setting, residuals)
         if residuals is None:
             return
         cost = score.cost
         if score.residuals is not None and table.draft is not None:
-            cost = float(residuals @ residuals + _STIFFNESS * heat.setting @ heat.setting)
-            if self._traits(heat.setting).repeats > ONSET:
+            cost = float(residuals @ residuals + _STIFFNESS * proposal.setting @ proposal.setting)
+            if self._traits(proposal.setting).repeats > ONSET:
                 cost *= _LEAST_GROUP_PRICE + (self._shape.rows / _LATTICE_ROWS) ** 2
             table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
         cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
         if self._calibration is None and cost < entrant.cost:
-            entrant.outline, entrant.setting, entrant.cost = heat.outline, heat.setting, cost
+            entrant.outline, entrant.setting, entrant.cost = proposal.outline, proposal.setting, cost
             entrant.residuals = residuals if len(residuals) == len(self._weights) else None
 
     def _reweigh(self) -> None:
@@ -192,7 +179,7 @@ class Initialization:
 
     def _variant(self, entrant: Entrant, rng: np.random.Generator) -> Candidate:
         moves = _SPREAD * rng.standard_normal(len(self._names)) * (rng.random(len(self._names)) < _MOVED_SHARE)
-        outline = self._outline(rng) if rng.random() < _RESKETCHED_SHARE else entrant.outline
+        outline = self._outline(rng) if rng.random() < _NEW_OUTLINE_SHARE else entrant.outline
         return self._drawn(entrant, outline, entrant.setting + moves, rng)
 
     def _outline(self, rng: np.random.Generator) -> Outline:
@@ -207,7 +194,7 @@ class Initialization:
         values = outline.columns or drawn_columns(self._shape, traits, fixed)
         columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
         columns = deduplicated(columns, strata(y), rng)
-        return Candidate(columns, y, Heat(self, entrant, outline, setting), Draft(columns, scores))
+        return Candidate(columns, y, Proposal(self, entrant, outline, setting), Draft(columns, scores))
 
     @cached_property
     def _labels(self) -> NDArray[Any]:

@@ -44,12 +44,11 @@ class MarginalLibrary:
         levels = level_counts(self.columns)
         self._by_levels, self._levels = levels.argsort(kind="stable"), sorted(levels.tolist())
         self._coarseness = 1 - np.log(levels) / np.log(rows)
-        self._bits = -np.log2(
-            [(one.searchsorted(one, "right") - one.searchsorted(one)) / rows for one in self.columns]
-        ).mean(axis=1)
+        tied = np.array([one.searchsorted(one, "right") - one.searchsorted(one) for one in self.columns])
+        self._bits = -np.log2(tied / rows).mean(axis=1)
         self._enough_bits, self._most_entropy = np.log2(rows) + _SPARE_BITS, np.log2(bin_count(rows))
         # Two columns with the very same values give a table away, unless they have only a few.
-        self._reuse = _DISLIKE_OF_REUSE * (levels > 3)
+        self._reuse: Floats = np.where(levels > 3, _DISLIKE_OF_REUSE, 0.0)
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
@@ -63,6 +62,7 @@ class MarginalLibrary:
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
         needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
         penalty = self._unlikeness(goal, is_stated, loss, rng)
+        # A few coarse columns would have too few combinations for the rows to differ.
         penalty += _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)

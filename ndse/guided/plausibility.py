@@ -23,28 +23,18 @@ from ndse.guided.ties import FIRST, LAST, tie_spans
 # No column counts as pinned down more tightly than this variance.
 _RIDGE = 0.02
 # The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
-_SURPRISE_PRICE, _REPEAT_PRICE = 3.0, 2.0
-_HIGHEST_PRICE = 100.0
+_SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 2.0, 100.0
 
 
 class Draft:
-    """Where the cells of a table were first put.
+    """Where the cells of a table, (columns, rows), were first put.
 
-    Parameters
-    ----------
-    columns : ndarray, (columns, rows)
-    scores : ndarray, (columns, rows)
-        What the model drew, which ranks the cells that share a value.
-
-    Attributes
-    ----------
-    handicap : float
-        A factor on the cost of the table and of all its descendants, which decides between drafts.
+    `scores` are what the model drew. They, or else chance, rank the cells that share a value.
+    `handicap` is a factor on the cost of the table and of all its descendants, which decides between drafts.
     """
 
-    def __init__(self, columns: Floats, scores: Floats) -> None:
-        self._columns, self._scores = columns, scores
-        self.shape, self.handicap = columns.shape, 1.0
+    def __init__(self, columns: Floats, scores: Floats | None = None, handicap: float = 1.0) -> None:
+        self._columns, self._scores, self.shape, self.handicap = columns, scores, columns.shape, handicap
         # One table differs from the one before it in a column or two, so the others' strains are kept.
         self._latest: Floats | None = None
         self._strains = np.zeros(len(columns))
@@ -52,7 +42,8 @@ class Draft:
     @cached_property
     def ranks(self) -> Ints:
         """Each cell's rank in its column."""
-        return np.lexsort((self._scores, self._columns)).argsort()
+        scores = np.random.default_rng(0).random(self.shape) if self._scores is None else self._scores
+        return np.lexsort((scores, self._columns)).argsort()
 
     @cached_property
     def precisions(self) -> Floats:
@@ -65,9 +56,8 @@ class Draft:
 
     def rearranged(self, columns: Ints | slice = slice(None), rows: Ints | slice = slice(None)) -> "Draft":
         """That of the table ``table[columns][:, rows]``."""
-        moved = Draft(self._columns[columns][:, rows], self._scores)
+        moved = Draft(self._columns[columns][:, rows], handicap=self.handicap)
         moved.ranks, moved.precisions = np.ascontiguousarray(self.ranks[columns][:, rows]), self.precisions[columns]
-        moved.handicap = self.handicap
         return moved
 
     def surprise(self, columns: Floats, order: Indices) -> float:

@@ -62,11 +62,7 @@ def column_set(values: Floats) -> ColumnSet:
 
 
 def arranged(
-    columns: ColumnSet,
-    shape: Shape,
-    labels: NDArray[Any],
-    traits: Traits,
-    rng: np.random.Generator,
+    columns: ColumnSet, shape: Shape, labels: NDArray[Any], traits: Traits, rng: np.random.Generator
 ) -> tuple[Floats, NDArray[Any], Floats]:
     """The values and the sorted `labels` as a model with these traits deals them to the rows, and its drawn scores."""
     structure = draw_structure(shape, columns.roles, traits, rng)

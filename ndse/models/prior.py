@@ -85,12 +85,7 @@ def _cycles(factor_levels: Ints) -> Ints | None:
 
 
 def _copula(
-    importance: Floats,
-    group_shares: Floats,
-    classes: int,
-    roles: Roles,
-    traits: Traits,
-    rng: np.random.Generator,
+    importance: Floats, group_shares: Floats, classes: int, roles: Roles, traits: Traits, rng: np.random.Generator
 ) -> Copula:
     """Columns that matter to the label also tell the groups apart. Each column's score has a variance of about 1."""
     is_relevant = (importance > 0)[:, None]

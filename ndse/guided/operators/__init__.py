@@ -1,17 +1,7 @@
 """ndse's own operators. Each module declares what its operators move and read."""
 
 from ndse.guided.operator import Operator
-from ndse.guided.operators import (
-    cells,
-    complexity,
-    cuts,
-    general,
-    landmarks,
-    regression,
-    reshaping,
-    tree_edits,
-    warps,
-)
+from ndse.guided.operators import cells, complexity, cuts, general, landmarks, regression, reshaping, tree_edits, warps
 
 OPERATORS = (
     *warps.OPERATORS,

@@ -123,15 +123,7 @@ def _binned(spans: Ints, y: Ints, bin_count: int, classes: int) -> tuple[Ints, F
 
 @lean_kernel
 def _add_move(
-    step: Floats,
-    unit: Floats,
-    bins: Ints,
-    y: Ints,
-    counts: Floats,
-    slope: Floats,
-    row: int,
-    source: int,
-    width: int,
+    step: Floats, unit: Floats, bins: Ints, y: Ints, counts: Floats, slope: Floats, row: int, source: int, width: int
 ) -> None:
     """Add the effect of `row` taking the value of `source`, and move it in `counts`."""
     distance = unit[source] - unit[row]

@@ -13,6 +13,7 @@ from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
 from ndse.guided.operators import tree_plans
 from ndse.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
+from ndse.guided.ties import tie_spans
 
 _MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 3
 # These two keep the shape of the tree, and so most often turn out as planned.
@@ -127,7 +128,7 @@ class Editor:
         """Change only the cells that keep `rows` out of `leaf`, to values like those of the leaf's own rows."""
         parent, (nodes, members, _) = self._parent, self._tree
         draws, scale = self._rng.random((nodes[DEPTH, leaf], len(rows), 2)), 10.0 ** decimals(parent.rows)
-        _pass_barriers(nodes, members, parent.columns, parent.order, self.columns, rows, leaf, draws, scale)
+        _pass_barriers(nodes, members, parent.context.columns, parent.order, self.columns, rows, leaf, draws, scale)
 
 
 @kernel
@@ -152,7 +153,7 @@ def _pass_barriers(
         for place in range(len(rows)):
             if outwards * columns[column, rows[place]] > edge:
                 # A fine column gets new values, and a coarse one no new levels. Most splits need no count.
-                levels = levels or _count_levels(grown_on, order, column)
+                levels = levels or tie_spans(grown_on[column], order[column])[1]
                 is_fine = levels > max(len(members) // 2, 2)
                 one = columns[column, members[first + int(draws[level, place, 0] * residents)]]
                 other = columns[column, members[first + int(draws[level, place, 1] * residents)]]
@@ -166,14 +167,6 @@ def _outermost(columns: Floats, column: int, members: Indices, start: int, size:
     for place in range(start, start + size):
         edge = max(edge, outwards * columns[column, members[place]])
     return edge
-
-
-@lean_kernel
-def _count_levels(columns: Floats, order: Indices, column: int) -> int:
-    levels = 1
-    for place in range(1, order.shape[1]):
-        levels += columns[column, order[column, place]] > columns[column, order[column, place - 1]]
-    return levels
 
 
 OPERATORS = (Operator(on_encoded(edit_tree), moves=(*range(q.LEAVES, q.COUNT), "tree"), reads=["tree"]),)

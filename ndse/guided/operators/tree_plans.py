@@ -121,12 +121,8 @@ def _tally(nodes: Ints, gains: Floats, edit: Ints, tallies: Floats) -> None:
     kind, edited = edit[KIND], edit[NODE]
     top, last = _reach(nodes, edit) if kind in (COLLAPSE, REMOVE) else (-1, -1)
     for node in range(nodes.shape[1]):
-        column, depth, label, size = (
-            nodes[SPLIT_COLUMN, node],
-            nodes[DEPTH, node],
-            nodes[MAJORITY, node],
-            nodes[SIZE, node],
-        )
+        column, depth = nodes[SPLIT_COLUMN, node], nodes[DEPTH, node]
+        label, size = nodes[MAJORITY, node], nodes[SIZE, node]
         if top <= node <= last:
             if (kind == COLLAPSE and node > top) or (kind == REMOVE and node in (top, edited)):
                 continue
@@ -201,17 +197,9 @@ def _summarise_depths(tallies: Floats, out: Floats) -> None:
         here = tallies[_LEAVES_AT, depth]
         if shallowest < 0 and here > 0:
             shallowest = depth
-        leaves, depths, squared_depths = (
-            leaves + here,
-            depths + here * depth,
-            squared_depths + here * depth**2,
-        )
+        leaves, depths, squared_depths = leaves + here, depths + here * depth, squared_depths + here * depth**2
         splits = level - here
-        squared_splits, most_splits, widest = (
-            squared_splits + splits**2,
-            max(most_splits, splits),
-            max(widest, level),
-        )
+        squared_splits, most_splits, widest = squared_splits + splits**2, max(most_splits, splits), max(widest, level)
         level, depth = 2 * splits, depth + 1
     height = depth - 1.0
     out[q.LEAVES], out[q.HEIGHT], out[q.WIDTH] = leaves, height, widest
@@ -227,12 +215,7 @@ def _summarise_tally(tallies: Floats, which: int, length: int, skip_zeros: bool,
         count = tallies[which, index]
         if count > 0 or not skip_zeros:
             least = count if number == 0 else min(least, count)
-            number, total, squares, most = (
-                number + 1,
-                total + count,
-                squares + count * count,
-                max(most, count),
-            )
+            number, total, squares, most = number + 1, total + count, squares + count * count, max(most, count)
     _fill_summary(out, first, number, total, squares, least, most)
 
 

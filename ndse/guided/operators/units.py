@@ -11,14 +11,7 @@ from ndse.guided.units import solver
 from ndse.guided.units.aims import TALLIED, aim_for, needs_positive_values, places_of
 from ndse.guided.units.library import Stock, in_units, stock_for
 from ndse.guided.units.solver import Aim, Layout, Shapes
-from ndse.guided.units.tallies import (
-    HARMONIC,
-    OFFSETS,
-    mean_ratios,
-    nominal_tally,
-    numeric_tallies,
-    unit_shapes,
-)
+from ndse.guided.units.tallies import HARMONIC, OFFSETS, mean_ratios, nominal_tally, numeric_tallies, unit_shapes
 
 _VISITS, _MOST_COLUMNS = 30, 4
 _TASTE = 0.02

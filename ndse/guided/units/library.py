@@ -15,14 +15,7 @@ from ndse.guided.quantities import Goals
 from ndse.guided.units import solver
 from ndse.guided.units.aims import aim_for, encoded_width
 from ndse.guided.units.solver import Layout, Shapes
-from ndse.guided.units.tallies import (
-    OFFSETS,
-    TRAITS,
-    mean_ratios,
-    nominal_tally,
-    numeric_tallies,
-    unit_shapes,
-)
+from ndse.guided.units.tallies import OFFSETS, TRAITS, mean_ratios, nominal_tally, numeric_tallies, unit_shapes
 
 _NOMINAL_SHAPES = 900
 _SETS, _VISITS, _HEAT, _TASTE = 4, 6000, 0.1, 0.003
