@@ -32,6 +32,25 @@ def scaled(value):
 logging.basicConfig(level="INFO")
 print(scaled(10))
 """
+NEIGHBOUR = """
+import numba
+import numpy as np
+from metafeatures.jit import kernel
+
+@kernel
+def ours(count):
+    return np.zeros(count).sum() + max(count, 2)
+
+@numba.njit(error_model="numpy")
+def theirs(count):
+    return np.zeros(count).sum() + max(count, 2)
+
+total = ours(3) + theirs(4)
+try:
+    theirs(-1)
+except ValueError:
+    print(int(total))
+"""
 
 
 @pytest.fixture
@@ -88,3 +107,8 @@ def test_a_failed_compilation_leaves_the_garbage_collector_on():
     with pytest.raises(numba.TypingError):
         kernel(lambda value: value.missing)(1)
     assert gc.isenabled()
+
+
+def test_a_programs_own_numba_code_works_with_the_helpers_that_a_kernel_compiled(run, tmp_path):
+    (tmp_path / "program.py").write_text(NEIGHBOUR)
+    assert run()[0] == 7
