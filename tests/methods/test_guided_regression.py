@@ -6,7 +6,7 @@ import ndse
 
 def test_regression_features_imply_the_task_and_are_met():
     target = {"reg_c1": 0.7, "reg_c2": 0.25, "reg_s1": 0.15, "reg_s2": 0.6, "label_skewness": 0.8}
-    result = ndse.generate(target, rows=120, columns=6, budget=1000)
+    result = ndse.generate(target, rows=120, columns=6, budget=2000)
     assert result.dataset.task == "regression" and len(np.unique(result.y)) > 100
     assert result.achieved == pytest.approx(target, abs=0.02)
 

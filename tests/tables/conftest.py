@@ -18,7 +18,7 @@ def rng():
 @pytest.fixture
 def twin_of(monkeypatch):
     """The twin of some columns, beside a measurement and a label, with the least search."""
-    monkeypatch.setattr("ndse.generation.assessment.measure_exposure", lambda real, rng: None)
+    monkeypatch.setattr("ndse.models.exposure.measure_exposure", lambda real, rng: None)
 
     def twin_of(columns, **options):
         data = _labelled(columns) if isinstance(columns, dict) else columns
