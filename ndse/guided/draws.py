@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from metafeatures.jit import kernel
 from ndse.core.dataset import Floats, Ints
 
 
@@ -18,18 +17,8 @@ def picks(rng: np.random.Generator, count: int | Ints, shape: int | tuple[int, .
 
 def pick_weighted(rng: np.random.Generator, weights: Floats) -> int:
     """An index, with chances in proportion to `weights`."""
-    return _index_at(weights, rng.random())
-
-
-@kernel
-def _index_at(weights: Floats, share: float) -> int:
-    remaining, chosen = 0.0, 0
-    for weight in weights:
-        remaining += weight * share
-    for index in range(len(weights)):
-        if weights[index] > 0 and remaining >= 0:
-            remaining, chosen = remaining - weights[index], index
-    return chosen
+    running = weights.cumsum()
+    return int(running.searchsorted((1 - rng.random()) * running[-1]))
 
 
 def some(rng: np.random.Generator, most: float) -> int:

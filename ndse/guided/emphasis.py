@@ -12,7 +12,7 @@ from ndse.core.protocols import Score
 # A feature that held all the cost would be weighed this many times more after one round, and at most after many.
 _BOOST, _HEAVIEST = 30.0, 300.0
 # Earlier boosts fade, as powers of this.
-_KEPT = 0.95
+_KEPT = 0.88
 
 
 class Emphasis:
@@ -28,7 +28,7 @@ class Emphasis:
         if score is None or score.residuals is None or len(score.residuals) != len(self._plain):
             self.weights, self._factors = self._plain, np.ones(len(self._plain))
             return
-        costs = self.weights * self.movable * np.square(score.residuals)
+        costs = self._plain * self.movable * np.square(score.residuals)
         if 0 < costs.sum() < np.inf:
             self._factors = np.minimum(self._factors**_KEPT * _BOOST ** (costs / costs.sum()), _HEAVIEST)
             self.weights = self._plain * self._factors

@@ -15,6 +15,7 @@ from ndse.guided.candidate import Candidate, strata
 from ndse.guided.draws import pick
 from ndse.guided.marginals import MarginalLibrary, library_for
 from ndse.guided.plausibility import Draft
+from ndse.guided.promise import Promise
 from ndse.guided.quantities import Goals
 from ndse.guided.tables import ColumnSet, arranged, column_set, drawn_columns
 from ndse.guided.validity import deduplicated, violations
@@ -31,18 +32,14 @@ _USUAL = Traits(collinearity=0.9, curvature=1.6, halo=0.4, separation=0.1, repea
 _USUAL = _USUAL._replace(noise=0.9, lines=1.0, alignment=0.5, parity=-1.5, shells=-1.0)
 # Unless a target asks for them, coarse columns would only fill a table with repeated rows.
 _WITHOUT_A_TARGET = dict.fromkeys(("repeats", "binary", "grid"), -FARTHEST_TRAIT) | {"resolution": FARTHEST_TRAIT}
-# The shape settles the first two. Operators mend the others at little cost, so the race need not strain for them.
-_DISCOUNTS = {"nr_inst": 0.0, "nr_attr": 0.0}
-_DISCOUNTS |= dict.fromkeys(("skewness.mean", "kurtosis.mean", "f2.mean", "f3.mean", "f4.mean", "t4"), 0.3)
-_INFORMATION_RATIOS = ("eq_num_attr", "ns_ratio")
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
-_LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.15, 300), (0.25, 900)
-_NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.2, 0.65, 0.15
-_SPREAD, _MOVED_SHARE, _NEW_OUTLINE_SHARE = 1.2, 0.2, 0.4
-_LEAST_REWEIGHED, _HEAVIEST = 12, 8.0
-_PACE = Pace(0.5, 0.2, 5.0)
+_LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.12, 240), (0.25, 900)
+_NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.25, 0.65, 0.15
+_SPREAD, _MOVED_SHARE, _NEW_OUTLINE_SHARE, _NEW_MODEL_SHARE = 1.2, 0.2, 0.3, 0.3
+_LEAST_REWEIGHED = 12
+_PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
-_STIFFNESS, _REPEAT_PENALTY = 0.02, 1.5
+_STIFFNESS, _REPEAT_PENALTY = 0.008, 1.5
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
@@ -84,14 +81,13 @@ class Initialization:
 
     def __init__(self, shape: Shape, goals: Goals, library: MarginalLibrary | None, budget: int) -> None:
         self._shape, self._goals, self._library = shape, goals, library
-        self._weights = goals.emphasis.weights * [_DISCOUNTS.get(spec.quantity, 1.0) for spec in goals.specs]
-        self._ratios = [place for place, spec in enumerate(goals.specs) if spec.quantity in _INFORMATION_RATIOS]
+        self._promise = Promise(goals)
         self._held = {} if goals.emphasis.weights.any() else _WITHOUT_A_TARGET
         names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
         self._names = tuple(name for name in names if name not in self._held)
         self._usual = np.array([getattr(_USUAL, name) for name in self._names])
         share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
-        self._length, self._proposed, self._lowest = min(int(budget * share), most), 0, np.inf
+        self._length, self._proposed = min(int(budget * share), most), 0
         self._entrants: list[Entrant] = []
         self._is_reweighed = False
         self._calibration: Calibration | None = None
@@ -130,8 +126,8 @@ class Initialization:
         return self._drawn(self._entrants[0], self._entrants[0].outline, self._calibration.propose(rng), rng)
 
     def note(self, proposal: Proposal, table: Candidate, score: Score) -> None:
-        """Judge a table by what the operators will find hard to mend, and by how improbable its traits are."""
-        residuals, entrant = self._residuals(score), proposal.entrant
+        """Judge a table by its promise, and by how improbable its traits and its repeated rows are."""
+        residuals, entrant = self._promise.residuals(score), proposal.entrant
         if self._calibration is not None and entrant is self._entrants[0]:
             self._calibration.observe(proposal.setting, residuals)
         if residuals is None:
@@ -145,34 +141,14 @@ class Initialization:
         cost += _REPEAT_PENALTY * violations(table.columns).repeated_rows / len(table.y)
         if self._calibration is None and cost < entrant.cost:
             entrant.outline, entrant.setting, entrant.cost = proposal.outline, proposal.setting, cost
-            entrant.residuals = residuals if len(residuals) == len(self._weights) else None
+            entrant.residuals = residuals if len(residuals) == len(self._promise.weights) else None
 
     def _reweigh(self) -> None:
-        """A feature that nearly all newcomers miss alike needs a rare kind of table, so it counts for more."""
         self._is_reweighed, scored = True, [one for one in self._entrants if one.residuals is not None]
-        if len(scored) < _LEAST_REWEIGHED:
-            return
-        residuals = np.array([one.residuals for one in scored])
-        low, middle, high = np.quantile(residuals, [0.25, 0.5, 0.75], axis=0)
-        factors = np.clip((middle / (high - low + 0.5)) ** 2, 1, _HEAVIEST)
-        before, after = np.square(residuals).sum(axis=1), np.square(residuals) @ factors
-        scale = (before.min() + 1e-9) / (after.min() + 1e-9)
-        self._weights = self._weights * factors * scale
-        for one, rise in zip(scored, after * scale - before, strict=True):
-            one.cost += rise
-
-    def _residuals(self, score: Score) -> Floats | None:
-        self._lowest = min(self._lowest, score.cost)
-        if np.isinf(score.cost):
-            return None
-        if score.residuals is None or len(score.residuals) != len(self._weights):
-            return np.array([score.cost - self._lowest])
-        residuals = np.array(score.residuals)
-        # Near no information these ratios swing by many sigmas. Their logarithms say how much of it a table lacks.
-        if self._ratios and score.features is not None:
-            found, misses = score.features[self._ratios], (residuals * self._goals.sigmas)[self._ratios]
-            residuals[self._ratios] = np.arcsinh(found) - np.arcsinh(found - misses)
-        return np.asarray(residuals * np.sqrt(self._weights))
+        if len(scored) >= _LEAST_REWEIGHED:
+            rises = self._promise.reweigh(np.array([one.residuals for one in scored]))
+            for one, rise in zip(scored, rises, strict=True):
+                one.cost += rise
 
     def _traits(self, setting: Floats) -> Traits:
         return Traits.of(self._usual + setting, self._names)._replace(**self._held)
@@ -180,6 +156,8 @@ class Initialization:
     def _variant(self, entrant: Entrant, rng: np.random.Generator) -> Candidate:
         moves = _SPREAD * rng.standard_normal(len(self._names)) * (rng.random(len(self._names)) < _MOVED_SHARE)
         outline = self._outline(rng) if rng.random() < _NEW_OUTLINE_SHARE else entrant.outline
+        if rng.random() < _NEW_MODEL_SHARE:
+            outline = outline._replace(seed=int(rng.integers(2**63)))
         return self._drawn(entrant, outline, entrant.setting + moves, rng)
 
     def _outline(self, rng: np.random.Generator) -> Outline:

@@ -12,6 +12,7 @@ from metafeatures.jit import kernel
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.statistical import update_statistics
 from ndse.core.dataset import Flags, Floats, Ints
+from ndse.guided.candidate import decimals
 from ndse.guided.draws import picks
 from ndse.guided.quantities import BINARY, ENTROPY, KURTOSIS, SKEWNESS, Goals
 from ndse.guided.tables import level_counts, sorted_columns
@@ -19,7 +20,7 @@ from ndse.models.prior_columns import even_normals
 from ndse.models.traits import Traits
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
-_TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
+_TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS, _MIRRORED_EVERY = 70, 16, 4_000_000, 7
 # Real columns reach further than one table's traits usually do.
 _TRAIT_SD = 1.3
 # How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
@@ -38,6 +39,9 @@ class MarginalLibrary:
         count = int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
         settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T
         columns = np.vstack([sorted_columns(_COLUMNS_A_TABLE, rows, Traits.of(one), rng)[0] for one in settings])
+        # The prior seldom leans a whole table to the left, but some real tables do.
+        is_mirrored = np.arange(len(columns)) // _COLUMNS_A_TABLE % _MIRRORED_EVERY == 1
+        columns[is_mirrored] = (columns[is_mirrored, -1:] - columns[is_mirrored, ::-1]).round(decimals(rows))
         varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
         self.columns, self._tables = columns[varying], varying // _COLUMNS_A_TABLE
         self.traits = traits(self.columns)
@@ -45,7 +49,7 @@ class MarginalLibrary:
         self._by_levels, self._levels = levels.argsort(kind="stable"), sorted(levels.tolist())
         self._coarseness = 1 - np.log(levels) / np.log(rows)
         tied = np.array([one.searchsorted(one, "right") - one.searchsorted(one) for one in self.columns])
-        self._bits = -np.log2(tied / rows).mean(axis=1)
+        self.bits = -np.log2(tied / rows).mean(axis=1)
         self._enough_bits, self._most_entropy = np.log2(rows) + _SPARE_BITS, np.log2(bin_count(rows))
         # Two columns with the very same values give a table away, unless they have only a few.
         self._reuse: Floats = np.where(levels > 3, _DISLIKE_OF_REUSE, 0.0)
@@ -68,7 +72,7 @@ class MarginalLibrary:
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self._bits])
+        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self.bits])
         goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (rng.random() < _APART_SHARE))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen

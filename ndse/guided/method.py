@@ -26,7 +26,7 @@ from ndse.methods.resizing import conform
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
-_CROWDED, _CROWDING_MEMORY = 0.15, 0.02
+_CROWDED, _CROWDING_MEMORY = 0.06, 0.02
 # Crossover breaks up the structure that the tree edits have built, so most pairs pass through.
 _CROSSOVER_CHANCE = 0.1
 
@@ -100,7 +100,7 @@ class Guided:
         return Dataset(genome.columns.T, genome.y, schema, task=self._shape.task)
 
     def mutate(self, genome: Candidate, score: Score | None, rng: np.random.Generator) -> Candidate:
-        if self._fitting and not self._initialization.is_over:
+        if self._is_racing:
             return self._coded(self._initialization.propose(rng))
         study = self._studied(genome, score)
         for _ in range(_ATTEMPTS):
@@ -131,9 +131,13 @@ class Guided:
 
         Returns the cost to go by, which is also higher for a table that is less plausible.
         """
-        self._goals.emphasis.shift(score)
+        self._goals.emphasis.shift(None if self._is_racing else score)
         self._study = None
         return lambda scored: self._markups.marked_up(self._goals.emphasis.cost(scored), scored)
+
+    @property
+    def _is_racing(self) -> bool:
+        return self._fitting and not self._initialization.is_over
 
     def _coded(self, table: Candidate, before: Floats | None = None) -> Candidate:
         return table._replace(columns=with_codes(table.columns, self._nominal, before)) if self._nominal else table

@@ -23,7 +23,7 @@ from ndse.guided.ties import FIRST, LAST, tie_spans
 # No column counts as pinned down more tightly than this variance.
 _RIDGE = 0.02
 # The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
-_SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 2.0, 100.0
+_SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 1.4, 100.0
 
 
 class Draft:
@@ -49,7 +49,7 @@ class Draft:
     def precisions(self) -> Floats:
         """One over the variance that the other columns leave in each column's normal scores."""
         width, rows = self.ranks.shape
-        scores = normal_scores(rows).take(self.ranks)
+        scores = rank_quantiles(rows).take(self.ranks)
         # With few rows, many columns predict each other by chance.
         ridge = _RIDGE + (width / rows) ** 2
         return np.linalg.inv(scores @ scores.T / rows + ridge * np.eye(width)).diagonal() * (1 + ridge)
@@ -66,9 +66,11 @@ class Draft:
         if self._latest is None and np.may_share_memory(columns, self._columns):
             return 0.0
         changed = np.arange(len(columns)) if self._latest is None else changed_columns(columns, self._latest)
-        _update_strains(columns, order, self.ranks, normal_scores(self.shape[1]), changed, self._strains)
+        for column in changed.tolist():
+            spans = tie_spans(columns[column], order[column])[0]
+            self._strains[column] = _total_strain(rank_quantiles(self.shape[1]), self.ranks[column], spans)
         self._latest = columns
-        return float(self._strains.dot(self.precisions))
+        return float(self._strains.dot(self.precisions)) / columns.size
 
 
 class Markups:
@@ -91,7 +93,7 @@ class Markups:
 
 
 @lru_cache(maxsize=4)
-def normal_scores(rows: int) -> Floats:
+def rank_quantiles(rows: int) -> Floats:
     """The normal score of each rank."""
     return np.asarray(ndtri((np.arange(rows) + 0.5) / rows))
 
@@ -103,11 +105,8 @@ def strain(scores: Floats, rank: int, first: int, last: int) -> float:
 
 
 @kernel
-def _update_strains(
-    columns: Floats, order: Indices, ranks: Ints, scores: Floats, changed: Ints, strains: Floats
-) -> None:
-    """Sum each changed column's `strain`, over the number of cells in the table."""
-    for column in changed:
-        spans, strains[column] = tie_spans(columns[column], order[column])[0], 0.0
-        for row in range(len(scores)):
-            strains[column] += strain(scores, ranks[column, row], spans[FIRST, row], spans[LAST, row]) / ranks.size
+def _total_strain(scores: Floats, ranks: Ints, spans: Ints) -> float:
+    total = 0.0
+    for row in range(len(ranks)):
+        total += strain(scores, ranks[row], spans[FIRST, row], spans[LAST, row])
+    return total

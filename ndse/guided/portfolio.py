@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metafeatures.jit import kernel
 from metafeatures.pymfe_names import TABLES
 from metafeatures.spec import FeatureSpec
 from ndse.core.dataset import Floats, Task
@@ -20,9 +19,9 @@ from ndse.guided.operators import OPERATORS, pymfe_operators
 from ndse.guided.quantities import OTHER, Goals, is_of_columns
 
 # The weight of the latest attempt in an operator's gain and in its readiness.
-_MEMORY = 0.05
-# Every operator counts as gaining this much more, so that none is written off.
-_BENEFIT_OF_DOUBT = 0.002
+_MEMORY = 0.12
+# Every operator counts as gaining this much more, and as ready this often, so that none is written off.
+_BENEFIT_OF_DOUBT, _LEAST_READINESS = 0.002, 0.01
 # Below 1, so that small parts of the cost are not neglected while a large one will not move.
 _FOCUS = 0.7
 
@@ -54,7 +53,7 @@ class Credit(NamedTuple):
         gain, cost = 0.0, self.emphasis.cost(score)
         if cost < self.parent_cost < np.inf:
             gain = (self.parent_cost - cost) / max(abs(self.parent_cost - score.floor), abs(cost - score.floor))
-        self.gains[self.operator] += _MEMORY * (gain - self.gains[self.operator])
+        self.gains[self.operator] += _MEMORY * (gain + _BENEFIT_OF_DOUBT - self.gains[self.operator])
 
 
 class Portfolio:
@@ -72,7 +71,9 @@ class Portfolio:
         """How much each operator has to work on."""
         if parent.offers not in self._reach:
             self._reach[parent.offers] = self._reach_given(parent.offers)
-        return _relevance(self._reach[parent.offers], parent.needs.costs)
+        reach = self._reach[parent.offers]
+        # The general operators keep a little, so that one always applies.
+        return np.asarray((reach.dot(parent.needs.costs) + 1e-100 * reach[:, OTHER]) ** _FOCUS)
 
     def _reach_given(self, intermediates: frozenset[str]) -> Floats:
         """Which parts of the cost each operator can work on. The general ones take on the quantities left over."""
@@ -82,31 +83,12 @@ class Portfolio:
 
     def attempt(self, parent: Parent, relevance: Floats, rng: np.random.Generator) -> tuple[int, Candidate | None]:
         """An operator's number, and its mutant of `parent`."""
-        number = pick_weighted(rng, _chances(self._gains, self._readiness, relevance))
+        number = pick_weighted(rng, self._gains * self._readiness * relevance)
         return number, self._operators[number].apply(parent, rng)
 
     def note(self, number: int, *, usable: bool) -> None:
         """Keep track of how often an operator gives a usable mutant, since a vain attempt costs time."""
-        self._readiness[number] += _MEMORY * (usable - self._readiness[number])
+        self._readiness[number] += _MEMORY * (usable + _LEAST_READINESS - self._readiness[number])
 
     def credit(self, number: int, parent_cost: float) -> Credit:
         return Credit(self._gains, number, parent_cost, self._emphasis)
-
-
-@kernel
-def _relevance(reach: Floats, costs: Floats) -> Floats:
-    """Each operator's reachable cost, flattened. The general ones keep a little, so that one always applies."""
-    relevance = np.zeros(len(reach))
-    for operator in range(len(reach)):
-        for part in range(len(costs)):
-            relevance[operator] += reach[operator, part] * costs[part]
-        relevance[operator] = (relevance[operator] + 1e-100 * reach[operator, OTHER]) ** _FOCUS
-    return relevance
-
-
-@kernel
-def _chances(gains: Floats, readiness: Floats, relevance: Floats) -> Floats:
-    chances = np.zeros(len(gains))
-    for operator in range(len(gains)):
-        chances[operator] = (gains[operator] + _BENEFIT_OF_DOUBT) * (readiness[operator] + 0.01) * relevance[operator]
-    return chances

@@ -115,7 +115,8 @@ class Goals:
         self.has_units = any(is_of_columns(spec.quantity) for spec in specs)
         self.goal, self.weight = np.full(COUNT, np.nan), np.zeros(COUNT)
         self._roles = np.array([(_QUANTITY_OF | _RATIOS).get(spec.quantity, OTHER) for spec in specs], np.int64)
-        self._unknown = Needs(np.zeros(COUNT), np.zeros(COUNT), np.eye(OTHER + 1)[OTHER], np.zeros(len(specs)), 0.0)
+        unexplained = 1.0 * (np.arange(OTHER + 1 + len(specs)) == OTHER)
+        self._unknown = Needs(np.zeros(COUNT), np.zeros(COUNT), unexplained, np.zeros(len(specs)), 0.0)
         self.emphasis = Emphasis(np.empty(0) if target is None else np.array(target.weights, float))
         if target is not None:
             self._take(target, np.array([np.log2(rows) if spec.quantity in _OVER_LOG_ROWS else 1.0 for spec in specs]))

@@ -9,7 +9,6 @@ from scipy.special import ndtri
 from ndse.core.dataset import Floats
 from ndse.core.shape import Shape
 from ndse.guided.candidate import decimals, few_levels
-from ndse.models.inputs import Cells
 from ndse.models.label import assign_classes
 from ndse.models.marginals import rising_places
 from ndse.models.prior import draw_structure
@@ -29,7 +28,10 @@ def sorted_columns(count: int, rows: int, traits: Traits, rng: np.random.Generat
     """Columns of the prior. Each holds a few whole numbers, or has a spread near 1."""
     # As if for a longer table, so that a level may have a single row.
     _, marginals, roles = draw_columns(count, 2 * rows, traits.with_ordinary("offset"), rng)
-    values = np.sort(marginals.at(ndtri((np.arange(rows) + rng.uniform(0.01, 0.99, (count, rows))) / rows))[0])
+    scores = ndtri((np.arange(rows) + rng.uniform(0.01, 0.99, (count, rows))) / rows)
+    # This spares a first run the compiling of `Marginals.at`.
+    values = np.sort([np.interp(scores[column], *marginals.knots(column)) for column in range(count)])
+    values = np.rint(values * 10.0 ** marginals.decimals[:, None]) / 10.0 ** marginals.decimals[:, None] + 0.0
     is_fine = level_counts(values) > few_levels(rows)
     powers = np.where(is_fine, np.floor(np.log10(2 * values.std(axis=1) + 1e-12)), -marginals.decimals)
     return (values / 10.0 ** powers[:, None]).round(decimals(rows)), roles
@@ -68,19 +70,15 @@ def arranged(
     structure = draw_structure(shape, columns.roles, traits, rng)
     bounds = structure.group_shares.cumsum()[:-1]
     groups = bounds.searchsorted((rng.permutation(shape.rows) + 0.5) / shape.rows)
-    cells = Cells(
-        groups, np.empty_like(columns.values), np.empty_like(columns.values), np.zeros(columns.values.shape, bool)
-    )
     drawn = structure.copula.draw(groups, rng)
-    places = rising_places(drawn)
-    cells.values.put(places, columns.values)
-    cells.scores.put(places, columns.scores)
-    structure.copula.repeat(cells.values, groups)
-    structure.copula.repeat(cells.scores, groups)
+    places, (values, scores) = rising_places(drawn), np.empty((2, *drawn.shape))
+    for dealt, ordered in (values, columns.values), (scores, columns.scores):
+        dealt.put(places, ordered)
+        structure.copula.repeat(dealt, groups)
     # Repeating can lose the only row of a rare value.
-    constant = np.ptp(cells.values, axis=1) == 0
-    cells.values.put(places[constant], columns.values[constant])
-    outputs = structure.label.draw(cells, rng)
+    constant = np.ptp(values, axis=1) == 0
+    values.put(places[constant], columns.values[constant])
+    outputs = structure.label.draw_from(scores, groups, rng)
     if shape.task == "classification":
-        return cells.values, assign_classes(outputs, np.array(shape.class_counts)), drawn
-    return cells.values, labels[outputs[:, 0].argsort().argsort()], drawn
+        return values, assign_classes(outputs, np.array(shape.class_counts)), drawn
+    return values, labels[outputs[:, 0].argsort().argsort()], drawn

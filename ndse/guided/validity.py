@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from metafeatures.arrays import Indices
 from metafeatures.jit import kernel, lean_kernel, subkernel
 from ndse.core.dataset import Floats, Ints
+from ndse.guided.draws import pick, pick_weighted
 
 Bits = NDArray[np.uint64]
 
@@ -24,7 +25,7 @@ class Violations(NamedTuple):
 
 
 def violations(columns: Floats) -> Violations:
-    return Violations._make(_violations(columns, _salt(max(columns.shape))))
+    return Violations._make(_violations(columns, _salt(max(columns.shape)))[0])
 
 
 def deduplicated(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
@@ -34,13 +35,15 @@ def deduplicated(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
     A table too coarse for all its rows to differ keeps some repeats.
     """
     salt = _salt(max(columns.shape))
-    _, repeated_columns, repeated_rows = _violations(columns, salt)
-    if repeated_rows:
+    if repeated_rows := violations(columns).repeated_rows:
         _part_rows(columns, y, salt, rng.random((_TRIES_A_REPEAT * repeated_rows, 2)))
-    if repeated_columns or repeated_rows:
-        for _ in range(_TRIES_A_REPEAT):
-            if not _part_columns(columns, salt, rng.random((len(columns), 2))):
-                break
+    for _ in range(_TRIES_A_REPEAT):
+        if len(repeats := _violations(columns, salt)[1].nonzero()[0]) == 0:
+            break
+        for column in repeats.tolist():
+            values, one = columns[column], pick(rng, len(y))
+            other = pick_weighted(rng, 1.0 * (values != values[one]))
+            values[one], values[other] = values[other], values[one]
     return columns
 
 
@@ -51,11 +54,13 @@ def _salt(length: int) -> Bits:
 
 
 @kernel
-def _violations(columns: Floats, salt: Bits) -> tuple[int, int, int]:
+def _violations(columns: Floats, salt: Bits) -> tuple[tuple[int, int, int], Indices]:
+    """The counts, and a flag for each column that repeats an earlier one."""
     prints, constant = _column_prints(columns, salt), 0
     for fingerprint in prints:
         constant += fingerprint == 0
-    return constant, _mark_repeats(prints)[1], _mark_repeats(_row_prints(columns, salt))[1]
+    repeats, count = _mark_repeats(prints)
+    return (constant, count, _mark_repeats(_row_prints(columns, salt))[1]), repeats
 
 
 @subkernel
@@ -95,21 +100,6 @@ def _mark_repeats(prints: Bits) -> tuple[Indices, int]:
     return repeats, count
 
 
-@kernel
-def _part_columns(columns: Floats, salt: Bits, draws: Floats) -> int:
-    """Swap two different values in each column that repeats an earlier one. Returns how many did repeat."""
-    repeats, count = _mark_repeats(_column_prints(columns, salt))
-    rows = columns.shape[1]
-    for column in range(len(columns)):
-        one, first = int(draws[column, 0] * rows), int(draws[column, 1] * rows)
-        for offset in range(rows * repeats[column]):
-            other = (first + offset) % rows
-            if columns[column, one] != columns[column, other]:
-                columns[column, one], columns[column, other] = columns[column, other], columns[column, one]
-                break
-    return count
-
-
 @lean_kernel
 def _mark(value: float, salt: np.uint64) -> np.uint64:
     """A cell's part of its row's fingerprint. Round numbers have their bits at the top, so those are folded down."""
@@ -126,7 +116,7 @@ def _part_rows(columns: Floats, y: Ints, salt: Bits, draws: Floats) -> None:
     counts = np.zeros(32 * rows, np.uint32)
     for row in range(rows):
         counts[_slot(prints[row], counts)] += 1
-    row = 0
+    row = rows - 1
     for attempt in range(len(draws)):
         row = _next_repeated(row, prints, counts)
         if row < 0:

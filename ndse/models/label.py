@@ -46,8 +46,10 @@ class Label:
 
     def draw(self, cells: Cells, rng: np.random.Generator) -> Floats:
         """The outputs, (rows, outputs)."""
-        inputs = self.inputs.read(cells)
-        outputs = inputs.T @ self.lines + self.trees(inputs) + self.groups[cells.groups]
+        return self.draw_from(self.inputs.read(cells), cells.groups, rng)
+
+    def draw_from(self, inputs: Floats, groups: Ints, rng: np.random.Generator) -> Floats:
+        outputs = inputs.T @ self.lines + self.trees(inputs) + self.groups[groups]
         outputs += waves(inputs, self.frequencies, self.phases) @ self.amplitudes
         noise = rng.standard_normal(outputs.shape) if outputs.shape[1] == 1 else rng.gumbel(size=outputs.shape)
         return outputs + self.noise * noise

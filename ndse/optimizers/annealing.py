@@ -8,7 +8,7 @@ from ndse.core.protocols import Trial
 
 # The end of a round accepts nothing worse, and so polishes its best genome.
 _WARM_SHARE = 0.85
-_KICK_STEPS = 200
+KICK_STEPS = 200
 
 
 class Step(NamedTuple):
@@ -37,7 +37,7 @@ class Round:
 
     def consider(self, step: Step, number: int, rng: np.random.Generator) -> None:
         """Move to the round's step of this number, or stay."""
-        if self._kick is not None and number <= _KICK_STEPS:
+        if self._kick is not None and number <= KICK_STEPS:
             if step.cost <= self._kick:
                 self.current = self.leader = step
             return

@@ -8,11 +8,11 @@ import numpy as np
 
 from ndse.core.errors import InputError
 from ndse.core.protocols import Genome, Method, Score, Trial
-from ndse.optimizers.annealing import Round, Step
+from ndse.optimizers.annealing import KICK_STEPS, Round, Step
 
-_SHORTEST_ROUND, _LONGEST_ROUND = 450, 2500
+_SHORTEST_ROUND, _LONGEST_ROUND = 100, 2500
 # Emphasis needs rounds to act between, so a method that has it gets at least so many, if the budget allows.
-_EMPHASISED_ROUNDS = 4
+_EMPHASISED_ROUNDS = 20
 # A round that gains less than this share of the cost has stalled.
 _STALLED = 0.25
 # A kick may reach a random multiple of the best cost, up to this one.
@@ -20,7 +20,7 @@ _KICK_LIMIT = 300
 # A kick starts from the best genome with this chance, and its round is up to this many times as warm.
 _RETURN, _HOTTEST = 0.5, 10
 # This share of the rounds, and at least one, is kept for the end. They go on from the best, by the plain cost.
-_CLOSING_SHARE = 0.1
+_CLOSING_SHARE = 0.25
 _PLAIN_COST: Callable[[Score], float] = attrgetter("cost")
 
 
@@ -29,7 +29,7 @@ class LocalSearch:
 
     The budget is spent in equal rounds that each cool down, so a search that is cut short has still been polished.
     Between rounds, the method may emphasise what is still missed. After a round that stalls, the next starts
-    with a kick, and runs warmer.
+    with a kick, if it is long enough to recover from one, and runs warmer.
 
     Parameters
     ----------
@@ -83,7 +83,7 @@ class LocalSearch:
         has_stalled = self._round.cost_before - leader.cost <= _STALLED * leader.room
         self._cost_of = self._emphasise(leader.trial.score)
         leader, best = self._step(leader.trial), self._step(self._best)
-        if not has_stalled or self._temperature == 0:
+        if not has_stalled or self._temperature == 0 or self._length < 2 * KICK_STEPS:
             return Round(leader, self._length, self._temperature)
         start = best if self._rng.random() < _RETURN else leader
         temperature = self._temperature * _HOTTEST ** self._rng.random()

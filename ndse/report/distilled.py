@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.colors import ListedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from scipy.ndimage import gaussian_filter
 
 from ndse.core.dataset import Dataset, Schema
 from ndse.report import text
@@ -78,6 +77,9 @@ def _boundary_chart(figure: Figure, boundary: dict[str, Any], dataset: Dataset, 
         aspect="auto",
         interpolation="nearest",
     )
+    # Every report loads this module, and only this chart needs SciPy's slow import.
+    from scipy.ndimage import gaussian_filter
+
     for colour, lines in zip(colours, boundary["densities"], strict=False):
         if (heights := np.array([line.split() for line in lines], dtype=int)).any():
             levels = np.arange(heights.max()) + 0.5

@@ -7,10 +7,12 @@ import ndse
 from ndse.execution.job import prepare
 from ndse.guided import quantities
 from ndse.guided.candidate import Candidate, Parent
+from ndse.guided.marginals import library_for
 from ndse.guided.operators import OPERATORS, cells, cuts, landmarks, tree_plans, warps
 from ndse.guided.operators.slopes import SMOOTH, slopes
 from ndse.guided.plausibility import Draft, Markups
 from ndse.guided.portfolio import Portfolio
+from ndse.guided.tables import level_counts
 from ndse.guided.validity import deduplicated, violations
 
 TREE_FEATURES = slice(ndse.extractor("core").groups.index("tree"), None)
@@ -171,6 +173,34 @@ def test_a_narrow_and_coarse_target_gets_columns_that_tell_its_rows_apart():
     assert max(result.record["duplicate_share"] for result in results) < 0.2
 
 
+@pytest.mark.parametrize(("target", "shape"), [("865", (100, 3)), ("887", (61, 2))])
+def test_a_start_that_is_too_coarse_for_the_tree_gets_finer_columns(target, shape):
+    rng = np.random.default_rng(0)
+    start = ndse.Dataset(rng.random(shape) < 0.8, np.arange(shape[0]) % 3 % 2)
+    result = ndse.generate(target, init=start, budget=1000)
+    assert result.error < 1.5 < result.history[0] / 10
+    assert max(len(set(column)) for column in result.X.T) > 8
+
+
+@pytest.mark.parametrize("rows", [15, 64, 600])
+def test_the_library_has_sorted_columns_of_every_sort(rows):
+    library = library_for(rows)
+    (skewness, _, _, is_binary), is_fine = library.traits.T, level_counts(library.columns) > min(rows / 2, 20)
+    assert (np.diff(library.columns) >= 0).all()
+    assert min((is_fine & (skewness < -1)).sum(), (is_fine & (skewness > 1)).sum()) >= 5
+    assert 1 in (library.columns > library.columns[:, :1]).sum(axis=1)[is_binary > 0]
+
+
+def test_trading_levels_moves_a_correlation_and_keeps_like_rows_alike():
+    rng = np.random.default_rng(0)
+    people = rng.integers(12, size=300)
+    X, y = 1.0 * np.column_stack([rng.permutation(12)[people] for _ in range(3)]), people % 2
+    assert (steps_of(cells.trade_levels, X, y, {"cor.mean": 0.9}, "core")["cor.mean"] > 0).mean() > 0.8
+    parent = parent_of(X, y, {"cor.mean": 0.9}, "core")
+    mutants = [mutant for _ in range(10) if (mutant := cells.trade_levels(parent, rng)) is not None]
+    assert {len(np.unique(mutant.columns.T, axis=0)) for mutant in mutants} == {12}
+
+
 def test_slopes_are_the_derivatives_of_the_features():
     rng, extract = np.random.default_rng(0), ndse.extractor("cor.mean,cor.sd,skewness.mean,kurtosis.mean")
     X, y = rng.exponential(size=(400, 4)), np.arange(400) % 2
@@ -189,7 +219,7 @@ def test_a_plan_promises_what_the_edit_would_give():
     score = job.create(job.fitness)(ndse.Dataset(X, y))
     needs, tree = goals_of(job).needs(score, None), score.details.tree
     kinds, draws = np.full(10, tree_plans.COLLAPSE), np.random.default_rng(0).random((10, 4))
-    edit, promised = tree_plans.plan(tree.nodes, y[tree.rows], 2, kinds, draws, 1, needs.change, needs.weight)
+    edit, promised = tree_plans.plan(tree.nodes, tree.gain, 2, kinds, draws, 1, needs.change, needs.weight)
     assert needs.tree_cost > 1
     assert edit[tree_plans.NODE] == tree.right[0]
     assert promised == pytest.approx(0, abs=1e-12)

@@ -70,5 +70,5 @@ def test_middle_rounds_go_by_the_emphasis_and_the_last_returns_to_the_best():
         return ndse.Score(costs[place], details=place)
 
     found = ndse.run(method, LocalSearch(7500, temperature=0), fitness, budget=7500)
-    assert method.emphasised == [False, True, True, False]
+    assert method.emphasised == [False] + [True] * 14 + [False] * 5
     assert (found.best.genome, method.last_parent) == (2, 2)

@@ -51,9 +51,9 @@ def all_distances(scaled: Floats) -> Singles:
 @lean_kernel
 def _mirror_tile(matrix: Singles, first: int) -> None:
     """Copy a tile's columns to its rows, beyond the diagonal."""
-    for row in range(np.uint64(first), np.uint64(min(first + _TILE, len(matrix)))):
-        for other in range(np.uint64(first + _TILE), np.uint64(len(matrix))):
-            matrix[row, other] = matrix[other, row]
+    for other in range(np.uint64(first + _TILE), np.uint64(len(matrix))):
+        for place in range(_TILE):
+            matrix[np.uint64(first + place), other] = matrix[other, np.uint64(first + place)]
 
 
 @kernel

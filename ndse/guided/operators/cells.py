@@ -1,20 +1,22 @@
-"""The operator that changes single values within a column, each move chosen for its first-order effect."""
+"""Operators that move cells to other values of their column, each move chosen for its first-order effect."""
 
 import numpy as np
 
 from metafeatures.kernels.information import bin_count
 from ndse.core.dataset import Floats
 from ndse.guided.candidate import Candidate, Parent, decimals, strata
-from ndse.guided.draws import pick, some
+from ndse.guided.draws import pick, picks, some
 from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
 from ndse.guided.operators.cell_moves import MOVED, keep_inside_leaves, make_helpful_moves, pairs_near
-from ndse.guided.operators.slopes import slopes
-from ndse.guided.plausibility import normal_scores
+from ndse.guided.operators.slopes import SMOOTH, slopes
+from ndse.guided.plausibility import rank_quantiles
+from ndse.guided.quantities import COR_MEAN, COR_SD, SIGNED_COR
 
-_TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 12, 0.4, 0.1
+_TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 40, 0.4, 0.1
+_OFFERED_TRADES = 8
 # A rise of 1 in the draft's surprise must bring the table so many sigmas nearer to its target.
-_LEAST_TOLL, _MOST_TOLL = 1.3, 13.0
+_LEAST_TOLL, _MOST_TOLL = 1.3, 6.0
 
 
 def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
@@ -47,7 +49,7 @@ def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
         parent.needs.weight,
         _lead(parent, column),
         draft.ranks[column],
-        normal_scores(parent.rows),
+        rank_quantiles(parent.rows),
         toll,
     )
     if not moves:
@@ -76,4 +78,22 @@ def _lead(parent: Parent, column: int) -> float:
     return float(rivals.pop(column) - max(rivals, default=-1))
 
 
-OPERATORS = (Operator(on_encoded(relevel), moves=range(MOVED)),)
+def trade_levels(parent: Parent, rng: np.random.Generator) -> Candidate | None:
+    """Let the rows of two levels trade values. Rows that were alike stay so, as repeated measurements must."""
+    column, needs = pick(rng, parent.width), parent.needs
+    if column >= parent.numeric or parent.levels(column) == 2 or parent.is_fine(column):
+        return None
+    values, unit, pairs = parent.columns[column], parent.unit[column], picks(rng, parent.rows, (2, _OFFERED_TRADES))
+    sides = 1.0 * (values == values[pairs[0], None]) - (values == values[pairs[1], None])
+    steps = sides @ slopes(parent.unit, parent.correlation, column).T * np.diff(unit[pairs], axis=0).T
+    losses = (steps * (steps - 2 * needs.change[:SMOOTH])).dot(needs.weight[:SMOOTH])
+    if not losses[best := losses.argmin()] < 0:
+        return None
+    one, other = values[pairs[:, best]]
+    return parent.with_column(column, np.where(values == one, other, np.where(values == other, one, values)))
+
+
+OPERATORS = (
+    Operator(on_encoded(relevel), moves=range(MOVED)),
+    Operator(trade_levels, moves=(COR_MEAN, COR_SD, SIGNED_COR), reads=["no_units"]),
+)

@@ -4,8 +4,6 @@ import math
 
 import numpy as np
 
-from metafeatures.jit import kernel
-from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
 from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.draws import pick, picks
@@ -13,45 +11,36 @@ from ndse.guided.marginals import TRAITS, library_for, traits
 from ndse.guided.operator import Operator
 
 # How far the logarithm of the number of values may usually differ.
-_LATITUDE = 0.5
+_LATITUDE, _WIDEST_LATITUDE = 0.5, 3.0
+_TREE_SIZES = q.LEAVES, q.NODES, q.SPLITS_PER_ROW, q.HEIGHT, q.DEPTHS + q.MEAN, q.DEPTHS + q.MAX
+# Edits can mend a tree that is too small by this cost. Past that, a column with a few more bits may be worth the rest.
+_MENDABLE, _FEW_BITS = 0.5, 3.0
 
 
 def reshape(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks."""
-    column, library = pick(rng, parent.width), library_for(parent.shape.rows)
-    # The columns of a real table are alike, so the new one has about as many values as one that is there.
+    """Give one column the shape that best meets the needs, out of a random few. Its rows keep their ranks.
+
+    The columns of a real table are alike, so the new one has about as many values as one that is there. But coarse
+    columns can stunt the tree, and then finer ones are offered and favoured.
+    """
+    column, library, needs = pick(rng, parent.width), library_for(parent.shape.rows), parent.needs
+    stunting = max(sum(needs.costs[size] for size in _TREE_SIZES if needs.change[size] > 0) - _MENDABLE, 0)
     levels = parent.levels(column if rng.random() < 0.5 else pick(rng, parent.width))
-    offered = library.with_about(levels, math.exp(_LATITUDE * rng.exponential()))
+    offered = library.with_about(levels, math.exp(min(_LATITUDE + stunting, _WIDEST_LATITUDE) * rng.exponential()))
     if len(offered) == 0:
         return None
-    offered, needs = offered[picks(rng, len(offered), len(offered) // 3 + 1)], parent.needs
-    own = traits(parent.sorted(column)[None])[0]
-    best, loss = _most_needed(library.traits, offered, own, parent.width, needs.change, needs.weight)
-    if loss >= needs.costs[q.OTHER]:
+    offered = offered[picks(rng, len(offered), len(offered) // 3 + 1)]
+    steps = library.traits[offered] - traits(parent.sorted(column)[None])
+    steps /= np.where(TRAITS == q.BINARY, 1, parent.width)
+    losses = (steps * (steps - 2 * needs.change[TRAITS])).dot(needs.weight[TRAITS])
+    losses -= stunting * np.minimum(library.bits[offered] / (math.log2(parent.levels(column)) + _FEW_BITS), 1)
+    if losses.min() >= needs.costs[q.OTHER]:
         return None
-    shape = library.columns[best]
+    shape, values = library.columns[offered[losses.argmin()]], np.empty(parent.rows)
     if len(shape) != parent.rows:
         shape = shape[np.linspace(0, len(shape) - 1, parent.rows).round().astype(int)]
-    values = np.empty(parent.rows)
     values[np.lexsort((parent.draft.ranks[column], parent.columns[column]))] = shape
     return parent.with_column(column, values)
 
 
-@kernel
-def _most_needed(
-    library: Floats, offered: Ints, own: Floats, width: int, change: Floats, weight: Floats
-) -> tuple[int, float]:
-    """The offered shape whose traits are the best in place of a column's `own`, and what it adds to the cost."""
-    best, least = offered[0], np.inf
-    for shape in offered:
-        miss = 0.0
-        for trait in range(len(own)):
-            quantity = TRAITS[trait]
-            step = (library[shape, trait] - own[trait]) / (1 if quantity == q.BINARY else width)
-            miss += weight[quantity] * step * (step - 2 * change[quantity])
-        if miss < least:
-            best, least = shape, miss
-    return best, least
-
-
-OPERATORS = (Operator(reshape, moves=(*TRAITS.tolist(), q.OTHER), reads=["no_units"]),)
+OPERATORS = (Operator(reshape, moves=(*TRAITS.tolist(), *_TREE_SIZES, q.OTHER), reads=["no_units"]),)

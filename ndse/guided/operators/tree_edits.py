@@ -2,42 +2,30 @@
 
 import numpy as np
 
-from metafeatures.arrays import Indices
-from metafeatures.jit import kernel, lean_kernel
-from metafeatures.kernels.tree import COLUMN, DEPTH, PARENT, SIZE, START
-from ndse.core.dataset import Floats, Ints
+from ndse.core.dataset import Ints
 from ndse.guided import quantities as q
 from ndse.guided.candidate import Candidate, Parent, arrange_by, decimals
-from ndse.guided.draws import pick, pick_weighted, sign
+from ndse.guided.draws import pick, pick_weighted, picks, sign
 from ndse.guided.nominal import on_encoded
 from ndse.guided.operator import Operator
-from ndse.guided.operators import tree_plans
-from ndse.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER
-from ndse.guided.ties import tie_spans
+from ndse.guided.operators.tree_plans import COLLAPSE, REASSIGN, REMOVE, SPLIT, TRANSFER, plan
 
-_MIX = [SPLIT, SPLIT, SPLIT, COLLAPSE, COLLAPSE, REMOVE, REMOVE, REASSIGN, TRANSFER] * 3
+_MIX = np.tile([SPLIT, COLLAPSE, REMOVE, REASSIGN, TRANSFER, SPLIT, COLLAPSE, REMOVE, SPLIT], 5)
 # These two keep the shape of the tree, and so most often turn out as planned.
-_GENTLE = [REASSIGN, TRANSFER] * 8
-_GENTLE_CHANCE, _EVICT_CHANCE = 0.35, 0.3
+_GENTLE = np.tile([REASSIGN, TRANSFER], 22)
+_GENTLE_CHANCE, _EVICT_CHANCE, _SHELTER_CHANCE = 0.25, 0.55, 0.7
 # Pruning removes a new leaf of fewer rows.
 _SURVIVING = 2
 # An edit that promises to be worse than this, relatively, is seldom worth an evaluation.
-_TOLERATED_LOSS = 0.1
+_TOLERATED_LOSS = 0.02
 
 
 def edit_tree(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Make the most promising of some random edits."""
-    offered, needs = _GENTLE if rng.random() < _GENTLE_CHANCE else _MIX[pick(rng, 9) :], parent.needs
-    kinds = np.array(offered[: 2 + pick(rng, 14)])
-    edit, promised = tree_plans.plan(
-        parent.tree.nodes,
-        parent.y.take(parent.tree.rows),
-        len(parent.class_counts),
-        kinds,
-        rng.random((len(kinds), 4)),
-        parent.width,
-        needs.change,
-        needs.weight,
+    kinds = (_GENTLE if rng.random() < _GENTLE_CHANCE else _MIX)[: 6 + pick(rng, 40)]
+    (nodes, _, gains), needs, draws = parent.tree, parent.needs, rng.random((len(kinds), 4))
+    edit, promised = plan(
+        nodes, gains, len(parent.class_counts), kinds, draws, parent.width, needs.change, needs.weight
     )
     if promised > needs.tree_cost * (1 + _TOLERATED_LOSS * rng.exponential()):
         return None
@@ -60,7 +48,12 @@ class Editor:
         if kind == SPLIT:
             if self._parent.is_pruned:
                 count = min(count + _SURVIVING + pick(self._rng, 3), len(rows) // 2)
-            self.y[self._one_end(rows, column, count)] = label
+            end = self._one_end(rows, column, count)
+            self.y[end] = label
+            # At the edge of their leaf, they would draw a cut above it past them.
+            if self._rng.random() < _SHELTER_CHANCE:
+                self._move_into(end, node)
+                self.columns[column, end] = self._parent.columns[column, end]
         elif kind == REASSIGN:
             old = self._tree.column[node]
             arrange_by(self.columns[column], rows, self._parent.columns[old, rows] * sign(self._rng))
@@ -125,48 +118,19 @@ class Editor:
                 self._move_into(rows[self.y[rows] == label], pick_weighted(self._rng, homes))
 
     def _move_into(self, rows: Ints, leaf: int) -> None:
-        """Change only the cells that keep `rows` out of `leaf`, to values like those of the leaf's own rows."""
-        parent, (nodes, members, _) = self._parent, self._tree
-        draws, scale = self._rng.random((nodes[DEPTH, leaf], len(rows), 2)), 10.0 ** decimals(parent.rows)
-        _pass_barriers(nodes, members, parent.context.columns, parent.order, self.columns, rows, leaf, draws, scale)
+        """In the columns that lead to `leaf`, give `rows` values like those of its own, and no new levels."""
+        parent, residents, tested = self._parent, self._parent.rows_of(leaf), self._tested_above(leaf)
+        models = residents[picks(self._rng, len(residents), (2, len(tested), len(rows)))]
+        one, other = parent.columns[tested, models]
+        is_fine = np.array([parent.is_fine(column) for column in tested.ravel().tolist()], bool)[:, None]
+        self.columns[tested, rows] = np.where(is_fine, ((one + other) / 2).round(decimals(parent.rows)), one)
 
-
-@kernel
-def _pass_barriers(
-    nodes: Ints,
-    members: Indices,
-    grown_on: Floats,
-    order: Indices,
-    columns: Floats,
-    rows: Ints,
-    leaf: int,
-    draws: Floats,
-    scale: float,
-) -> None:
-    """At each split above `leaf`, give the rows that it turns away the values of residents that `draws` pick."""
-    node, first, residents = leaf, nodes[START, leaf], nodes[SIZE, leaf]
-    for level in range(len(draws)):
-        above = nodes[PARENT, node]
-        column, outwards = nodes[COLUMN, above], 1.0 if node == above + 1 else -1.0
-        edge = _outermost(grown_on, column, members, nodes[START, node], nodes[SIZE, node], outwards)
-        levels = 0
-        for place in range(len(rows)):
-            if outwards * columns[column, rows[place]] > edge:
-                # A fine column gets new values, and a coarse one no new levels. Most splits need no count.
-                levels = levels or tie_spans(grown_on[column], order[column])[1]
-                is_fine = levels > max(len(members) // 2, 2)
-                one = columns[column, members[first + int(draws[level, place, 0] * residents)]]
-                other = columns[column, members[first + int(draws[level, place, 1] * residents)]]
-                columns[column, rows[place]] = np.rint((one + other) / 2 * scale) / scale if is_fine else one
-        node = above
-
-
-@lean_kernel
-def _outermost(columns: Floats, column: int, members: Indices, start: int, size: int, outwards: float) -> float:
-    edge = -np.inf
-    for place in range(start, start + size):
-        edge = max(edge, outwards * columns[column, members[place]])
-    return edge
+    def _tested_above(self, node: int) -> Ints:
+        """The columns of the splits on the way to a node, (columns, 1)."""
+        above, columns, tested = self._tree.parent, self._tree.column, set()
+        while (node := above[node]) >= 0:
+            tested.add(columns[node])
+        return np.array(sorted(tested), np.int64)[:, None]
 
 
 OPERATORS = (Operator(on_encoded(edit_tree), moves=(*range(q.LEAVES, q.COUNT), "tree"), reads=["tree"]),)

@@ -8,7 +8,7 @@ import numpy as np
 
 from metafeatures.jit import kernel, lean_kernel, subkernel
 from metafeatures.kernels.tree import COLUMN as SPLIT_COLUMN
-from metafeatures.kernels.tree import DEPTH, PARENT, RIGHT, SIZE, START
+from metafeatures.kernels.tree import DEPTH, PARENT, RIGHT, SIZE
 from metafeatures.kernels.tree import LABEL as MAJORITY
 from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
@@ -30,14 +30,13 @@ _NOTHING = -1
 
 @kernel
 def plan(
-    nodes: Ints, labels: Ints, classes: int, kinds: Ints, draws: Floats, width: int, change: Floats, weight: Floats
+    nodes: Ints, gains: Floats, classes: int, kinds: Ints, draws: Floats, width: int, change: Floats, weight: Floats
 ) -> tuple[Ints, float]:
     """The best of some random edits, and the tree's cost that it promises. That is infinite if none is possible.
 
-    `nodes` is `Tree.nodes`, and `labels` the classes in the order of the tree's rows.
-    Each edit has a kind, and four uniform numbers in `draws`.
+    `nodes` and `gains` are those of a `Tree`. Each edit has a kind, and four uniform numbers in `draws`.
     """
-    gains, length = _gains(nodes, labels, classes), max(width, classes)
+    length = max(width, classes)
     for depth in nodes[DEPTH]:
         length = max(length, depth + 3)
     tallies, edits = np.zeros((6, length)), np.zeros((len(kinds) + 1, 6), np.int64)
@@ -77,7 +76,7 @@ def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, cl
     size, label, parent = nodes[SIZE, node], nodes[MAJORITY, node], nodes[PARENT, node]
     edit[KIND], edit[NODE], edit[COLUMN] = kind, node, int(draws[index, 1] * width)
     edit[LABEL] = (label + 1 + int(draws[index, 2] * (classes - 1))) % classes
-    edit[COUNT] = int((size / 2 + 1) ** (draws[index, 3] ** 2))
+    edit[COUNT] = int((size / 2 + 1) ** draws[index, 3])
     if kind == SPLIT:
         return size > 1
     if kind == REASSIGN:
@@ -95,14 +94,14 @@ def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, cl
 
 @lean_kernel
 def _find_node(nodes: Ints, draw: float, leaf: bool) -> int:
-    """The leaf, or inner node, that a uniform number stands for. -1 if there is none."""
-    count = nodes.shape[1]
-    remaining = int(draw * ((count + leaf) // 2))
+    """The leaf, or inner node, that a uniform number stands for, or -1. Half the numbers choose leaves by size."""
+    count, by_size = nodes.shape[1], leaf and draw < 0.5
+    remaining = int(2 * draw % 1 * (nodes[SIZE, 0] if by_size else (count + leaf) // 2))
     for node in range(count):
         if (nodes[SPLIT_COLUMN, node] < 0) == leaf:
-            if remaining == 0:
+            remaining -= nodes[SIZE, node] if by_size else 1
+            if remaining < 0:
                 return node
-            remaining -= 1
     return -1
 
 
@@ -139,23 +138,6 @@ def _tally(nodes: Ints, gains: Floats, edit: Ints, tallies: Floats) -> None:
         else:
             moved = edit[COUNT] * ((node == edit[OTHER]) - (node == edited)) if kind == TRANSFER else 0
             _tally_leaf(tallies, depth, label, size + moved)
-
-
-@subkernel
-def _gains(nodes: Ints, labels: Ints, classes: int) -> Floats:
-    """Each split's fall in Gini impurity, times its rows."""
-    gains, counts = np.zeros(nodes.shape[1]), np.zeros((nodes.shape[1], classes))
-    for node in range(nodes.shape[1] - 1, -1, -1):
-        if nodes[SPLIT_COLUMN, node] < 0:
-            for position in range(nodes[START, node], nodes[START, node] + nodes[SIZE, node]):
-                counts[node, labels[position]] += 1
-            continue
-        for label in range(classes):
-            for child in (node + 1, nodes[RIGHT, node]):
-                counts[node, label] += counts[child, label]
-                gains[node] += counts[child, label] ** 2 / nodes[SIZE, child]
-            gains[node] -= counts[node, label] ** 2 / nodes[SIZE, node]
-    return gains
 
 
 @lean_kernel
