@@ -40,6 +40,8 @@ _LEAST_REWEIGHED = 12
 _PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.008, 1.5
+# Some trees need equal rows of different classes, so this share of the outlines keeps its repeats, at that cost.
+_REPEATING_SHARE = 0.3
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
@@ -49,6 +51,7 @@ class Outline(NamedTuple):
 
     seed: int
     columns: ColumnSet | None
+    may_repeat: bool = False
 
 
 @dataclass(eq=False)
@@ -164,14 +167,16 @@ class Initialization:
         seed, library = int(rng.integers(2**63)), self._library
         if library is None:
             return Outline(seed, None)
-        return Outline(seed, column_set(library.columns[library.choose(self._goals, self._shape.columns, rng)]))
+        may_repeat = rng.random() < _REPEATING_SHARE
+        chosen = library.choose(self._goals, self._shape.columns, rng, may_repeat=may_repeat)
+        return Outline(seed, column_set(library.columns[chosen]), may_repeat)
 
     def _drawn(self, entrant: Entrant, outline: Outline, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
         traits, fixed = self._traits(setting), np.random.default_rng(outline.seed)
         values = outline.columns or drawn_columns(self._shape, traits, fixed)
         columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
-        columns = deduplicated(columns, strata(y), rng)
+        columns = deduplicated(columns, None if outline.may_repeat else strata(y), rng)
         return Candidate(columns, y, Proposal(self, entrant, outline, setting), Draft(columns, scores))
 
     @cached_property

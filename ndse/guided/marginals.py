@@ -25,8 +25,8 @@ _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS, _MIRRORED_EVERY = 70, 16, 4_000_000, 
 _TRAIT_SD = 1.3
 # How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
 _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
-# Most sets of columns get a bit more entropy than tells the rows apart. The others serve targets that need repeats.
-_APART_SHARE, _SPARE_BITS, _BIT_PRECISION = 0.7, 1.0, 5.0
+# Unless rows may repeat, a set of columns gets a bit more entropy than tells them apart.
+_SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
 _SWEEPS, _COOLING = 8, 3.0
 _KINSHIP, _EVENNESS = 4.0, 0.3
 _DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4.0, 2.0, -0.9
@@ -56,7 +56,7 @@ class MarginalLibrary:
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
-    def choose(self, goals: Goals, width: int, rng: np.random.Generator) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator, *, may_repeat: bool) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
         # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
@@ -66,14 +66,14 @@ class MarginalLibrary:
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
         needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
         penalty = self._unlikeness(goal, is_stated, loss, rng)
-        # A few coarse columns would have too few combinations for the rows to differ.
-        penalty += _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1) * self._coarseness
+        # A few coarse columns have too few combinations for the rows to differ.
+        penalty += _DISLIKE_OF_TIES * ((-1 if may_repeat else 1) / width**1.5 if needs_ties else 1) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self.bits])
-        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (rng.random() < _APART_SHARE))
+        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (not may_repeat))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
 

@@ -28,20 +28,20 @@ def violations(columns: Floats) -> Violations:
     return Violations._make(_violations(columns, _salt(max(columns.shape)))[0])
 
 
-def deduplicated(columns: Floats, y: Ints, rng: np.random.Generator) -> Floats:
+def deduplicated(columns: Floats, y: Ints | None, rng: np.random.Generator) -> Floats:
     """Part repeated rows, and then repeated columns, by swapping values within columns, in place.
 
-    Rows swap within their class, so that no column's relation to the class changes.
+    Rows swap within their class, so that no column's relation to the class changes. Without `y` they stay.
     A table too coarse for all its rows to differ keeps some repeats.
     """
     salt = _salt(max(columns.shape))
-    if repeated_rows := violations(columns).repeated_rows:
+    if y is not None and (repeated_rows := violations(columns).repeated_rows):
         _part_rows(columns, y, salt, rng.random((_TRIES_A_REPEAT * repeated_rows, 2)))
     for _ in range(_TRIES_A_REPEAT):
         if len(repeats := _violations(columns, salt)[1].nonzero()[0]) == 0:
             break
         for column in repeats.tolist():
-            values, one = columns[column], pick(rng, len(y))
+            values, one = columns[column], pick(rng, columns.shape[1])
             other = pick_weighted(rng, 1.0 * (values != values[one]))
             values[one], values[other] = values[other], values[one]
     return columns

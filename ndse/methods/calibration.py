@@ -83,15 +83,16 @@ class Calibration:
         offsets = settings - settings.mean(axis=0)
         self._scatter = _SLOPE_MEMORY * self._scatter + offsets.T @ offsets
         self._response = _SLOPE_MEMORY * self._response + offsets.T @ residuals
-        identity = np.eye(len(self.centre))
-        slopes = np.linalg.solve(self._scatter + 2 * self._spread**2 * identity, self._response)
+        slopes = np.linalg.solve(self._scatter + 2 * self._spread**2 * np.eye(len(self.centre)), self._response)
         here = residuals.mean(axis=0) + (self.centre - settings.mean(axis=0)) @ slopes
         if self._residuals is not None:
             here += (_FIRST_MEMORY + (_LAST_MEMORY - _FIRST_MEMORY) * self._progress) * (self._residuals - here)
-        curvature = slopes @ slopes.T + np.diag(self._stiffness)
-        gradient = slopes @ here + self._stiffness * self.centre
-        for damping in _DAMPINGS:
-            step = -np.linalg.solve(curvature + damping * identity, gradient)
-            if np.linalg.norm(step) <= self._pace.reach * self._spread:
-                break
+        step = self._damped(slopes @ slopes.T + np.diag(self._stiffness), slopes @ here + self._stiffness * self.centre)
         self.centre, self._residuals = self.centre + step, here + step @ slopes
+
+    def _damped(self, curvature: Floats, gradient: Floats) -> Floats:
+        """The least damped step within reach. A wild residual can leave `curvature` singular, so it is not inverted."""
+        (sizes, axes), reach = np.linalg.eigh(curvature), self._pace.reach * self._spread
+        steps = -(gradient @ axes) / (sizes.clip(0) + _DAMPINGS[:, None]) @ axes.T
+        lengths = np.maximum(np.linalg.norm(steps, axis=1), reach)
+        return np.asarray(steps[lengths.argmin()] * reach / lengths.min())

@@ -76,7 +76,7 @@ class FittedLibrary:
         self.columns = np.empty((_SETS * shape.columns, shape.rows))
         self._fitted = 0
 
-    def choose(self, goals: Goals, width: int, rng: np.random.Generator) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator, *, may_repeat: bool) -> Ints:
         """The places of one set in `columns`. The first calls each fit a new one."""
         places = np.arange(width) + width * (self._fitted if self._fitted < _SETS else pick(rng, _SETS))
         if self._fitted < _SETS:
