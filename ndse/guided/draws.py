@@ -1,5 +1,8 @@
 """Random choices, at a fraction of the cost of ``rng.integers`` and ``rng.choice``."""
 
+from bisect import bisect_left
+from itertools import accumulate
+
 import numpy as np
 
 from ndse.core.dataset import Floats, Ints
@@ -17,8 +20,8 @@ def picks(rng: np.random.Generator, count: int | Ints, shape: int | tuple[int, .
 
 def pick_weighted(rng: np.random.Generator, weights: Floats) -> int:
     """An index, with chances in proportion to `weights`."""
-    running = weights.cumsum()
-    return int(running.searchsorted((1 - rng.random()) * running[-1]))
+    running = list(accumulate(weights.tolist()))
+    return bisect_left(running, (1 - rng.random()) * running[-1])
 
 
 def some(rng: np.random.Generator, most: float) -> int:

@@ -27,6 +27,8 @@ _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
 _CROWDED, _CROWDING_MEMORY = 0.06, 0.02
+# A mutant with this many times its parent's cost is seldom kept, so its own plausibility is not worth finding.
+_HOPELESS = 1.5
 # Crossover breaks up the structure that the tree edits have built, so most pairs pass through.
 _CROSSOVER_CHANCE = 0.1
 
@@ -124,7 +126,11 @@ class Guided:
         table = trial.genome
         if table.origin is not None:
             table.origin.learn(table, trial.score)
-        self._markups.note(trial.score, table.draft, self._violations(table).repeated_rows)
+        study, cost = self._study, self._goals.emphasis.cost(trial.score)
+        if study and study.parent.score and study.cost is not None and 0 < _HOPELESS * study.cost < cost:
+            self._markups.inherit(trial.score, study.parent.score)
+        else:
+            self._markups.note(trial.score, table.draft, self._violations(table).repeated_rows)
 
     def emphasise(self, score: Score | None) -> Callable[[Score], float]:
         """Give more weight to what this score misses, or with None to nothing.

@@ -23,7 +23,7 @@ from ndse.guided.ties import FIRST, LAST, tie_spans
 # No column counts as pinned down more tightly than this variance.
 _RIDGE = 0.02
 # The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
-_SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 1.4, 100.0
+_SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 2.0, 100.0
 
 
 class Draft:
@@ -85,6 +85,10 @@ class Markups:
             surprise = draft.surprise(table.columns, table.order)
             price = _SURPRISE_PRICE * surprise + _REPEAT_PRICE * repeated_rows / table.rows
             self._factors[table] = draft.handicap * math.exp(min(price, _HIGHEST_PRICE))
+
+    def inherit(self, score: Score, parent: Score) -> None:
+        if isinstance(score.details, Context) and parent.details in self._factors:
+            self._factors[score.details] = self._factors[parent.details]
 
     def marked_up(self, cost: float, score: Score) -> float:
         if not isinstance(score.details, Context) or cost <= score.floor:
