@@ -101,7 +101,7 @@ def _fail(message: str, status: int) -> int:
     return status
 
 
-def _application(named: Sequence[str]) -> typer.Typer:
+def _application(named: Sequence[str] = ()) -> typer.Typer:
     """With the `named` command alone if there is one, since building them all takes a twentieth of a second."""
     application = typer.Typer(
         cls=Group,

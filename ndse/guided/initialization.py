@@ -40,8 +40,8 @@ _LEAST_REWEIGHED = 12
 _PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.008, 1.5
-# Some trees need equal rows of different classes, so this share of the outlines keeps its repeats, at that cost.
-_REPEATING_SHARE = 0.3
+# Some trees need equal rows of different classes, so some outlines keep their repeats, unless they are few.
+_REPEATING_SHARE, _STRAY_REPEATS = 0.3, 0.1
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
@@ -176,7 +176,8 @@ class Initialization:
         traits, fixed = self._traits(setting), np.random.default_rng(outline.seed)
         values = outline.columns or drawn_columns(self._shape, traits, fixed)
         columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
-        columns = deduplicated(columns, None if outline.may_repeat else strata(y), rng)
+        keeps_repeats = outline.may_repeat and violations(columns).repeated_rows > _STRAY_REPEATS * len(y)
+        columns = deduplicated(columns, None if keeps_repeats else strata(y), rng)
         return Candidate(columns, y, Proposal(self, entrant, outline, setting), Draft(columns, scores))
 
     @cached_property

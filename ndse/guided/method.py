@@ -26,7 +26,7 @@ from ndse.methods.resizing import conform
 _ROWS_A_CLASS = 5
 _ATTEMPTS = 12
 # Past this share of recent mutants with new repeated rows, some pass. At twice the share, all do.
-_CROWDED, _CROWDING_MEMORY = 0.06, 0.02
+_CROWDED, _CROWDING_MEMORY = 0.15, 0.02
 # A mutant with this many times its parent's cost is seldom kept, so its own plausibility is not worth finding.
 _HOPELESS = 1.5
 # Crossover breaks up the structure that the tree edits have built, so most pairs pass through.
