@@ -20,13 +20,16 @@ from ndse.models.prior_columns import even_normals
 from ndse.models.traits import Traits
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
-_TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS, _MIRRORED_EVERY = 70, 16, 4_000_000, 7
+_TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 # Real columns reach further than one table's traits usually do.
 _TRAIT_SD = 1.3
 # How nearly the chosen shapes meet the goal's skewness, kurtosis, entropy and share of binary columns.
 _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
 # Unless rows may repeat, a set of columns gets a bit more entropy than tells them apart.
 _SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
+_NARROW = 6
+# The prior's columns lean to the right, as most real ones do. A target below this skewness gets them mirrored.
+_LEANING_LEFT = -0.4
 _SWEEPS, _COOLING = 8, 3.0
 _KINSHIP, _EVENNESS = 4.0, 0.3
 _DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4.0, 2.0, -0.9
@@ -35,13 +38,12 @@ _DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4
 class MarginalLibrary:
     """Sorted columns from many tables of the prior."""
 
-    def __init__(self, rows: int, rng: np.random.Generator) -> None:
+    def __init__(self, rows: int, rng: np.random.Generator, *, mirrored: bool) -> None:
         count = int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
         settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T
         columns = np.vstack([sorted_columns(_COLUMNS_A_TABLE, rows, Traits.of(one), rng)[0] for one in settings])
-        # The prior seldom leans a whole table to the left, but some real tables do.
-        is_mirrored = np.arange(len(columns)) // _COLUMNS_A_TABLE % _MIRRORED_EVERY == 1
-        columns[is_mirrored] = (columns[is_mirrored, -1:] - columns[is_mirrored, ::-1]).round(decimals(rows))
+        if mirrored:
+            columns = (columns[:, -1:] - columns[:, ::-1]).round(decimals(rows))
         varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
         self.columns, self._tables = columns[varying], varying // _COLUMNS_A_TABLE
         self.traits = traits(self.columns)
@@ -67,7 +69,8 @@ class MarginalLibrary:
         needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
         penalty = self._unlikeness(goal, is_stated, loss, rng)
         # A few coarse columns have too few combinations for the rows to differ.
-        penalty += _DISLIKE_OF_TIES * ((-1 if may_repeat else 1) / width**1.5 if needs_ties else 1) * self._coarseness
+        dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
+        penalty += (-dislike if may_repeat and needs_ties and width <= _NARROW else dislike) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
@@ -97,10 +100,15 @@ class MarginalLibrary:
         return self.columns[np.argmin(np.square(misses).sum(axis=1) + 30 * self._coarseness)]
 
 
-@lru_cache(maxsize=1)
-def library_for(rows: int) -> MarginalLibrary:
-    """The library for tables of this height. The last one is kept, as searches often come in series."""
-    return MarginalLibrary(rows, np.random.default_rng(0))
+def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
+    """The library for tables of this height."""
+    return _library(rows, goals is not None and goals.goal_or(SKEWNESS, 0) < _LEANING_LEFT)
+
+
+@lru_cache(maxsize=2)
+def _library(rows: int, mirrored: bool) -> MarginalLibrary:
+    """The last ones are kept, as searches often come in series."""
+    return MarginalLibrary(rows, np.random.default_rng(0), mirrored=mirrored)
 
 
 @kernel

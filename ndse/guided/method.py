@@ -202,7 +202,7 @@ class Guided:
 def _library(shape: Shape, goals: Goals) -> Any:
     """Where the columns' values come from. Without a goal for them, they follow from the calibrated traits."""
     if not goals.has_units:
-        return library_for(shape.rows) if goals.weight[TRAITS].any() else None
+        return library_for(shape.rows, goals) if goals.weight[TRAITS].any() else None
     from ndse.guided.units.library import FittedLibrary
 
     return FittedLibrary(shape, goals)

@@ -12,7 +12,6 @@ from ndse.guided.operators import OPERATORS, cells, cuts, landmarks, tree_plans,
 from ndse.guided.operators.slopes import SMOOTH, slopes
 from ndse.guided.plausibility import Draft, Markups
 from ndse.guided.portfolio import Portfolio
-from ndse.guided.tables import level_counts
 from ndse.guided.validity import deduplicated, violations
 
 TREE_FEATURES = slice(ndse.extractor("core").groups.index("tree"), None)
@@ -180,12 +179,16 @@ def test_a_start_that_is_too_coarse_for_the_tree_gets_finer_columns():
 
 
 @pytest.mark.parametrize("rows", [15, 64, 600])
-def test_the_library_has_sorted_columns_of_every_sort(rows):
-    library = library_for(rows)
-    (skewness, _, _, is_binary), is_fine = library.traits.T, level_counts(library.columns) > min(rows / 2, 20)
-    assert (np.diff(library.columns) >= 0).all()
-    assert min((is_fine & (skewness < -1)).sum(), (is_fine & (skewness > 1)).sum()) >= 5
-    assert 1 in (library.columns > library.columns[:, :1]).sum(axis=1)[is_binary > 0]
+def test_the_library_has_sorted_columns_down_to_a_single_one(rows):
+    columns = library_for(rows).columns
+    assert (np.diff(columns) >= 0).all()
+    assert 1 in (columns > columns[:, :1]).sum(axis=1)
+
+
+def test_a_target_that_leans_left_gets_fine_columns():
+    result = ndse.generate({"skewness.mean": -2, "kurtosis.mean": 6}, rows=200, columns=12, budget=100)
+    assert result.error < 0.01
+    assert np.median([len(set(column)) for column in result.X.T]) > 30
 
 
 def test_trading_levels_moves_a_correlation_and_keeps_like_rows_alike():

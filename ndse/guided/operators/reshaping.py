@@ -24,7 +24,7 @@ def reshape(parent: Parent, rng: np.random.Generator, stunting: float = 0.0) -> 
 
     The columns of a real table are alike, so the new one has about as many values as one that is there.
     """
-    column, library, needs = pick(rng, parent.width), library_for(parent.shape.rows), parent.needs
+    column, library, needs = pick(rng, parent.width), library_for(parent.shape.rows, parent.goals), parent.needs
     levels = parent.levels(column if rng.random() < 0.5 else pick(rng, parent.width))
     offered = library.with_about(levels, math.exp(min(_LATITUDE + stunting, _WIDEST_LATITUDE) * rng.exponential()))
     if len(offered) == 0:
