@@ -37,6 +37,8 @@ _LENGTH_WITH_VALUES, _LENGTH_WITHOUT = (0.12, 240), (0.25, 900)
 _NEWCOMERS_UNTIL, _VARIANTS_UNTIL, _SURVIVING_SHARE = 0.25, 0.65, 0.15
 _SPREAD, _MOVED_SHARE, _NEW_OUTLINE_SHARE, _NEW_MODEL_SHARE = 1.2, 0.2, 0.3, 0.3
 _LEAST_REWEIGHED = 12
+# Skewed columns correlate strongly only if they rise together, so this share of the outlines has them do so.
+_ALIGNED_SHARE = 0.5
 _PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.008, 1.5
@@ -169,7 +171,8 @@ class Initialization:
             return Outline(seed, None)
         may_repeat = rng.random() < _REPEATING_SHARE
         chosen = library.choose(self._goals, self._shape.columns, rng, may_repeat=may_repeat)
-        return Outline(seed, column_set(library.columns[chosen]), may_repeat)
+        columns = column_set(library.columns[chosen])._replace(are_aligned=rng.random() < _ALIGNED_SHARE)
+        return Outline(seed, columns, may_repeat)
 
     def _drawn(self, entrant: Entrant, outline: Outline, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1

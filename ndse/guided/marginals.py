@@ -27,7 +27,10 @@ _TRAIT_SD = 1.3
 _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
 # Unless rows may repeat, a set of columns gets a bit more entropy than tells them apart.
 _SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
+# Up to this width, a set whose rows may repeat favours coarse columns.
 _NARROW = 6
+# This share of the sets has a column that is less coarse than this.
+_INDEXED_SHARE, _INDEX_COARSENESS = 0.25, 0.1
 # The prior's columns lean to the right, as most real ones do. A target below this skewness gets them mirrored.
 _LEANING_LEFT = -0.4
 _SWEEPS, _COOLING = 8, 3.0
@@ -75,7 +78,10 @@ class MarginalLibrary:
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * self.bits])
+        # Some trees need one column that tells the rows apart by itself, as an index does.
+        is_indexed = goal[3] < 1 and rng.random() < _INDEXED_SHARE
+        bits = self._enough_bits * (self._coarseness < _INDEX_COARSENESS) if is_indexed else self.bits
+        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * bits])
         goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (not may_repeat))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen

@@ -11,7 +11,7 @@ _FACTORS = {"nr_inst": 0.0, "nr_attr": 0.0}
 _FACTORS |= dict.fromkeys(("skewness.mean", "kurtosis.mean", "mut_inf.mean", "mut_inf.max"), 0.3)
 _FACTORS |= dict.fromkeys(("f2.mean", "f3.mean", "f4.mean", "t4"), 0.3)
 # These change only if many cells move, which blurs a table and upsets its tree.
-_FACTORS |= dict.fromkeys(("cor.mean", "cor.sd", "leaves_per_class.sd"), 2.5)
+_FACTORS |= dict.fromkeys(("cor.mean", "cor.sd", "signed_cor.mean", "leaves_per_class.sd"), 2.5)
 _INFORMATION_RATIOS = ("eq_num_attr", "ns_ratio")
 _HEAVIEST = 8.0
 

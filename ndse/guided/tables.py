@@ -17,11 +17,15 @@ from ndse.models.traits import FARTHEST_TRAIT, Traits, excess
 
 
 class ColumnSet(NamedTuple):
-    """Each column's values, sorted, and the normal scores that they show, both (columns, rows)."""
+    """Each column's values, sorted, and the normal scores that they show, both (columns, rows).
+
+    Columns that `are_aligned` rise together, as far as they can. In the prior, about a fifth run against the others.
+    """
 
     values: Floats
     scores: Floats
     roles: Roles
+    are_aligned: bool = False
 
 
 def sorted_columns(count: int, rows: int, traits: Traits, rng: np.random.Generator) -> tuple[Floats, Roles]:
@@ -71,6 +75,8 @@ def arranged(
     bounds = structure.group_shares.cumsum()[:-1]
     groups = bounds.searchsorted((rng.permutation(shape.rows) + 0.5) / shape.rows)
     drawn = structure.copula.draw(groups, rng)
+    signs = _common_signs(drawn) if columns.are_aligned else 1.0
+    drawn *= signs
     places, (values, scores) = rising_places(drawn), np.empty((2, *drawn.shape))
     for dealt, ordered in (values, columns.values), (scores, columns.scores):
         dealt.put(places, ordered)
@@ -78,7 +84,14 @@ def arranged(
     # Repeating can lose the only row of a rare value.
     constant = np.ptp(values, axis=1) == 0
     values.put(places[constant], columns.values[constant])
-    outputs = structure.label.draw_from(scores, groups, rng)
+    outputs = structure.label.draw_from(signs * scores, groups, rng)
     if shape.task == "classification":
         return values, assign_classes(outputs, np.array(shape.class_counts)), drawn
     return values, labels[outputs[:, 0].argsort().argsort()], drawn
+
+
+def _common_signs(scores: Floats) -> Floats:
+    """For each column, 1 if it rises with the sum of the others and -1 if it falls, (columns, 1)."""
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    total = centred.sum(axis=0)
+    return np.where(centred @ total < np.square(centred).sum(axis=1), -1.0, 1.0)[:, None]
