@@ -13,7 +13,7 @@ from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.candidate import Candidate, strata
 from ndse.guided.draws import pick
-from ndse.guided.marginals import MarginalLibrary, library_for
+from ndse.guided.marginals import MarginalLibrary, Rows, library_for
 from ndse.guided.plausibility import Draft
 from ndse.guided.promise import Promise
 from ndse.guided.quantities import Goals
@@ -27,7 +27,7 @@ _OF_DEPENDENCE = ("correlation", "blocks", "collinearity", "curvature", "halo", 
 _OF_SIGNAL = ("spread", "noise", "flips", "one_sided", "sparsity", "irrelevance", "alignment")
 _OF_TERMS = ("lines", "waves", "steps", "grouping", "rules", "parity", "shells")
 # The operators blur a table a little, so it starts with more structure than an ordinary one. They also need room.
-_USUAL = Traits(collinearity=0.9, curvature=1.6, halo=0.4, separation=0.1, repeats=-0.3, resolution=1.5, binary=-0.5)
+_USUAL = Traits(collinearity=0.9, curvature=1.8, halo=0.5, separation=0.1, repeats=-0.3, resolution=1.5, binary=-0.5)
 # Most real labels are noisy and about linear. Few features show it, but learners do.
 _USUAL = _USUAL._replace(noise=0.9, lines=1.0, alignment=0.5, parity=-1.5, shells=-1.0)
 # Unless a target asks for them, coarse columns would only fill a table with repeated rows.
@@ -41,9 +41,10 @@ _LEAST_REWEIGHED = 12
 _ALIGNED_SHARE = 0.5
 _PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
-_STIFFNESS, _REPEAT_PENALTY = 0.008, 1.5
-# Some trees need equal rows of different classes, so some outlines keep their repeats, unless they are few.
-_REPEATING_SHARE, _STRAY_REPEATS = 0.3, 0.1
+_STIFFNESS, _REPEAT_PENALTY = 0.025, 1.5
+# Some trees need equal rows of different classes, or an index. Such tables look odd, so they must win by a margin.
+_KINDS_OF_ROWS: tuple[Rows, ...] = "apart", "apart", "apart", "repeating", "indexed"
+_ODD_ROWS_PRICE, _STRAY_REPEATS = 1.6, 0.1
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
@@ -53,7 +54,7 @@ class Outline(NamedTuple):
 
     seed: int
     columns: ColumnSet | None
-    may_repeat: bool = False
+    rows: Rows = "apart"
 
 
 @dataclass(eq=False)
@@ -140,6 +141,8 @@ class Initialization:
         cost = score.cost
         if score.residuals is not None and table.draft is not None:
             cost = float(residuals @ residuals + _STIFFNESS * proposal.setting @ proposal.setting)
+            if proposal.outline.rows != "apart":
+                cost *= _ODD_ROWS_PRICE
             if self._traits(proposal.setting).repeats > ONSET:
                 cost *= _LEAST_GROUP_PRICE + (self._shape.rows / _LATTICE_ROWS) ** 2
             table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
@@ -169,17 +172,17 @@ class Initialization:
         seed, library = int(rng.integers(2**63)), self._library
         if library is None:
             return Outline(seed, None)
-        may_repeat = rng.random() < _REPEATING_SHARE
-        chosen = library.choose(self._goals, self._shape.columns, rng, may_repeat=may_repeat)
+        rows = _KINDS_OF_ROWS[pick(rng, len(_KINDS_OF_ROWS))]
+        chosen = library.choose(self._goals, self._shape.columns, rng, rows)
         columns = column_set(library.columns[chosen])._replace(are_aligned=rng.random() < _ALIGNED_SHARE)
-        return Outline(seed, columns, may_repeat)
+        return Outline(seed, columns, rows)
 
     def _drawn(self, entrant: Entrant, outline: Outline, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
         traits, fixed = self._traits(setting), np.random.default_rng(outline.seed)
         values = outline.columns or drawn_columns(self._shape, traits, fixed)
         columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
-        keeps_repeats = outline.may_repeat and violations(columns).repeated_rows > _STRAY_REPEATS * len(y)
+        keeps_repeats = outline.rows == "repeating" and violations(columns).repeated_rows > _STRAY_REPEATS * len(y)
         columns = deduplicated(columns, None if keeps_repeats else strata(y), rng)
         return Candidate(columns, y, Proposal(self, entrant, outline, setting), Draft(columns, scores))
 

@@ -5,6 +5,7 @@ They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from ndse.guided.tables import level_counts, sorted_columns
 from ndse.models.prior_columns import even_normals
 from ndse.models.traits import Traits
 
+Rows = Literal["apart", "repeating", "indexed"]
+"""Whether a set of columns tells its rows apart together, lets them repeat, or has one that does it alone."""
+
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
 _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 # Real columns reach further than one table's traits usually do.
@@ -29,8 +33,7 @@ _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
 _SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
 # Up to this width, a set whose rows may repeat favours coarse columns.
 _NARROW = 6
-# This share of the sets has a column that is less coarse than this.
-_INDEXED_SHARE, _INDEX_COARSENESS = 0.25, 0.1
+_INDEX_COARSENESS = 0.1
 # The prior's columns lean to the right, as most real ones do. A target below this skewness gets them mirrored.
 _LEANING_LEFT = -0.4
 _SWEEPS, _COOLING = 8, 3.0
@@ -61,7 +64,7 @@ class MarginalLibrary:
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
-    def choose(self, goals: Goals, width: int, rng: np.random.Generator, *, may_repeat: bool) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator, rows: Rows) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
         # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
@@ -73,16 +76,15 @@ class MarginalLibrary:
         penalty = self._unlikeness(goal, is_stated, loss, rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
-        penalty += (-dislike if may_repeat and needs_ties and width <= _NARROW else dislike) * self._coarseness
+        penalty += (-dislike if rows == "repeating" and needs_ties and width <= _NARROW else dislike) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        # Some trees need one column that tells the rows apart by itself, as an index does.
-        is_indexed = goal[3] < 1 and rng.random() < _INDEXED_SHARE
+        is_indexed = rows == "indexed" and goal[3] < 1
         bits = self._enough_bits * (self._coarseness < _INDEX_COARSENESS) if is_indexed else self.bits
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * bits])
-        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (not may_repeat))
+        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (rows != "repeating"))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
 

@@ -16,7 +16,7 @@ from ndse.guided.quantities import COR_MEAN, COR_SD, SIGNED_COR
 _TRIES_A_MOVE, _SWAP_CHANCE, _SHORTEST_REACH = 32, 0.4, 0.1
 _OFFERED_TRADES = 8
 # A rise of 1 in the draft's surprise must bring the table so many sigmas nearer to its target.
-_LEAST_TOLL, _MOST_TOLL = 1.3, 6.0
+_LEAST_TOLL, _MOST_TOLL = 1.3, 13.0
 
 
 def relevel(parent: Parent, rng: np.random.Generator) -> Candidate | None:
