@@ -13,7 +13,7 @@ from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.candidate import Candidate, strata
 from ndse.guided.draws import pick
-from ndse.guided.marginals import MarginalLibrary, Rows, library_for
+from ndse.guided.marginals import MarginalLibrary, Grain, library_for
 from ndse.guided.plausibility import Draft
 from ndse.guided.promise import Promise
 from ndse.guided.quantities import Goals
@@ -43,8 +43,8 @@ _PACE = Pace(0.8, 0.3, 5.0)
 # The cost of a trait's square, and of every row being a repeat. Both decide between tables of about equal error.
 _STIFFNESS, _REPEAT_PENALTY = 0.025, 1.5
 # Some trees need equal rows of different classes, or an index. Such tables look odd, so they must win by a margin.
-_KINDS_OF_ROWS: tuple[Rows, ...] = "apart", "apart", "apart", "repeating", "indexed"
-_ODD_ROWS_PRICE, _STRAY_REPEATS = 1.6, 0.1
+_GRAINS: tuple[Grain, ...] = "apart", "apart", "apart", "repeating", "indexed"
+_ODD_GRAIN_PRICE, _STRAY_REPEATS = 1.6, 0.1
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
 
@@ -54,7 +54,7 @@ class Outline(NamedTuple):
 
     seed: int
     columns: ColumnSet | None
-    rows: Rows = "apart"
+    grain: Grain = "apart"
 
 
 @dataclass(eq=False)
@@ -141,8 +141,8 @@ class Initialization:
         cost = score.cost
         if score.residuals is not None and table.draft is not None:
             cost = float(residuals @ residuals + _STIFFNESS * proposal.setting @ proposal.setting)
-            if proposal.outline.rows != "apart":
-                cost *= _ODD_ROWS_PRICE
+            if proposal.outline.grain != "apart":
+                cost *= _ODD_GRAIN_PRICE
             if self._traits(proposal.setting).repeats > ONSET:
                 cost *= _LEAST_GROUP_PRICE + (self._shape.rows / _LATTICE_ROWS) ** 2
             table.draft.handicap = cost / max(score.cost - score.floor, 1e-9)
@@ -172,17 +172,17 @@ class Initialization:
         seed, library = int(rng.integers(2**63)), self._library
         if library is None:
             return Outline(seed, None)
-        rows = _KINDS_OF_ROWS[pick(rng, len(_KINDS_OF_ROWS))]
-        chosen = library.choose(self._goals, self._shape.columns, rng, rows)
+        grain = _GRAINS[pick(rng, len(_GRAINS))]
+        chosen = library.choose(self._goals, self._shape.columns, rng, grain)
         columns = column_set(library.columns[chosen])._replace(are_aligned=rng.random() < _ALIGNED_SHARE)
-        return Outline(seed, columns, rows)
+        return Outline(seed, columns, grain)
 
     def _drawn(self, entrant: Entrant, outline: Outline, setting: Floats, rng: np.random.Generator) -> Candidate:
         self._proposed += 1
         traits, fixed = self._traits(setting), np.random.default_rng(outline.seed)
         values = outline.columns or drawn_columns(self._shape, traits, fixed)
         columns, y, scores = arranged(values, self._shape, self._labels, traits, fixed)
-        keeps_repeats = outline.rows == "repeating" and violations(columns).repeated_rows > _STRAY_REPEATS * len(y)
+        keeps_repeats = outline.grain == "repeating" and violations(columns).repeated_rows > _STRAY_REPEATS * len(y)
         columns = deduplicated(columns, None if keeps_repeats else strata(y), rng)
         return Candidate(columns, y, Proposal(self, entrant, outline, setting), Draft(columns, scores))
 

@@ -20,7 +20,7 @@ from ndse.guided.tables import level_counts, sorted_columns
 from ndse.models.prior_columns import even_normals
 from ndse.models.traits import Traits
 
-Rows = Literal["apart", "repeating", "indexed"]
+Grain = Literal["apart", "repeating", "indexed"]
 """Whether a set of columns tells its rows apart together, lets them repeat, or has one that does it alone."""
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
@@ -33,6 +33,7 @@ _TOLERANCES = np.array([0.03, 0.06, 0.015, 0.01])
 _SPARE_BITS, _BIT_PRECISION = 1.0, 5.0
 # Up to this width, a set whose rows may repeat favours coarse columns.
 _NARROW = 6
+# A column that is less coarse than this can serve as an index.
 _INDEX_COARSENESS = 0.1
 # The prior's columns lean to the right, as most real ones do. A target below this skewness gets them mirrored.
 _LEANING_LEFT = -0.4
@@ -64,7 +65,7 @@ class MarginalLibrary:
         sizes = np.maximum(np.bincount(self._tables), 1)
         self._table_traits = np.array([np.bincount(self._tables, one) / sizes for one in self.traits.T]).T
 
-    def choose(self, goals: Goals, width: int, rng: np.random.Generator, rows: Rows) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator, grain: Grain) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
         # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
@@ -76,15 +77,17 @@ class MarginalLibrary:
         penalty = self._unlikeness(goal, is_stated, loss, rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
-        penalty += (-dislike if rows == "repeating" and needs_ties and width <= _NARROW else dislike) * self._coarseness
+        penalty += (
+            -dislike if grain == "repeating" and needs_ties and width <= _NARROW else dislike
+        ) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        is_indexed = rows == "indexed" and goal[3] < 1
+        is_indexed = grain == "indexed" and goal[3] < 1
         bits = self._enough_bits * (self._coarseness < _INDEX_COARSENESS) if is_indexed else self.bits
         shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * bits])
-        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (rows != "repeating"))
+        goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (grain != "repeating"))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
 

@@ -127,7 +127,7 @@ class Guided:
         if table.origin is not None:
             table.origin.learn(table, trial.score)
         study, cost = self._study, self._goals.emphasis.cost(trial.score)
-        if study and study.parent.score and study.cost is not None and 0 < _HOPELESS * study.cost < cost:
+        if study and study.cost and study.parent.score and 0 < _HOPELESS * study.cost < cost:
             self._markups.inherit(trial.score, study.parent.score)
         else:
             self._markups.note(trial.score, table.draft, self._violations(table).repeated_rows)

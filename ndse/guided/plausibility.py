@@ -87,6 +87,7 @@ class Markups:
             self._factors[table] = draft.handicap * math.exp(min(price, _HIGHEST_PRICE))
 
     def inherit(self, score: Score, parent: Score) -> None:
+        """In place of `note`, take a table to be as plausible as its parent."""
         if isinstance(score.details, Context) and parent.details in self._factors:
             self._factors[score.details] = self._factors[parent.details]
 

@@ -10,7 +10,7 @@ from ndse.core.dataset import Floats, Ints
 from ndse.core.shape import Shape, apportion
 from ndse.guided.candidate import decimals
 from ndse.guided.draws import pick, picks, some
-from ndse.guided.marginals import Rows, library_for
+from ndse.guided.marginals import Grain, library_for
 from ndse.guided.quantities import Goals
 from ndse.guided.units import solver
 from ndse.guided.units.aims import aim_for, encoded_width
@@ -76,7 +76,7 @@ class FittedLibrary:
         self.columns = np.empty((_SETS * shape.columns, shape.rows))
         self._fitted = 0
 
-    def choose(self, goals: Goals, width: int, rng: np.random.Generator, rows: Rows) -> Ints:
+    def choose(self, goals: Goals, width: int, rng: np.random.Generator, grain: Grain) -> Ints:
         """The places of one set in `columns`. The first calls each fit a new one."""
         places = np.arange(width) + width * (self._fitted if self._fitted < _SETS else pick(rng, _SETS))
         if self._fitted < _SETS:
