@@ -13,7 +13,7 @@ from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.candidate import Candidate, strata
 from ndse.guided.draws import pick
-from ndse.guided.marginals import MarginalLibrary, Grain, library_for
+from ndse.guided.marginals import Grain, MarginalLibrary, library_for
 from ndse.guided.plausibility import Draft
 from ndse.guided.promise import Promise
 from ndse.guided.quantities import Goals

@@ -77,9 +77,8 @@ class MarginalLibrary:
         penalty = self._unlikeness(goal, is_stated, loss, rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
-        penalty += (
-            -dislike if grain == "repeating" and needs_ties and width <= _NARROW else dislike
-        ) * self._coarseness
+        wants_coarse = grain == "repeating" and needs_ties and width <= _NARROW
+        penalty += (-dislike if wants_coarse else dislike) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
         penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
         chosen = picks(rng, len(self.columns), width)

@@ -118,7 +118,7 @@ class Editor:
                 self._move_into(rows[self.y[rows] == label], pick_weighted(self._rng, homes))
 
     def _move_into(self, rows: Ints, leaf: int) -> None:
-        """In the columns that lead to `leaf`, give `rows` values like those of its own. Coarse ones get no new levels."""
+        """In the columns that lead to `leaf`, give `rows` values like those of its own. No level is new."""
         parent, residents, tested = self._parent, self._parent.rows_of(leaf), self._tested_above(leaf)
         models = residents[picks(self._rng, len(residents), (2, len(tested), len(rows)))]
         one, other = parent.columns[tested, models]
