@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 _log = logging.getLogger(__name__)
@@ -24,8 +25,10 @@ class KernelCache(FunctionCache):
         self._compiled = compiled
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba's own method first loads the whole compiler, for a third of a second. Cached code needs only the runtime.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except Exception:
             # A crash can leave a file empty or cut short, and unpickling that can raise nearly anything.
             _log.debug("The cache of %s is damaged.", self._compiled.__name__, exc_info=True)

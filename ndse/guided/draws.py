@@ -18,9 +18,9 @@ def picks(rng: np.random.Generator, count: int | Ints, shape: int | tuple[int, .
     return (rng.random(shape) * count).astype(np.int64)
 
 
-def pick_weighted(rng: np.random.Generator, weights: Floats) -> int:
+def pick_weighted(rng: np.random.Generator, weights: Floats | list[float]) -> int:
     """An index, with chances in proportion to `weights`."""
-    running = list(accumulate(weights.tolist()))
+    running = list(accumulate(weights if isinstance(weights, list) else weights.tolist()))
     return bisect_left(running, (1 - rng.random()) * running[-1])
 
 

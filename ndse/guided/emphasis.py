@@ -20,7 +20,7 @@ class Emphasis:
 
     def __init__(self, weights: Floats) -> None:
         self.weights = self._plain = weights
-        self.movable, self._factors = np.ones((2, len(weights)))
+        self.movable, self._factors, self._added = np.ones((3, len(weights)))
         self._latest: tuple[Score | None, float] = None, 0.0
 
     def shift(self, score: Score | None) -> None:
@@ -31,7 +31,7 @@ class Emphasis:
         costs = self._plain * self.movable * np.square(score.residuals)
         if 0 < costs.sum() < np.inf:
             self._factors = np.minimum(self._factors**_KEPT * _BOOST ** (costs / costs.sum()), _HEAVIEST)
-            self.weights = self._plain * self._factors
+            self.weights, self._added = self._plain * self._factors, self._plain * (self._factors - 1)
             self._latest = None, 0.0
 
     def cost(self, score: Score) -> float:
@@ -40,5 +40,5 @@ class Emphasis:
             return score.cost
         # The operator's credit, the optimizer and the next parent all ask about the same score.
         if self._latest[0] is not score:
-            self._latest = score, score.cost + float(np.square(score.residuals).dot(self.weights - self._plain))
+            self._latest = score, score.cost + float(np.square(score.residuals).dot(self._added))
         return self._latest[1]

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from metafeatures.jit import kernel
+from metafeatures.jit import kernel, lean_kernel
 from metafeatures.kernels.information import bin_count, update_information
 from metafeatures.kernels.statistical import update_statistics
 from ndse.core.dataset import Flags, Floats, Ints
@@ -85,7 +85,7 @@ class MarginalLibrary:
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         is_indexed = grain == "indexed" and goal[3] < 1
         bits = self._enough_bits * (self._coarseness < _INDEX_COARSENESS) if is_indexed else self.bits
-        shares = np.column_stack([self.traits * precision / width, _BIT_PRECISION * bits])
+        shares = np.array([*(self.traits * precision / width).T, _BIT_PRECISION * bits])
         goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (grain != "repeating"))
         _settle(chosen, shares, goal, penalty, self._reuse, luck, starts)
         return chosen
@@ -127,30 +127,35 @@ def _settle(
 ) -> None:
     """Gibbs sampling of each chosen shape in turn, which holds the sum of `shares` ever more tightly to the goal.
 
-    The last goal is only a lower bound. A shape's `penalty` rises by `reuse` for each column that has it.
-    `luck` is Gumbel noise, and each step reads it from its own place in `starts`, (sweeps, columns).
+    `shares` is (goals, shapes), and the last goal is only a lower bound. A shape's `penalty` rises by `reuse` for each
+    column that has it. `luck` is Gumbel noise, which each step reads from its own place in `starts`, (sweeps, columns).
     """
-    miss = np.zeros(len(goal))
-    for trait in range(len(goal)):
-        miss[trait] = -goal[trait]
-        for shape in chosen:
-            miss[trait] += shares[shape, trait]
+    costs = np.zeros(len(penalty))
     for shape in chosen:
-        penalty[shape] += reuse[shape]
+        _take(shape, 1.0, shares, goal, penalty, reuse)
     for step in range(starts.size):
         sweep, column = divmod(step, len(chosen))
-        old, least, tightness = chosen[column], np.inf, _COOLING ** (sweep + 1.0 - len(starts))
-        penalty[old] -= reuse[old]
-        for shape in range(len(shares)):
-            cost = penalty[shape] - luck[starts[sweep, column] + shape]
-            for trait in range(len(goal)):
-                after = miss[trait] - shares[old, trait] + shares[shape, trait]
-                cost += tightness * (after if trait < len(goal) - 1 else min(after, 0.0)) ** 2
-            if cost < least:
-                chosen[column], least = shape, cost
-        penalty[chosen[column]] += reuse[chosen[column]]
+        _take(chosen[column], -1.0, shares, goal, penalty, reuse)
+        for shape in range(len(costs)):
+            costs[shape] = penalty[shape] - luck[np.uint64(starts[sweep, column] + shape)]
         for trait in range(len(goal)):
-            miss[trait] += shares[chosen[column], trait] - shares[old, trait]
+            most, tightness = np.inf if trait < len(goal) - 1 else 0.0, _COOLING ** (sweep + 1.0 - len(starts))
+            for shape in range(len(costs)):
+                miss = shares[trait, shape] - goal[trait]
+                costs[shape] += tightness * (miss if miss < most else most) ** 2
+        least = np.inf
+        for shape in range(len(costs)):
+            if costs[shape] < least:
+                chosen[column], least = shape, costs[shape]
+        _take(chosen[column], 1.0, shares, goal, penalty, reuse)
+
+
+@lean_kernel
+def _take(shape: int, times: float, shares: Floats, goal: Floats, penalty: Floats, reuse: Floats) -> None:
+    """Leave in `goal` what the other columns must give."""
+    penalty[shape] += times * reuse[shape]
+    for trait in range(len(goal)):
+        goal[trait] -= times * shares[trait, shape]
 
 
 def traits(columns: Floats) -> Floats:

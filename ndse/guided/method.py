@@ -37,7 +37,7 @@ class _Study(NamedTuple):
     """What is worked out once for a parent, however many mutants it has."""
 
     parent: Parent
-    relevance: Floats
+    relevance: list[float]
     violations: Violations
     cost: float | None
 
@@ -169,7 +169,7 @@ class Guided:
             np.bincount(strata(mutant.y), minlength=self._shape.classes), parent
         ):
             return False
-        if _same_cells(mutant.columns, parent.columns):
+        if mutant.columns is parent.columns or np.array_equal(mutant.columns, parent.columns):
             return not same_labels
         after = self._violations(mutant)
         if after.constant_columns > 0 or after.repeated_columns > before.repeated_columns:
@@ -212,10 +212,6 @@ def _specs(target: Target, extractor: Extractor | None) -> Sequence[FeatureSpec]
     """The target's features. Without their extractor, each is what its name means in the catalogue, if anything."""
     known = catalog.look_up(target.names) if extractor is None else {spec.name: spec for spec in specs_of(extractor)}
     return [known.get(name) or FeatureSpec(name, lambda context: np.nan) for name in target.names]
-
-
-def _same_cells(columns: Floats, other: Floats) -> bool:
-    return columns is other or (columns.shape == other.shape and columns.tobytes() == other.tobytes())
 
 
 def _with_column_of(table: Candidate, donor: Candidate, column: int) -> Candidate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ def operators_for(specs: Sequence[FeatureSpec], task: Task, without: Collection[
 class Credit(NamedTuple):
     """The origin of a mutant."""
 
-    gains: Floats
+    gains: list[float]
     operator: int
     parent_cost: float
     emphasis: Emphasis
@@ -63,17 +64,15 @@ class Portfolio:
         self._operators, self._emphasis = operators, goals.emphasis
         self._declared = np.array([goals.reach(operator.moves) for operator in operators])
         self._reach: dict[frozenset[str], Floats] = {}
-        self._gains = np.full(len(operators), 0.01)
-        self._readiness = np.ones(len(operators))
+        # On so few numbers, lists are quicker than arrays.
+        self._gains, self._readiness = [0.01] * len(operators), [1.0] * len(operators)
         goals.mark_movable(self._declared.max(axis=0))
 
-    def relevance(self, parent: Parent) -> Floats:
+    def relevance(self, parent: Parent) -> list[float]:
         """How much each operator has to work on."""
         if parent.offers not in self._reach:
             self._reach[parent.offers] = self._reach_given(parent.offers)
-        reach = self._reach[parent.offers]
-        # The general operators keep a little, so that one always applies.
-        return np.asarray((reach.dot(parent.needs.costs) + 1e-100 * reach[:, OTHER]) ** _FOCUS)
+        return [cost**_FOCUS for cost in self._reach[parent.offers].dot(parent.needs.costs).tolist()]
 
     def _reach_given(self, intermediates: frozenset[str]) -> Floats:
         """Which parts of the cost each operator can work on. The general ones take on the quantities left over."""
@@ -81,9 +80,9 @@ class Portfolio:
         reach[:, np.flatnonzero(~reach[:, :OTHER].any(axis=0))] = reach[:, OTHER, None]
         return reach.astype(float)
 
-    def attempt(self, parent: Parent, relevance: Floats, rng: np.random.Generator) -> tuple[int, Candidate | None]:
+    def attempt(self, parent: Parent, relevance: list[float], rng: np.random.Generator) -> tuple[int, Candidate | None]:
         """An operator's number, and its mutant of `parent`."""
-        number = pick_weighted(rng, self._gains * self._readiness * relevance)
+        number = pick_weighted(rng, list(map(prod, zip(self._gains, self._readiness, relevance, strict=True))))
         return number, self._operators[number].apply(parent, rng)
 
     def note(self, number: int, *, usable: bool) -> None:

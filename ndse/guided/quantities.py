@@ -217,7 +217,8 @@ def _needs(
             pull[quantity] /= weight[quantity]
         costs[quantity] = weight[quantity] * pull[quantity] ** 2
         tree_cost += costs[quantity] * (quantity >= LEAVES)
-    costs[OTHER] = max(cost, 0.0)
+    # The general operators keep a little, so that one always applies.
+    costs[OTHER] = max(cost, 1e-100)
     return pull, weight, costs, steps, tree_cost
 
 

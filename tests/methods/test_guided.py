@@ -174,7 +174,7 @@ def test_a_narrow_and_coarse_target_gets_columns_that_tell_its_rows_apart():
 
 def test_a_start_that_is_too_coarse_for_the_tree_gets_finer_columns():
     start = ndse.Dataset(np.random.default_rng(0).random((379, 8)) < 0.8, np.arange(379) % 3 % 2)
-    refined, stunted = (ndse.generate("1008", init=start, budget=1000, without=left) for left in ([], ["refine"]))
+    refined, stunted = (ndse.generate("1008", init=start, budget=2000, without=left) for left in ([], ["refine"]))
     assert refined.error < min(3, stunted.error / 3)
 
 

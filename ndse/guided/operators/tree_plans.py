@@ -6,9 +6,10 @@ An edit changes those tallies in a known way, so its effect can be told without 
 
 import numpy as np
 
+from metafeatures.arrays import Indices
 from metafeatures.jit import kernel, lean_kernel, subkernel
 from metafeatures.kernels.tree import COLUMN as SPLIT_COLUMN
-from metafeatures.kernels.tree import DEPTH, PARENT, RIGHT, SIZE
+from metafeatures.kernels.tree import DEPTH, PARENT, RIGHT, SIZE, START
 from metafeatures.kernels.tree import LABEL as MAJORITY
 from ndse.core.dataset import Floats, Ints
 from ndse.guided import quantities as q
@@ -30,13 +31,21 @@ _NOTHING = -1
 
 @kernel
 def plan(
-    nodes: Ints, gains: Floats, classes: int, kinds: Ints, draws: Floats, width: int, change: Floats, weight: Floats
+    nodes: Ints,
+    rows: Indices,
+    gains: Floats,
+    columns: Floats,
+    classes: int,
+    kinds: Ints,
+    draws: Floats,
+    change: Floats,
+    weight: Floats,
 ) -> tuple[Ints, float]:
     """The best of some random edits, and the tree's cost that it promises. That is infinite if none is possible.
 
-    `nodes` and `gains` are those of a `Tree`. Each edit has a kind, and four uniform numbers in `draws`.
+    `nodes`, `rows` and `gains` are those of a `Tree`. Each edit has a kind, and four uniform numbers in `draws`.
     """
-    length = max(width, classes)
+    width, length = len(columns), max(len(columns), classes)
     for depth in nodes[DEPTH]:
         length = max(length, depth + 3)
     tallies, edits = np.zeros((6, length)), np.zeros((len(kinds) + 1, 6), np.int64)
@@ -46,8 +55,9 @@ def plan(
     _tally(nodes, gains, edits[best], tallies)
     _summarise(tallies, width, classes, now)
     for index in range(len(kinds)):
-        if _draw_edit(nodes, kinds[index], draws, index, width, classes, edits[index]):
-            _tally(nodes, gains, edits[index], tallies)
+        edit = edits[index]
+        if _draw_edit(nodes, kinds[index], draws, index, width, classes, edit) and _can_cut(nodes, rows, columns, edit):
+            _tally(nodes, gains, edit, tallies)
             _summarise(tallies, width, classes, after)
             cost = 0.0
             for quantity in range(q.LEAVES, q.COUNT):
@@ -90,6 +100,16 @@ def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, cl
     if kind == REMOVE:
         return nodes[SPLIT_COLUMN, sibling] >= 0
     return nodes[SPLIT_COLUMN, sibling] >= 0 or nodes[MAJORITY, sibling] != label
+
+
+@lean_kernel
+def _can_cut(nodes: Ints, rows: Indices, columns: Floats, edit: Ints) -> bool:
+    """An edit that makes a split needs a column that varies in its node."""
+    start, column = nodes[START, edit[NODE]], edit[COLUMN]
+    for position in range(start + 1, start + nodes[SIZE, edit[NODE]]):
+        if columns[column, rows[position]] != columns[column, rows[start]]:
+            return True
+    return edit[KIND] not in (SPLIT, REASSIGN)
 
 
 @lean_kernel
