@@ -141,7 +141,7 @@ class Parent:
 
     def levels(self, column: int) -> int:
         """The number of different values in a column."""
-        return self.ties(column)[1]
+        return 2 if "bins" in self.found and self.found["bins"].binary[column] else self.ties(column)[1]
 
     def is_fine(self, column: int) -> bool:
         """Whether a column has too many values for them to be seen as levels."""
@@ -197,4 +197,4 @@ def decimals(rows: int) -> int:
 
 def arrange_by(values: Floats, rows: Ints, keys: Floats) -> None:
     """Rearrange ``values[rows]`` in place so that they rise with `keys`."""
-    values[rows[np.argsort(keys, kind="stable")]] = np.sort(values[rows])
+    values[rows[keys.argsort(kind="stable")]] = np.sort(values[rows])

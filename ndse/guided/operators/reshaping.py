@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ndse.core.dataset import Floats
 from ndse.guided import quantities as q
 from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.draws import pick, picks
@@ -30,10 +31,10 @@ def reshape(parent: Parent, rng: np.random.Generator, stunting: float = 0.0) -> 
     if len(offered) == 0:
         return None
     offered = offered[picks(rng, len(offered), len(offered) // 3 + 1)]
-    steps = library.traits[offered] - traits(parent.sorted(column)[None])
-    steps /= parent.width**_IS_MEAN
+    steps = (library.traits.take(offered, axis=0) - _traits_of(parent, column)) / parent.width**_IS_MEAN
     losses = (steps * (steps - 2 * needs.change[TRAITS])).dot(needs.weight[TRAITS])
-    losses -= stunting * np.minimum(library.bits[offered] / (math.log2(parent.levels(column)) + _FEW_BITS), 1)
+    if stunting:
+        losses -= stunting * np.minimum(library.bits[offered] / (math.log2(parent.levels(column)) + _FEW_BITS), 1)
     if losses.min() >= needs.costs[q.OTHER]:
         return None
     shape, values = library.columns[offered[losses.argmin()]], np.empty(parent.rows)
@@ -42,6 +43,13 @@ def reshape(parent: Parent, rng: np.random.Generator, stunting: float = 0.0) -> 
     # The draft ranks the rows that share a value.
     values[(parent.ties(column)[0][FIRST] * parent.rows + parent.draft.ranks[column]).argsort()] = shape
     return parent.with_column(column, values)
+
+
+def _traits_of(parent: Parent, column: int) -> Floats:
+    if (bins := parent.found.get("bins")) is None:
+        return traits(parent.sorted(column)[None])
+    moments = parent.context.moments
+    return np.array([part[column] for part in (moments.skewness, moments.kurtosis, bins.entropy, bins.binary)])
 
 
 def refine(parent: Parent, rng: np.random.Generator) -> Candidate | None:
