@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from metafeatures import lanes
 from metafeatures.arrays import Floats, Indices, Ints
 from metafeatures.jit import kernel, lean_kernel, subkernel, summing_kernel
 
@@ -12,7 +13,7 @@ Bytes = NDArray[np.uint8]
 _ONE = np.uint64(1)
 # Multiplying eight bytes of 0 or 1 by this gathers them as the bits of the top byte.
 _GATHER = np.uint64(0x0102040810204080)
-_LANCZOS_STEPS, _RESTARTS, _TOLERANCE = 64, 30, 1e-9
+_LANCZOS_STEPS, _RESTARTS, _TOLERANCE = 64, 30, 1e-8
 
 
 @kernel
@@ -114,7 +115,7 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
     size = len(members)
     basis, vector = np.empty((_LANCZOS_STEPS + 1, size)), np.empty(size)
     diagonal, beside, mixture = np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS), np.empty(_LANCZOS_STEPS)
-    sums = np.zeros((16 * edges.shape[1], 16))
+    sums, spread = np.zeros((8, 256)), np.zeros(64 * edges.shape[1])
     for place in range(size):
         vector[place] = degrees[members[place]]
     value, steps, is_settled = 0.0, 0, False
@@ -122,7 +123,7 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
         _scale(vector, 1 / np.sqrt(_dot(vector, vector)), basis[0])
         for steps in range(1, _LANCZOS_STEPS + 1):
             latest, following = basis[steps - 1], basis[steps]
-            _multiply(edges, members, latest, sums, following)
+            _multiply(edges.view(np.uint8), members, latest, spread, sums, following)
             diagonal[steps - 1] = _dot(latest, following)
             _add(following, -diagonal[steps - 1], latest)
             if steps > 1:
@@ -144,31 +145,31 @@ def _leading_eigenvector(edges: Words, members: Ints, degrees: Ints, to_beat: fl
 
 
 @lean_kernel
-def _multiply(edges: Words, members: Ints, vector: Floats, sums: Floats, product: Floats) -> None:
-    """The members' part of the adjacency matrix times a vector.
+def _multiply(edges: Bytes, members: Ints, vector: Floats, spread: Floats, sums: Floats, product: Floats) -> None:
+    """The members' part of the adjacency matrix times a vector, which is `spread` over all rows.
 
-    `sums` gets the 16 subset sums of each four rows' entries. Looking those up is quicker than visiting each bit.
+    A byte of `edges` picks one of the 256 `sums` of eight entries. Looking that up is quicker than visiting each bit.
     """
     for place in range(len(members)):
-        sums[members[place] >> 2, 1 << (members[place] & 3)] = vector[place]
-    for four in range(len(sums)):
-        for bit in (2, 4, 8):
-            for lower in range(1, bit):
-                sums[four, bit + lower] = sums[four, bit] + sums[four, lower]
-    for place in range(len(members)):
-        row, total = np.uint32(members[place]), 0.0
-        for word in range(edges.shape[1]):
-            total += _sum_of_bits(edges[row, word], sums, 16 * word)
-        product[place] = total
+        spread[np.uint64(members[place])], product[place] = vector[place], 0.0
+    for first in range(0, edges.shape[1], 8):
+        for byte in range(8):
+            _sum_subsets(spread, 8 * (first + byte), sums[byte])
+        for place in range(len(members)):
+            row, total = np.uint64(members[place]), 0.0
+            for byte in range(8):
+                total += sums[byte, edges[row, np.uint64(first + byte)]]
+            product[place] += total
 
 
 @lean_kernel
-def _sum_of_bits(word: np.uint64, sums: Floats, first: int) -> float:
-    even = odd = 0.0
-    for four in range(0, 16, 2):
-        even += sums[first + four, word >> np.uint64(4 * four) & np.uint64(15)]
-        odd += sums[first + four + 1, word >> np.uint64(4 * four + 4) & np.uint64(15)]
-    return even + odd
+def _sum_subsets(values: Floats, first: int, sums: Floats) -> None:
+    """For each byte, the sum of those of eight values whose bits it has."""
+    sums[1], sums[2], sums[3] = values[first], values[first + 1], values[first] + values[first + 1]
+    for bit in range(2, 8):
+        added = lanes.filled(values[first + bit])
+        for lower in range(0, 1 << bit, lanes.LANES):
+            lanes.store(sums, (1 << bit) + lower, lanes.load(sums, lower) + added)
 
 
 @subkernel

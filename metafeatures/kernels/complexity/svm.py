@@ -136,8 +136,9 @@ def _sweep(
             projected = _clipped(gradient, 0.0 if dual == _PENALTY else -np.inf, 0.0 if dual == 0 else np.inf)
             highest, lowest = projected if projected > highest else highest, projected if projected < lowest else lowest
             if abs(gradient) > _LEAST_GRADIENT:
-                duals[row] = _clipped(dual - gradient * steps[row], 0.0, _PENALTY)
-                change = duals[row] - dual
+                # The next row waits for the change, so it comes first. The sum still meets either bound exactly.
+                change = _clipped(gradient * -steps[row], -dual, _PENALTY - dual)
+                duals[row] = dual + change
         coming = points[following]
         lagging, overlap = _catch_up(weights, owed, previous, point, coming)
         previous, point, row = point, coming, following
