@@ -107,6 +107,12 @@ class Parent:
         columns[column] = values
         return Candidate(columns, self.y)
 
+    def with_order(self, column: int, keys: Floats, rng: np.random.Generator | None = None) -> Candidate:
+        """The table with a column's values dealt to the rows so that they rise with `keys`. `rng` breaks ties."""
+        values, rows = self.columns[column].copy(), np.arange(self.rows) if rng is None else rng.permutation(self.rows)
+        arrange_by(values, rows, keys[rows])
+        return self.with_column(column, values)
+
     def with_labels(self, y: NDArray[Any]) -> Candidate:
         return Candidate(self.columns, y)
 

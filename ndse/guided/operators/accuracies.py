@@ -5,7 +5,7 @@ import numpy as np
 from metafeatures.groups.pymfe.landmarking import LEARNERS, random_column
 from metafeatures.spec import CLASSIFICATION
 from ndse.core.dataset import Floats, Ints
-from ndse.guided.candidate import Candidate, Parent, arrange_by
+from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.draws import pick, pick_weighted, picks, some
 from ndse.guided.operator import Operator
 
@@ -70,11 +70,8 @@ def sharpen(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     centres = (np.bincount(parent.y, own) / parent.class_counts)[parent.y] + 1e-3 * parent.y
     lean = 10 ** rng.uniform(-1.3, 0)
     pull = centres / centres.std() if wanted[number] > 0 else lean * rng.standard_normal(parent.rows) - centres
-    values, rows = parent.columns[column].copy(), rng.permutation(parent.rows)
     # Without noise, a column of few values would not change until it changed wholly.
-    keys = own + lean * pull * rng.exponential(size=parent.rows)
-    arrange_by(values, rows, keys[rows])
-    return parent.with_column(column, values)
+    return parent.with_order(column, own + lean * pull * rng.exponential(size=parent.rows), rng)
 
 
 def _column_of(learner: str, parent: Parent, rng: np.random.Generator) -> int:

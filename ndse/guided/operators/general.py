@@ -5,10 +5,10 @@ import numpy as np
 from ndse.core.dataset import Dataset, Ints
 from ndse.core.shape import MAX_CELLS, MAX_COLUMNS, Shape, apportion
 from ndse.guided import quantities as q
-from ndse.guided.candidate import Candidate, Parent, arrange_by, decimals
+from ndse.guided.candidate import Candidate, Parent, decimals
 from ndse.guided.draws import pick, picks, sign, some
 from ndse.guided.operator import Operator
-from ndse.guided.operators.warps import random_curve, stretched
+from ndse.guided.operators.warps import random_curve, warped
 from ndse.guided.validity import deduplicated
 from ndse.methods.resizing import conform
 
@@ -21,20 +21,13 @@ def reorder(parent: Parent, rng: np.random.Generator) -> Candidate:
     pulls = (members, other, members * np.sign(other), members * own, None)
     pull = pulls[pick(rng, len(pulls))]
     keys = own + sign(rng) * 10 ** rng.uniform(-1.3, 0.3) * (rng.standard_normal(parent.rows) if pull is None else pull)
-    values = parent.columns[column].copy()
-    rows = rng.permutation(parent.rows)
-    arrange_by(values, rows, keys[rows])
-    return parent.with_column(column, values)
+    return parent.with_order(column, keys, rng)
 
 
 def bend(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Stretch one end or both ends of a column, or squeeze them."""
     column = pick(rng, parent.width)
-    if not parent.is_fine(column):
-        return None
-    values = np.empty(parent.rows)
-    values[parent.order[column]] = stretched(parent.sorted(column)[None], random_curve(parent.rows, rng), rng)[0]
-    return parent.with_column(column, values)
+    return warped(parent, np.array([column]), random_curve(parent.rows, rng), rng) if parent.is_fine(column) else None
 
 
 def rescale(parent: Parent, rng: np.random.Generator) -> Candidate | None:

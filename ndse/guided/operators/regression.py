@@ -7,7 +7,7 @@ from ndse.core.dataset import Floats
 from ndse.guided.candidate import Candidate, Parent, arrange_by
 from ndse.guided.draws import pick, pick_weighted, sign, some
 from ndse.guided.operator import Operator
-from ndse.guided.operators.warps import random_curve, stretched
+from ndse.guided.operators.warps import random_curve, stretched, warped
 from ndse.guided.quantities import OTHER
 
 _FITS = ("reg_l1", "reg_l2", "reg_s1", "reg_s3")
@@ -22,9 +22,7 @@ def align(parent: Parent, rng: np.random.Generator) -> Candidate:
     wanted = np.copysign(min(max(size, 0.0), 0.999), now)
     # The part of the column that the label does not explain stays, and is mixed with the label anew.
     rest = own - now * label + rng.standard_normal(parent.rows) * 0.01 / parent.rows**0.5
-    values = parent.columns[column].copy()
-    arrange_by(values, np.arange(parent.rows), wanted * label + (1 - wanted**2) ** 0.5 * rest / np.linalg.norm(rest))
-    return parent.with_column(column, values)
+    return parent.with_order(column, wanted * label + (1 - wanted**2) ** 0.5 * rest / np.linalg.norm(rest))
 
 
 def _wanted_correlation(parent: Parent, sizes: Floats, rng: np.random.Generator) -> tuple[int, float]:
@@ -89,10 +87,7 @@ def spread_rows(parent: Parent, rng: np.random.Generator) -> Candidate | None:
         return None
     position = np.linspace(-1, 1, parent.rows - 1)
     strength = np.clip(parent.wanted("reg_s2") * parent.width / len(chosen) * 10 ** rng.uniform(-0.5, 1), -1, 1)
-    places = parent.order[chosen] + chosen[:, None] * parent.rows
-    columns = parent.columns.copy()
-    columns.put(places, stretched(columns.take(places), np.exp(-strength * position**4)[None], rng))
-    return parent.with_columns(columns)
+    return warped(parent, chosen, np.exp(-strength * position**4)[None], rng)
 
 
 OPERATORS = (

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from ndse.core.dataset import Floats
+from ndse.core.dataset import Floats, Ints
 from ndse.guided.candidate import Candidate, Parent, decimals
 from ndse.guided.draws import some
 from ndse.guided.operator import Operator
@@ -33,8 +33,13 @@ def warp(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     step = np.linalg.solve(normal + damping * _IDENTITY, parent.needs.change[:SMOOTH] * stiffness) @ effect
     logs = step.reshape(len(chosen), -1) @ curves
     logs *= min(1, 10 ** rng.uniform(-1, 0) / (np.abs(logs).max() + 1e-300))
-    columns = parent.columns.copy()
-    columns.put(places, stretched(parent.columns.take(places), np.exp(logs), rng))
+    return warped(parent, chosen, np.exp(logs), rng)
+
+
+def warped(parent: Parent, chosen: Ints, factors: Floats, rng: np.random.Generator) -> Candidate:
+    """The table with the `chosen` columns `stretched`."""
+    places, columns = (chosen[:, None], parent.order[chosen]), parent.columns.copy()
+    columns[places] = stretched(columns[places], factors, rng)
     return parent.with_columns(columns)
 
 

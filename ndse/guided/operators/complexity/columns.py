@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ndse.guided.candidate import Candidate, Parent, arrange_by
+from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.draws import pick
 from ndse.guided.operator import Operator
 from ndse.guided.operators.complexity.steps import direction, tidied
@@ -49,10 +49,7 @@ def flatten(parent: Parent, rng: np.random.Generator) -> Candidate:
     column = pick(rng, parent.width)
     predicted = (parent.correlation[column] * (np.arange(parent.width) != column)) @ parent.unit
     share = direction(parent, _OF_FLATTENING, rng) * 10 ** rng.uniform(-1.3, -0.2)
-    values = parent.columns[column].copy()
-    keys = parent.unit[column] + share * predicted / (np.linalg.norm(predicted) + 1e-300)
-    arrange_by(values, np.arange(parent.rows), keys)
-    return parent.with_column(column, values)
+    return parent.with_order(column, parent.unit[column] + share * predicted / (np.linalg.norm(predicted) + 1e-300))
 
 
 OPERATORS = (
