@@ -25,7 +25,7 @@ class KernelCache(FunctionCache):
         self._compiled = compiled
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba's own method first loads the whole compiler, for a third of a second. Cached code needs only the runtime.
+        # Numba's own method first loads the whole compiler, which is slow. Cached code needs only the runtime.
         rtsys.initialize(target_context)
         try:
             return self._load_overload(sig, target_context)
