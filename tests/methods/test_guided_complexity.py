@@ -45,8 +45,6 @@ def test_a_partial_target_is_met(target):
         (separation.cross_plane, "l2.mean"),
         (rows.join_friends, "n2.mean"),
         (rows.tip_neighbours, "n3.mean"),
-        (rows.meet_enemies, "lsc"),
-        (rows.bridge_classes, "n1"),
         (rows.gather, "cls_coef"),
         (rows.mingle, "density"),
         (rows.draw_to_hubs, "hubs.mean"),

@@ -23,8 +23,9 @@ _TOLERATED_LOSS = 0.02
 def edit_tree(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     """Make the most promising of some random edits."""
     kinds = (_GENTLE if rng.random() < _GENTLE_CHANCE else _MIX)[: 6 + pick(rng, 40)]
-    needs, draws, classes = parent.needs, rng.random((len(kinds), 4)), len(parent.class_counts)
-    edit, promised = plan(*parent.tree, parent.context.columns, classes, kinds, draws, needs.change, needs.weight)
+    (nodes, rows, gains), needs, draws = parent.tree, parent.needs, rng.random((len(kinds), 4))
+    columns, classes = parent.context.columns, len(parent.class_counts)
+    edit, promised = plan(nodes, rows, gains, columns, classes, kinds, draws, needs.change, needs.weight)
     if promised > needs.tree_cost * (1 + _TOLERATED_LOSS * rng.exponential()):
         return None
     editor = Editor(parent, rng)

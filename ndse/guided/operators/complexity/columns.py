@@ -1,4 +1,4 @@
-"""Operators on whole columns: their units, which only t4 reads, their shapes, and how they depend on each other."""
+"""Operators on whole columns: their units, which only t4 reads, and how they depend on each other."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from ndse.guided.candidate import Candidate, Parent
 from ndse.guided.draws import pick
 from ndse.guided.operator import Operator
 from ndse.guided.operators.complexity.steps import direction, tidied
-from ndse.guided.operators.warps import random_curve
 
 _WIDEST_RATIO = 1e4
 _OF_FLATTENING = {"cls_coef": -1, "n2.mean": -0.3, "t1": -1, "t4": -1}
@@ -33,17 +32,6 @@ def spread_units(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     return parent.with_columns(tidied(parent.columns * np.exp(changes)[:, None]))
 
 
-def warp_column(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Bend a column, which changes how much its middle counts in distances. Its ranks and its spread stay."""
-    column = pick(rng, parent.width)
-    if not parent.is_fine(column):
-        return None
-    ordered, values = parent.sorted(column), np.empty(parent.rows)
-    bent = np.append(0, np.cumsum(np.diff(ordered) * random_curve(parent.rows, rng).ravel()))
-    values[parent.order[column]] = ordered[0] + bent * ordered.std() / bent.std()
-    return parent.with_column(column, tidied(values))
-
-
 def flatten(parent: Parent, rng: np.random.Generator) -> Candidate:
     """Reorder a column towards what the others predict of it, which lowers the table's dimension, or away."""
     column = pick(rng, parent.width)
@@ -54,6 +42,5 @@ def flatten(parent: Parent, rng: np.random.Generator) -> Candidate:
 
 OPERATORS = (
     Operator(spread_units, moves=["t4"]),
-    Operator(warp_column, moves=["f1.mean", "f2.mean", "lsc", "density", "cls_coef", "hubs.mean"]),
     Operator(flatten, moves=[*_OF_FLATTENING, "f1.mean"]),
 )

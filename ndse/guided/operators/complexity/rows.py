@@ -39,29 +39,6 @@ def tip_neighbours(parent: Parent, rng: np.random.Generator) -> Candidate | None
     return _towards(parent, rows, others, np.minimum(2 * lead[rows] + 0.2 * rng.random(), 0.8), rng)
 
 
-def meet_enemies(parent: Parent, rng: np.random.Generator) -> Candidate:
-    """Move the nearest enemies of rows with large local sets towards those rows, or away."""
-    found = measured(parent, "neighbours")
-    rows = favoured(rng, found.local_set.astype(float), some(rng, parent.rows / 8))
-    share = direction(parent, {"lsc": 1, "t1": 1, "n2.mean": 0.4}, rng) * rng.uniform(0.05, 0.7)
-    return _towards(parent, found.enemy[rows], rows, share, rng)
-
-
-def bridge_classes(parent: Parent, rng: np.random.Generator) -> Candidate | None:
-    """Lengthen the spanning tree's edges between classes until others replace them, or make new ones."""
-    borderline, between = measured(parent, "borderline"), measured(parent, "distances")
-    way = direction(parent, {"n1": 1}, rng)
-    rows = rng.permutation(np.flatnonzero(borderline == (way < 0)))
-    rows = rows[: some(rng, min(abs(parent.wanted("n1")) * parent.rows + 1, _MOST_MOVED))]
-    if len(rows) == 0:
-        return None
-    lengths = between.of(rows) + 2.0 * ((parent.y[rows, None] == parent.y) == (way > 0))
-    lengths[np.arange(len(rows)), rows] = np.inf
-    if way < 0:
-        lengths += borderline * 0.3 * rng.random()
-    return _towards(parent, rows, lengths.argmin(axis=1), rng.uniform(0.1, 0.8), rng)
-
-
 def _local_means(parent: Parent, rows: Ints, count: int, kin: int) -> Floats:
     """The mean of each row's `count` nearest friends if `kin` is 1, enemies if it is -1, and rows if it is 0."""
     lengths = measured(parent, "distances").of(rows) - np.float32(2 * kin) * (parent.y[rows, None] == parent.y)
@@ -98,8 +75,6 @@ def draw_to_hubs(parent: Parent, rng: np.random.Generator) -> Candidate:
 OPERATORS = (
     Operator(join_friends, moves=list(_OF_JOINING), reads=["neighbours"]),
     Operator(tip_neighbours, moves=["n1", "n3.mean"], reads=["neighbours"]),
-    Operator(meet_enemies, moves=["lsc", "t1", "n2.mean"], reads=["neighbours"]),
-    Operator(bridge_classes, moves=["n1"], reads=["borderline", "distances"], tasks=["classification"]),
     Operator(gather, moves=["cls_coef", "density"], reads=["distances"], tasks=["classification"]),
     Operator(mingle, moves=["density", "lsc", "n1", "n3.mean"], reads=["distances"], tasks=["classification"]),
     Operator(draw_to_hubs, moves=["hubs.mean"], reads=["hub_scores"]),

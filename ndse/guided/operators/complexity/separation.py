@@ -39,16 +39,7 @@ def cross_plane(parent: Parent, rng: np.random.Generator) -> Candidate | None:
     return displaced(parent, rows, np.outer(weights / length * parent.columns.std(axis=1), steps), rng)
 
 
-def scale_class(parent: Parent, rng: np.random.Generator) -> Candidate:
-    """Draw a class together, or spread it out."""
-    rows = np.flatnonzero(parent.y == parent.y[pick(rng, parent.rows)])
-    offsets = parent.columns[:, rows] - parent.columns[:, rows].mean(axis=1, keepdims=True)
-    return displaced(parent, rows, offsets * rng.normal(0, 10 ** rng.uniform(-1.7, -0.7)), rng)
-
-
-_ALL = ["n1", "n2.mean", "n3.mean", "t1", "lsc", "density", "cls_coef", "hubs.mean"]
 OPERATORS = (
     Operator(shift_class, moves=list(_OF_SHIFTING), tasks=["classification"]),
     Operator(cross_plane, moves=["l2.mean"], reads=["hyperplanes"]),
-    Operator(scale_class, moves=_ALL, tasks=["classification"]),
 )
