@@ -3,9 +3,10 @@
 They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 """
 
+import math
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from ndse.models.traits import Traits
 Grain = Literal["apart", "repeating", "indexed"]
 """Whether a set of columns tells its rows apart together, lets them repeat, or has one that does it alone."""
 
+Entropy = TypeVar("Entropy", float, Floats)
+
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
 _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 # Real columns reach further than one table's traits usually do.
@@ -37,29 +40,34 @@ _NARROW = 6
 _INDEX_COARSENESS = 0.1
 # The prior's columns lean to the right, as most real ones do. A target below this skewness gets them mirrored.
 _LEANING_LEFT = -0.4
+# A target that loses far less entropy than this to ties has no coarse column. Each step is so many times less.
+_USUAL_LOSS, _LEAST_LOSS, _STEP = 0.1, 1e-5, 3.0
+_RESOLUTION_A_STEP, _MOST_LOSS = 0.45, 4 * _USUAL_LOSS
 _SWEEPS, _COOLING = 8, 3.0
-_KINSHIP, _EVENNESS = 4.0, 0.3
+_KINSHIP = 4.0
 _DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4.0, 2.0, -0.9
 
 
 class MarginalLibrary:
-    """Sorted columns from many tables of the prior."""
+    """Sorted columns from many tables of the prior. Each step of `fineness` gives them more values and fewer ties."""
 
-    def __init__(self, rows: int, rng: np.random.Generator, *, mirrored: bool) -> None:
-        count = int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
-        settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T
-        columns = np.vstack([sorted_columns(_COLUMNS_A_TABLE, rows, Traits.of(one), rng)[0] for one in settings])
+    def __init__(self, rows: int, mirrored: bool, fineness: int) -> None:
+        columns, tables = _drawn_columns(rows, _RESOLUTION_A_STEP * fineness)
         if mirrored:
             columns = (columns[:, -1:] - columns[:, ::-1]).round(decimals(rows))
-        varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
-        self.columns, self._tables = columns[varying], varying // _COLUMNS_A_TABLE
-        self.traits = traits(self.columns)
+        measured = traits(columns)
+        losses = _loss(rows, measured[:, 2])
+        kept = losses <= max(_MOST_LOSS / _STEP**fineness if fineness else np.inf, np.quantile(losses, 0.25))
+        self.columns, self.traits, self._tables = columns[kept], measured[kept], tables[kept]
         levels = level_counts(self.columns)
+        # A few levels can fill the bins evenly by luck, and then count as losing what such a column mostly does.
+        self._losses = np.maximum(losses[kept], np.minimum(0.7 * (bin_count(rows) / levels) ** 2, 0.5))
+        self._is_flat = (self.traits[:, 1] < _FLAT_KURTOSIS) & (levels > 3)
         self._by_levels, self._levels = levels.argsort(kind="stable"), sorted(levels.tolist())
         self._coarseness = 1 - np.log(levels) / np.log(rows)
         tied = np.array([one.searchsorted(one, "right") - one.searchsorted(one) for one in self.columns])
         self.bits = -np.log2(tied / rows).mean(axis=1)
-        self._enough_bits, self._most_entropy = np.log2(rows) + _SPARE_BITS, np.log2(bin_count(rows))
+        self._rows, self._enough_bits = rows, np.log2(rows) + _SPARE_BITS
         # Two columns with the very same values give a table away, unless they have only a few.
         self._reuse: Floats = np.where(levels > 3, _DISLIKE_OF_REUSE, 0.0)
         sizes = np.maximum(np.bincount(self._tables), 1)
@@ -68,8 +76,7 @@ class MarginalLibrary:
     def choose(self, goals: Goals, width: int, rng: np.random.Generator, grain: Grain) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
-        # Only ties keep a column's bins from being equally full, so the entropy that is lost tells of them.
-        loss = max(self._most_entropy - goal[2], 0.0)
+        loss = max(_loss(self._rows, goal[2]), 0.0)
         scales = [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)]
         precision = is_stated / _TOLERANCES / scales
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
@@ -80,7 +87,7 @@ class MarginalLibrary:
         wants_coarse = grain == "repeating" and needs_ties and width <= _NARROW
         penalty += (-dislike if wants_coarse else dislike) * self._coarseness
         # Evenly spread columns give a plot hard edges, so they are for targets that need them.
-        penalty += _DISLIKE_OF_EDGES * (self.traits[:, 1] < _FLAT_KURTOSIS) * (1 - self._coarseness)
+        penalty += _DISLIKE_OF_EDGES * self._is_flat
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
         is_indexed = grain == "indexed" and goal[3] < 1
@@ -97,8 +104,7 @@ class MarginalLibrary:
         """
         misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
         of_tables = _KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses))
-        losses = (self._most_entropy - self.traits[:, 2]) / (loss + 0.05)
-        return np.asarray(of_tables[self._tables] + is_stated[2] * _EVENNESS * losses**2)
+        return np.asarray(of_tables[self._tables] + is_stated[2] * (self._losses / (loss + 0.02)) ** 2)
 
     def with_about(self, levels: int, factor: float) -> Ints:
         """The shapes whose number of different values is within a factor of this."""
@@ -112,13 +118,29 @@ class MarginalLibrary:
 
 def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
     """The library for tables of this height."""
-    return _library(rows, goals is not None and goals.goal_or(SKEWNESS, 0) < _LEANING_LEFT)
+    if goals is None:
+        return _library(rows, False, 0)
+    steps = math.log(_USUAL_LOSS / max(_loss(rows, goals.goal_or(ENTROPY, -1)), _LEAST_LOSS), _STEP)
+    return _library(rows, goals.goal_or(SKEWNESS, 0) < _LEANING_LEFT, max(int(steps), 0))
 
 
-@lru_cache(maxsize=2)
-def _library(rows: int, mirrored: bool) -> MarginalLibrary:
-    """The last ones are kept, as searches often come in series."""
-    return MarginalLibrary(rows, np.random.default_rng(0), mirrored=mirrored)
+# The last ones are kept, as searches often come in series.
+_library = lru_cache(maxsize=2)(MarginalLibrary)
+
+
+def _drawn_columns(rows: int, resolution: float) -> tuple[Floats, Ints]:
+    """Sorted columns that vary, and the number of each one's table."""
+    rng, count = np.random.default_rng(0), int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
+    settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T
+    settings[:, Traits._fields.index("resolution")] += resolution
+    columns = np.vstack([sorted_columns(_COLUMNS_A_TABLE, rows, Traits.of(one), rng)[0] for one in settings])
+    varying = np.flatnonzero(columns[:, 0] < columns[:, -1])
+    return columns[varying], varying // _COLUMNS_A_TABLE
+
+
+def _loss(rows: int, entropy: Entropy) -> Entropy:
+    """The entropy that a column loses to ties. Without any, its bins are as equally full as whole rows allow."""
+    return math.log2(bin_count(rows)) - 0.2 * (bin_count(rows) / rows) ** 2 - entropy
 
 
 @kernel
