@@ -6,7 +6,7 @@ They alone fix the entropy, skewness, kurtosis and the count of binary columns.
 import math
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from ndse.models.traits import Traits
 
 Grain = Literal["apart", "repeating", "indexed"]
 """Whether a set of columns tells its rows apart together, lets them repeat, or has one that does it alone."""
-
-Entropy = TypeVar("Entropy", float, Floats)
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
 _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
@@ -43,21 +41,21 @@ _LEANING_LEFT = -0.4
 # A target that loses far less entropy than this to ties has no coarse column. Each step is so many times less.
 _USUAL_LOSS, _LEAST_LOSS, _STEP = 0.1, 1e-5, 3.0
 _RESOLUTION_A_STEP, _MOST_LOSS = 0.45, 4 * _USUAL_LOSS
-_SWEEPS, _COOLING = 8, 3.0
-_KINSHIP = 4.0
+_SWEEPS, _COOLING, _KINSHIP = 8, 3.0, 4.0
 _DISLIKE_OF_TIES, _DISLIKE_OF_EDGES, _DISLIKE_OF_REUSE, _FLAT_KURTOSIS = 30.0, 4.0, 2.0, -0.9
 
 
 class MarginalLibrary:
-    """Sorted columns from many tables of the prior. Each step of `fineness` gives them more values and fewer ties."""
+    """Sorted columns from tables of the prior. Each step of `fineness` gives fewer ties to all but binary ones."""
 
     def __init__(self, rows: int, mirrored: bool, fineness: int) -> None:
         columns, tables = _drawn_columns(rows, _RESOLUTION_A_STEP * fineness)
         if mirrored:
             columns = (columns[:, -1:] - columns[:, ::-1]).round(decimals(rows))
         measured = traits(columns)
-        losses = _loss(rows, measured[:, 2])
-        kept = losses <= max(_MOST_LOSS / _STEP**fineness if fineness else np.inf, np.quantile(losses, 0.25))
+        losses = _untied_entropy(rows) - measured[:, 2]
+        most_loss = max(_MOST_LOSS / _STEP**fineness, np.quantile(losses, 0.25)) if fineness else np.inf
+        kept = (losses <= most_loss) | (measured[:, 3] > 0)
         self.columns, self.traits, self._tables = columns[kept], measured[kept], tables[kept]
         levels = level_counts(self.columns)
         # A few levels can fill the bins evenly by luck, and then count as losing what such a column mostly does.
@@ -67,7 +65,7 @@ class MarginalLibrary:
         self._coarseness = 1 - np.log(levels) / np.log(rows)
         tied = np.array([one.searchsorted(one, "right") - one.searchsorted(one) for one in self.columns])
         self.bits = -np.log2(tied / rows).mean(axis=1)
-        self._rows, self._enough_bits = rows, np.log2(rows) + _SPARE_BITS
+        self._enough_bits = np.log2(rows) + _SPARE_BITS
         # Two columns with the very same values give a table away, unless they have only a few.
         self._reuse: Floats = np.where(levels > 3, _DISLIKE_OF_REUSE, 0.0)
         sizes = np.maximum(np.bincount(self._tables), 1)
@@ -76,12 +74,12 @@ class MarginalLibrary:
     def choose(self, goals: Goals, width: int, rng: np.random.Generator, grain: Grain) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
-        loss = max(_loss(self._rows, goal[2]), 0.0)
+        loss = max(_untied_entropy(rows := self.columns.shape[1]) - goal[2], 0.0)
         scales = [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)]
         precision = is_stated / _TOLERANCES / scales
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
         needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
-        penalty = self._unlikeness(goal, is_stated, loss, rng)
+        penalty = self._unlikeness(goal, is_stated, _loss_beside_binary(rows, goals), rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
         wants_coarse = grain == "repeating" and needs_ties and width <= _NARROW
@@ -104,11 +102,12 @@ class MarginalLibrary:
         """
         misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
         of_tables = _KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses))
-        return np.asarray(of_tables[self._tables] + is_stated[2] * (self._losses / (loss + 0.02)) ** 2)
+        losses = self._losses * is_stated[2] * (1 - is_stated[3] * self.traits[:, 3])
+        return np.asarray(of_tables[self._tables] + (losses / (loss + 0.02)) ** 2)
 
-    def with_about(self, levels: int, factor: float) -> Ints:
-        """The shapes whose number of different values is within a factor of this."""
-        return self._by_levels[bisect_left(self._levels, levels / factor) : bisect_right(self._levels, levels * factor)]
+    def with_levels(self, least: float, most: float) -> Ints:
+        """The shapes that have so many different values."""
+        return self._by_levels[bisect_left(self._levels, least) : bisect_right(self._levels, most)]
 
     def nearest(self, skewness: float, kurtosis: float) -> Floats:
         """A column of about these moments, with few ties."""
@@ -120,7 +119,7 @@ def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
     """The library for tables of this height."""
     if goals is None:
         return _library(rows, False, 0)
-    steps = math.log(_USUAL_LOSS / max(_loss(rows, goals.goal_or(ENTROPY, -1)), _LEAST_LOSS), _STEP)
+    steps = math.log(_USUAL_LOSS / _loss_beside_binary(rows, goals), _STEP)
     return _library(rows, goals.goal_or(SKEWNESS, 0) < _LEANING_LEFT, max(int(steps), 0))
 
 
@@ -138,9 +137,15 @@ def _drawn_columns(rows: int, resolution: float) -> tuple[Floats, Ints]:
     return columns[varying], varying // _COLUMNS_A_TABLE
 
 
-def _loss(rows: int, entropy: Entropy) -> Entropy:
-    """The entropy that a column loses to ties. Without any, its bins are as equally full as whole rows allow."""
-    return math.log2(bin_count(rows)) - 0.2 * (bin_count(rows) / rows) ** 2 - entropy
+def _untied_entropy(rows: int) -> float:
+    """Without ties, a column's bins are as equally full as whole rows allow. So what it loses tells of its ties."""
+    return math.log2(bin_count(rows)) - 0.2 * (bin_count(rows) / rows) ** 2
+
+
+def _loss_beside_binary(rows: int, goals: Goals) -> float:
+    """The most that the goal's other columns can lose on average, since a binary one holds at most a bit."""
+    share = min(goals.goal_or(BINARY, 0) / goals.value("nr_attr", np.inf), 0.99)
+    return max(_untied_entropy(rows) - (goals.goal_or(ENTROPY, -1) - share) / (1 - share), _LEAST_LOSS)
 
 
 @kernel

@@ -191,6 +191,27 @@ def test_a_target_that_leans_left_gets_fine_columns():
     assert np.median([len(set(column)) for column in result.X.T]) > 30
 
 
+@pytest.mark.parametrize("binary", [0, 1])
+def test_a_target_without_ties_gets_no_coarse_columns_but_its_binary_ones(binary):
+    X = np.random.default_rng(0).lognormal(0, 0.6, (150, 50))
+    X[:, :binary] = X[:, :binary] > 1
+    result = ndse.generate((X, X[:, 1] * X[:, 2] > 1), budget=400)
+    levels = np.sort([len(set(column)) for column in result.X.T])
+    assert (levels == 2).sum() == binary
+    assert levels[binary] > (20 if binary else 100)
+
+
+def test_a_split_is_planned_only_on_a_column_that_varies_in_its_node():
+    X, y = ndse.load("vote")
+    parent, rng = parent_of(X, y, "diabetes", "core"), np.random.default_rng(0)
+    (nodes, rows, gains), columns, needs = parent.tree, parent.context.columns, parent.needs
+    for kinds in np.tile([[tree_plans.SPLIT] * 20, [tree_plans.REASSIGN] * 20], (30, 1)):
+        edit, _ = tree_plans.plan(
+            nodes, rows, gains, columns, 2, kinds, rng.random((20, 4)), needs.change, needs.weight
+        )
+        assert np.ptp(columns[edit[tree_plans.COLUMN], parent.rows_of(edit[tree_plans.NODE])]) > 0
+
+
 def test_trading_levels_moves_a_correlation_and_keeps_like_rows_alike():
     rng = np.random.default_rng(0)
     people = rng.integers(12, size=300)

@@ -27,7 +27,8 @@ def reshape(parent: Parent, rng: np.random.Generator, stunting: float = 0.0) -> 
     """
     column, library, needs = pick(rng, parent.width), library_for(parent.shape.rows, parent.goals), parent.needs
     levels = parent.levels(column if rng.random() < 0.5 else pick(rng, parent.width))
-    offered = library.with_about(levels, math.exp(min(_LATITUDE + stunting, _WIDEST_LATITUDE) * rng.exponential()))
+    reach, upwards = math.exp(rng.exponential()), min(_LATITUDE + stunting, _WIDEST_LATITUDE)
+    offered = library.with_levels(levels / reach**_LATITUDE, levels * reach**upwards)
     if len(offered) == 0:
         return None
     offered = offered[picks(rng, len(offered), len(offered) // 3 + 1)]
