@@ -13,7 +13,7 @@ from ndse.core.protocols import Score
 from ndse.core.shape import Shape
 from ndse.guided.candidate import Candidate, strata
 from ndse.guided.draws import pick
-from ndse.guided.marginals import Grain, MarginalLibrary, library_for
+from ndse.guided.marginals import Grain, MarginalLibrary, library_for, loss_beside_binary
 from ndse.guided.plausibility import Draft
 from ndse.guided.promise import Promise
 from ndse.guided.quantities import Goals
@@ -47,6 +47,8 @@ _GRAINS: tuple[Grain, ...] = "apart", "apart", "apart", "repeating", "indexed"
 _ODD_GRAIN_PRICE, _STRAY_REPEATS = 1.6, 0.1
 # The price of groups of rows that share their values. There are only a few dozen, so a long table shows a lattice.
 _LEAST_GROUP_PRICE, _LATTICE_ROWS = 1.2, 1000
+# A target that loses less entropy to ties has no such groups.
+_LOSS_OF_GROUPS = 1e-3
 
 
 class Outline(NamedTuple):
@@ -89,6 +91,8 @@ class Initialization:
         self._shape, self._goals, self._library = shape, goals, library
         self._promise = Promise(goals)
         self._held = {} if goals.emphasis.weights.any() else _WITHOUT_A_TARGET
+        if loss_beside_binary(shape.rows, goals) < _LOSS_OF_GROUPS:
+            self._held = {"repeats": -FARTHEST_TRAIT}
         names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
         self._names = tuple(name for name in names if name not in self._held)
         self._usual = np.array([getattr(_USUAL, name) for name in self._names])

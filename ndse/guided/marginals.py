@@ -79,7 +79,7 @@ class MarginalLibrary:
         precision = is_stated / _TOLERANCES / scales
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
         needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
-        penalty = self._unlikeness(goal, is_stated, _loss_beside_binary(rows, goals), rng)
+        penalty = self._unlikeness(goal, is_stated, loss_beside_binary(rows, goals), rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
         wants_coarse = grain == "repeating" and needs_ties and width <= _NARROW
@@ -119,7 +119,7 @@ def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
     """The library for tables of this height."""
     if goals is None:
         return _library(rows, False, 0)
-    steps = math.log(_USUAL_LOSS / _loss_beside_binary(rows, goals), _STEP)
+    steps = math.log(_USUAL_LOSS / loss_beside_binary(rows, goals), _STEP)
     return _library(rows, goals.goal_or(SKEWNESS, 0) < _LEANING_LEFT, max(int(steps), 0))
 
 
@@ -142,7 +142,7 @@ def _untied_entropy(rows: int) -> float:
     return math.log2(bin_count(rows)) - 0.2 * (bin_count(rows) / rows) ** 2
 
 
-def _loss_beside_binary(rows: int, goals: Goals) -> float:
+def loss_beside_binary(rows: int, goals: Goals) -> float:
     """The most that the goal's other columns can lose on average, since a binary one holds at most a bit."""
     share = min(goals.goal_or(BINARY, 0) / goals.value("nr_attr", np.inf), 0.99)
     return max(_untied_entropy(rows) - (goals.goal_or(ENTROPY, -1) - share) / (1 - share), _LEAST_LOSS)
