@@ -25,6 +25,7 @@ Grain = Literal["apart", "repeating", "indexed"]
 """Whether a set of columns tells its rows apart together, lets them repeat, or has one that does it alone."""
 
 TRAITS = np.array([SKEWNESS, KURTOSIS, ENTROPY, BINARY])
+_SKEW, _TAILS, _ENTROPY, _BINARY = range(len(TRAITS))
 _TABLES, _COLUMNS_A_TABLE, _LIBRARY_CELLS = 60, 16, 4_000_000
 # Real columns reach further than one table's traits usually do.
 _TRAIT_SD = 1.3
@@ -53,19 +54,19 @@ class MarginalLibrary:
         if mirrored:
             columns = (columns[:, -1:] - columns[:, ::-1]).round(decimals(rows))
         measured = traits(columns)
-        losses = _untied_entropy(rows) - measured[:, 2]
+        losses = _untied_entropy(rows) - measured[:, _ENTROPY]
         most_loss = max(_MOST_LOSS / _STEP**fineness, np.quantile(losses, 0.25)) if fineness else np.inf
-        kept = (losses <= most_loss) | (measured[:, 3] > 0)
+        kept = (losses <= most_loss) | (measured[:, _BINARY] > 0)
         self.columns, self.traits, self._tables = columns[kept], measured[kept], tables[kept]
         levels = level_counts(self.columns)
         # A few levels can fill the bins evenly by luck, and then count as losing what such a column mostly does.
         self._losses = np.maximum(losses[kept], np.minimum(0.7 * (bin_count(rows) / levels) ** 2, 0.5))
-        self._is_flat = (self.traits[:, 1] < _FLAT_KURTOSIS) & (levels > 3)
+        self._is_flat = (self.traits[:, _TAILS] < _FLAT_KURTOSIS) & (levels > 3)
         self._by_levels, self._levels = levels.argsort(kind="stable"), sorted(levels.tolist())
         self._coarseness = 1 - np.log(levels) / np.log(rows)
         tied = np.array([one.searchsorted(one, "right") - one.searchsorted(one) for one in self.columns])
         self.bits = -np.log2(tied / rows).mean(axis=1)
-        self._enough_bits = np.log2(rows) + _SPARE_BITS
+        self._rows, self._enough_bits = rows, np.log2(rows) + _SPARE_BITS
         # Two columns with the very same values give a table away, unless they have only a few.
         self._reuse: Floats = np.where(levels > 3, _DISLIKE_OF_REUSE, 0.0)
         sizes = np.maximum(np.bincount(self._tables), 1)
@@ -74,12 +75,12 @@ class MarginalLibrary:
     def choose(self, goals: Goals, width: int, rng: np.random.Generator, grain: Grain) -> Ints:
         """`width` shapes whose mean traits meet the goal, as a draw from the prior given that they do."""
         goal, is_stated = np.nan_to_num(goals.goal[TRAITS]) / [1, 1, 1, width], goals.weight[TRAITS] > 0
-        loss = max(_untied_entropy(rows := self.columns.shape[1]) - goal[2], 0.0)
-        scales = [1 + abs(goal[0]), 1 + abs(goal[1] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)]
+        loss = max(_untied_entropy(self._rows) - goal[_ENTROPY], 0.0)
+        scales = 1 + abs(goal[_SKEW]), 1 + abs(goal[_TAILS] + 1) / 2, min(0.1 + 4 * loss, 1), min(10 / width, 1)
         precision = is_stated / _TOLERANCES / scales
         # A supervised bin is cheapest in a column of few values, so weak signals may need ties.
-        needs_ties = is_stated[2] or (goals.has_supervised_bins and rng.random() < 0.5)
-        penalty = self._unlikeness(goal, is_stated, loss_beside_binary(rows, goals), rng)
+        needs_ties = is_stated[_ENTROPY] or (goals.has_supervised_bins and rng.random() < 0.5)
+        penalty = self._unlikeness(goal, is_stated, loss_beside_binary(self._rows, goals), rng)
         # A few coarse columns have too few combinations for the rows to differ.
         dislike = _DISLIKE_OF_TIES * (1 / width**1.5 if needs_ties else 1)
         wants_coarse = grain == "repeating" and needs_ties and width <= _NARROW
@@ -88,7 +89,7 @@ class MarginalLibrary:
         penalty += _DISLIKE_OF_EDGES * self._is_flat
         chosen = picks(rng, len(self.columns), width)
         luck, starts = rng.gumbel(size=2 * len(self.columns)), picks(rng, len(self.columns), (_SWEEPS, width))
-        is_indexed = grain == "indexed" and goal[3] < 1
+        is_indexed = grain == "indexed" and goal[_BINARY] < 1
         bits = self._enough_bits * (self._coarseness < _INDEX_COARSENESS) if is_indexed else self.bits
         shares = np.array([*(self.traits * precision / width).T, _BIT_PRECISION * bits])
         goal = np.append(goal * precision, _BIT_PRECISION * self._enough_bits * (grain != "repeating"))
@@ -102,7 +103,7 @@ class MarginalLibrary:
         """
         misses = (np.arcsinh(self._table_traits) - np.arcsinh(goal)) * is_stated * [1.5, 1, 3, 4]
         of_tables = _KINSHIP * np.square(misses).sum(axis=1) + rng.gumbel(size=len(misses))
-        losses = self._losses * is_stated[2] * (1 - is_stated[3] * self.traits[:, 3])
+        losses = self._losses * is_stated[_ENTROPY] * (1 - is_stated[_BINARY] * self.traits[:, _BINARY])
         return np.asarray(of_tables[self._tables] + (losses / (loss + 0.02)) ** 2)
 
     def with_levels(self, least: float, most: float) -> Ints:
@@ -116,7 +117,7 @@ class MarginalLibrary:
 
 
 def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
-    """The library for tables of this height."""
+    """The library for tables of this height, and for the way that the goal's columns lean and tie."""
     if goals is None:
         return _library(rows, False, 0)
     steps = math.log(_USUAL_LOSS / loss_beside_binary(rows, goals), _STEP)
