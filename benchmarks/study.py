@@ -30,7 +30,7 @@ from ndse.learners.portfolio import portfolio_of
 from ndse.learners.reference import reference_table
 from ndse.studies.comparison import BOTH, SplitResult, run_split, summarise
 from ndse.studies.controls import control_tables
-from ndse.studies.leaks import Split, Synthetic
+from ndse.studies.leaks import MetaSplit, Synthetic
 from ndse.studies.real import RealData
 from ndse.studies.run import Run
 from ndse.studies.scoring import Scorer
@@ -48,7 +48,7 @@ def is_development(family: str) -> bool:
     return int(hashlib.sha256(family.encode()).hexdigest(), 16) % 3 == 0
 
 
-def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, list[Synthetic]]:
+def controls(kind: str, splits: Sequence[MetaSplit], scorer: Scorer) -> dict[MetaSplit, list[Synthetic]]:
     """Each split begins at its own place in one pool."""
     extract = ndse.extractor(SEARCH["features"])
     tables = [table for seed in range(1, TWINS * max(SIZES) // BATCH + 1) for table in control_tables(seed, BATCH)]
@@ -58,7 +58,7 @@ def controls(kind: str, splits: Sequence[Split], scorer: Scorer) -> dict[Split, 
     return {split: (pool * 2)[(split.number - 1) * BATCH :][:count] for split, count in counts.items()}
 
 
-def rival(kind: str, split: Split, features: Sequence[str], classifiers: Sequence[str]) -> SplitResult:
+def rival(kind: str, split: MetaSplit, features: Sequence[str], classifiers: Sequence[str]) -> SplitResult:
     """Its predictions take the place of those with synthetic datasets."""
     X, tested = ([[one.values[name] for name in features] for one in part] for part in (split.training, split.tested))
     model = RIVALS[kind].fit(X, [[one.scores.values[name] for name in classifiers] for one in split.training])

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from metafeatures.arrays import Floats, Ints
 from metafeatures.context import SHARED, Context, TooLargeError, UndefinedError
 from metafeatures.kernels.changes import changed_columns
-from metafeatures.spec import Entry, FeatureSpec, specs_from
+from metafeatures.spec import FeatureSpec, VectorEntry, specs_from
 
 # The commonest mutation changes one column and no label, and no other table is worth finding then.
 _ONE_COLUMN = 1, 0
@@ -93,7 +93,7 @@ class FeatureSet:
 def _runs(specs: Iterable[FeatureSpec]) -> list[tuple[Any, list[Any]]]:
     """Neighbouring entries of one vector are read together, since a call for each would slow a search by a tenth."""
     computes = (spec.compute for spec in specs)
-    runs = groupby(computes, lambda compute: compute.vector if isinstance(compute, Entry) else None)
+    runs = groupby(computes, lambda compute: compute.vector if isinstance(compute, VectorEntry) else None)
     return [(vector, list(run)) for vector, run in runs]
 
 

@@ -87,13 +87,13 @@ def specs_from(
     `features` has each one's own fields, in the vector's order, and `shared` those of them all.
     """
     return tuple(
-        FeatureSpec(name, Entry(vector, index), **{"needs": (vector,), **shared, **own})
+        FeatureSpec(name, VectorEntry(vector, index), **{"needs": (vector,), **shared, **own})
         for index, (name, own) in enumerate(features.items())
     )
 
 
 @dataclass(frozen=True)
-class Entry:
+class VectorEntry:
     """The `compute` of a feature that stands at `index` of an intermediate `vector`."""
 
     vector: Callable[["Context"], Sequence[float]]

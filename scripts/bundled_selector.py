@@ -17,7 +17,7 @@ from ndse.execution.executor import start_workers
 from ndse.learners.holdout import Holdout
 from ndse.selection import bundled, storage
 from ndse.selection.prior import varied
-from ndse.selection.training import Plan, train
+from ndse.selection.training import TrainingPlan, train
 from ndse.store.lineage import Lineage
 from ndse.store.listed import ListedFolder
 from ndse.streams.mixture import bundled_mixture
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("benchmark-out", "bundled_selector"))
     options = parser.parse_args()
     classifiers, stream = bundled.classifiers(), sampler()
-    plan = Plan(classifiers, Holdout(classifiers, "classification", timeout=None), None, COUNT, SEED)
+    plan = TrainingPlan(classifiers, Holdout(classifiers, "classification", timeout=None), None, COUNT, SEED)
     with (
         start_workers(options.jobs) as workers,
         ListedFolder.open(options.out, "selector", plan.settings(stream.mixture, {}), Lineage(), force=False) as folder,

@@ -20,7 +20,7 @@ from ndse.learners.reference import reference_table
 from ndse.store.layout import Record
 from ndse.store.members import list_members
 from ndse.streams.drawing import Size
-from ndse.streams.like import Described, Evidence, Fitter
+from ndse.streams.like import Described, Fitter, Observation
 from ndse.streams.mixture import FEATURES, bundled_file
 from ndse.targets.features import extractor
 
@@ -36,7 +36,7 @@ def larger_tables(fitter: Fitter, folders: list[str]) -> Iterator[Described]:
         for one in json.loads(gzip.decompress(bundled_file("classification").read_bytes())):
             if one["evidence"]:
                 size, values, traits = one["evidence"]
-                yield Described(one["record"], Size(*one["size"]), Evidence(Size(*size), values, traits))
+                yield Described(one["record"], Size(*one["size"]), Observation(Size(*size), values, traits))
         return
     seen = set()
     for source in [[entry.name for entry in bundled.catalogue()], *folders]:

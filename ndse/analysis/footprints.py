@@ -29,7 +29,7 @@ class Footprint(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Raster:
     """Cells over some points, from the corner `low` to the corner `high`."""
 
     points: Floats
@@ -37,7 +37,7 @@ class Grid:
     high: Floats
 
     @classmethod
-    def over(cls, points: Floats) -> "Grid":
+    def over(cls, points: Floats) -> "Raster":
         low, high = points.min(axis=0), points.max(axis=0)
         margin = np.where(high > low, 0.08 * (high - low), 1)
         return cls(points, low - margin, high + margin)

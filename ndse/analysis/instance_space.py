@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ndse.analysis.footprints import Footprint, Grid
+from ndse.analysis.footprints import Footprint, Raster
 from ndse.analysis.projection import fitted_projection, project
 from ndse.core.dataset import Flags, Floats
 
@@ -48,7 +48,7 @@ def instance_space(
     projection = fitted_projection(vectors[fitted], _outcomes(skills[fitted]), features)
     places = project(vectors[:, [list(features).index(name) for name in projection["features"]]], projection)
     best = skills.max(axis=1, keepdims=True)
-    is_good, grid = (skills >= (1 - TOLERANCE) * best) & (best > 0), Grid.over(places[fitted])
+    is_good, grid = (skills >= (1 - TOLERANCE) * best) & (best > 0), Raster.over(places[fitted])
     footprints = {
         name: _footprint_record(footprint, grid.within(footprint.cells, places[tested]), good[tested])
         for name, footprint, good in zip(learners, grid.footprints(is_good[fitted]), is_good.T, strict=True)

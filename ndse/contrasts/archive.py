@@ -32,7 +32,7 @@ _FAR_APART = 7.0
 
 
 @dataclass(eq=False)
-class Entry:
+class ScoredDesign:
     """A design, with the learners' scores and the score of chance on each of its draws."""
 
     design: Design
@@ -55,7 +55,7 @@ class Entry:
         size, traits, _ = self.design.recipe
         return int(np.argmax(term_shares(traits, size.classes)))
 
-    def is_unlike(self, other: "Entry") -> bool:
+    def is_unlike(self, other: "ScoredDesign") -> bool:
         distance = float(np.linalg.norm(self.design.point - other.design.point))
         return distance >= (_FAR_APART if self.label_kind == other.label_kind else _FAR_APART / 2)
 
@@ -68,8 +68,8 @@ class Archive:
 
     def __init__(self, learners: int, budget: int, per_pair: int) -> None:
         self.pairs: list[Pair] = [(winner, loser) for winner, loser in permutations(range(learners), 2)]
-        self.entries: list[Entry] = []
-        self._by_design: dict[Design, Entry] = {}
+        self.entries: list[ScoredDesign] = []
+        self._by_design: dict[Design, ScoredDesign] = {}
         self._budget, self._per_pair, self._told = budget, per_pair, 0
         self._leads = self._errors = np.zeros((0, learners, learners))
 
@@ -91,15 +91,15 @@ class Archive:
     def tell(self, trials: Sequence[Trial]) -> None:
         for trial in trials:
             if trial.genome not in self._by_design:
-                self.entries.append(self._by_design.setdefault(trial.genome, Entry(trial.genome)))
+                self.entries.append(self._by_design.setdefault(trial.genome, ScoredDesign(trial.genome)))
             self._by_design[trial.genome].draws.append(trial.score.details)
         self._told += len(trials)
         self._leads, self._errors = map(np.array, zip(*(entry.leads() for entry in self.entries), strict=True))
 
-    def winners(self) -> dict[Pair, list[Entry]]:
+    def winners(self) -> dict[Pair, list[ScoredDesign]]:
         """Each pair's best designs, if possible its own. The pairs with the smallest leads choose first."""
-        found: dict[Pair, list[Entry]] = {pair: [] for pair in self.pairs}
-        taken: set[Entry] = set()
+        found: dict[Pair, list[ScoredDesign]] = {pair: [] for pair in self.pairs}
+        taken: set[ScoredDesign] = set()
         for pair in sorted(self.pairs, key=self._best) * self._per_pair:
             ranked = [entry for entry in self._ranked(pair, _SURE) if entry not in found[pair]]
             free = [entry for entry in ranked if entry not in taken] or ranked
@@ -112,7 +112,7 @@ class Archive:
     def _standings(self, pair: Pair, caution: float = _WARY) -> Floats:
         return np.asarray(self._leads[:, *pair] - caution * self._errors[:, *pair])
 
-    def _ranked(self, pair: Pair, caution: float = _WARY) -> Iterator[Entry]:
+    def _ranked(self, pair: Pair, caution: float = _WARY) -> Iterator[ScoredDesign]:
         """The designs on which both learners work, best first."""
         standings = self._standings(pair, caution)
         return (self.entries[at] for at in np.argsort(-standings, kind="stable") if not np.isnan(standings[at]))
@@ -120,9 +120,9 @@ class Archive:
     def _best(self, pair: Pair) -> float:
         return float(np.nan_to_num(self._standings(pair)).max(initial=0))
 
-    def _elites(self, pair: Pair, count: int, caution: float = _WARY) -> list[Entry]:
+    def _elites(self, pair: Pair, count: int, caution: float = _WARY) -> list[ScoredDesign]:
         """The best design, then the best that is unlike it, and so on."""
-        elites: list[Entry] = []
+        elites: list[ScoredDesign] = []
         for entry in self._ranked(pair, caution):
             if len(elites) == count:
                 break
@@ -135,7 +135,7 @@ class Archive:
 
         Each place behind a leader waits one draw longer, and a design queues again for each further draw.
         """
-        waits: dict[Entry, int] = {}
+        waits: dict[ScoredDesign, int] = {}
         for pair in sorted(pairs, key=self._best):
             elites = [(0, entry) for entry in self._elites(pair, self._per_pair, _HOPEFUL)]
             for place, entry in (*elites, *enumerate(islice(self._ranked(pair, _HOPEFUL), GENERATION))):

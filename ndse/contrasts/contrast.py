@@ -6,7 +6,7 @@ from contextlib import suppress
 from os import PathLike
 from typing import Any
 
-from ndse.contrasts.real import RealData
+from ndse.contrasts.real import RealBouts
 from ndse.contrasts.results import Contrast
 from ndse.contrasts.scope import Scope
 from ndse.contrasts.stages import run_stages, steps_of
@@ -113,7 +113,7 @@ def contrast(
     if budget < leads:
         raise InputError(f"{leads:,} datasets need as many evaluations. Raise `budget=`, or lower `per_pair=`.")
     reading: Record = {"label": label, "drop": [drop] if isinstance(drop, str) else list(drop or ())}
-    real_data = RealData.of(real, scope, _presets(choices, holdout), **reading)
+    real_data = RealBouts.of(real, scope, _presets(choices, holdout), **reading)
     with start_workers(jobs, scheduler) as workers:
         fitter = Fitter(scope.extract, task, **reading)
         mixture = fitter.mixture(scope.like, workers) if scope.like else bundled_mixture(task)

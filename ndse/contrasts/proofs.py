@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ndse.contrasts.archive import Archive, Entry
+from ndse.contrasts.archive import Archive, ScoredDesign
 from ndse.contrasts.designs import Design
 from ndse.contrasts.duel import Duel
 from ndse.contrasts.referee import Referee
@@ -80,6 +80,6 @@ def prove(archive: Archive, tournament: Tournament, seed: int, extract: Extracto
     return [entries[name] for name in sorted(claims, key=place)]
 
 
-def _searched(entry: Entry, learners: list[str]) -> Record:
+def _searched(entry: ScoredDesign, learners: list[str]) -> Record:
     chance = np.mean([chance for _, chance in entry.draws])
     return {"scores": dict(zip(learners, entry.scores, strict=True)), "chance": chance, "draws": len(entry.draws)}

@@ -30,14 +30,14 @@ _LEAST_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class RealData:
+class RealBouts:
     """Tables to score, and the bouts of reference datasets whose scores come with ndse."""
 
     tables: dict[str, Dataset]
     known: list[Record]
 
     @classmethod
-    def of(cls, real: Any, scope: Scope, presets: dict[str, str] | None, **reading: Any) -> "RealData":
+    def of(cls, real: Any, scope: Scope, presets: dict[str, str] | None, **reading: Any) -> "RealBouts":
         """Those of `real`, or else of `like`, or else ndse's own. `presets` has each learner's, if all are presets."""
         members = scope.like if real is None else list_members(real, scope.task)
         entries = [one.given for one in members if isinstance(one.given, reference.Entry)]

@@ -9,11 +9,11 @@ from functools import partial
 from ndse.contrasts.designs import Design, DesignSpace
 from ndse.contrasts.failures import failure_files
 from ndse.contrasts.proofs import STEPS_A_LEAD, prove
-from ndse.contrasts.real import RealData
+from ndse.contrasts.real import RealBouts
 from ndse.contrasts.results import table_files
 from ndse.contrasts.scope import Scope
 from ndse.contrasts.search import search
-from ndse.contrasts.survey import Evidence, Scored, survey
+from ndse.contrasts.survey import Findings, Scored, survey
 from ndse.contrasts.tournament import Tournament
 from ndse.core.words import counted
 from ndse.generation.output import json_bytes
@@ -29,12 +29,12 @@ _log = logging.getLogger(__name__)
 _LEAST_SURVEYED = 40
 
 
-def steps_of(budget: int, leads: int, real_data: RealData) -> int:
+def steps_of(budget: int, leads: int, real_data: RealBouts) -> int:
     """How far the progress counts."""
     return budget + STEPS_A_LEAD * leads + max(budget, _LEAST_SURVEYED) + len(real_data.tables)
 
 
-def run_stages(tournament: Tournament, scope: Scope, sampler: Sampler, real_data: RealData, settings: Record) -> None:
+def run_stages(tournament: Tournament, scope: Scope, sampler: Sampler, real_data: RealBouts, settings: Record) -> None:
     """Search, prove, survey, and write the folder."""
     seed, budget, estimators = settings["seed"], settings["budget"], tournament.holdout.estimators
     space = DesignSpace(replace(sampler, seed=derived_seed(seed, "search")), scope.is_numeric, bool(scope.like))
@@ -44,7 +44,7 @@ def run_stages(tournament: Tournament, scope: Scope, sampler: Sampler, real_data
     real = real_data.bouts(scope, tournament)
     found = [{**entry["searched"], "features": list(entry["achieved"].values())} for entry in entries]
     scored = partial(Scored.of, features=len(scope.listed.names), learners=len(estimators))
-    evidence = Evidence(scope, list(estimators), scored(ordinary[::2]), scored(ordinary[1::2]), scored(real))
+    evidence = Findings(scope, list(estimators), scored(ordinary[::2]), scored(ordinary[1::2]), scored(real))
     facts = {
         "learners": {name: description_of(one) for name, one in estimators.items()},
         "metric": settings["scoring"][0] if settings["scoring"] else LEARNING[scope.task].metric,

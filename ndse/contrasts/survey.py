@@ -85,7 +85,7 @@ def _ordinary_bout(sampler: Sampler, extract: Extractor, place: int, referee: Re
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Findings:
     """Rules and the instance space are `fitted` to some ordinary datasets, and `tested` on as many others."""
 
     scope: Scope

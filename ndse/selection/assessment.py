@@ -7,7 +7,7 @@ import numpy as np
 from ndse.analysis.forecast import Forecast
 from ndse.analysis.meta_model import Examples, MetaModel
 from ndse.core.dataset import Floats, Task
-from ndse.selection.scoring import Scored
+from ndse.selection.scoring import ScoredCase
 from ndse.selection.selector import SavedLearner
 from ndse.selection.trials import weighed
 from ndse.store.layout import Record
@@ -20,7 +20,7 @@ _PARTS, _RESAMPLES = 5, 4000
 _WIDENING = {"classification": 1.0, "regression": 1.5}
 
 
-def trained_on(scored: Sequence[Scored], task: Task) -> MetaModel:
+def trained_on(scored: Sequence[ScoredCase], task: Task) -> MetaModel:
     return MetaModel.fit(
         Examples(
             np.array([one.features for one in scored]),
@@ -31,7 +31,7 @@ def trained_on(scored: Sequence[Scored], task: Task) -> MetaModel:
     ).widened(_WIDENING[task])
 
 
-def held_out_forecasts(streamed: Sequence[Scored], real: Sequence[Scored], task: Task) -> list[Forecast]:
+def held_out_forecasts(streamed: Sequence[ScoredCase], real: Sequence[ScoredCase], task: Task) -> list[Forecast]:
     """Each real case's forecast by a meta-model that is trained without any sample of its table."""
     tables = list(dict.fromkeys(one.case.table for one in real))
     parts = [tables.index(one.case.table) % _PARTS for one in real]
@@ -42,7 +42,7 @@ def held_out_forecasts(streamed: Sequence[Scored], real: Sequence[Scored], task:
     return [models[part].forecast(one.features) for one, part in zip(real, parts, strict=True)]
 
 
-def assess(real: Sequence[Scored], forecasts: Sequence[Forecast], learners: Sequence[str]) -> Record:
+def assess(real: Sequence[ScoredCase], forecasts: Sequence[Forecast], learners: Sequence[str]) -> Record:
     """Each way's regret, as a mean over tables. Intervals resample the tables, and are paired for differences."""
     tables = list(dict.fromkeys(one.case.table for one in real))
     members = np.array([[one.case.table == table for one in real] for table in tables], dtype=np.float64)
@@ -69,12 +69,12 @@ def assess(real: Sequence[Scored], forecasts: Sequence[Forecast], learners: Sequ
     }
 
 
-def _folds(scored: Scored) -> Floats:
+def _folds(scored: ScoredCase) -> Floats:
     assert scored.folds is not None
     return scored.folds
 
 
-def _after_trials(forecast: Forecast, scored: Scored, tries: int) -> Forecast:
+def _after_trials(forecast: Forecast, scored: ScoredCase, tries: int) -> Forecast:
     return weighed(forecast, {place: _folds(scored)[place] for place in forecast.order[:tries]}, scored.size)
 
 
@@ -94,8 +94,8 @@ def _with_interval(values: Floats) -> list[float]:
 
 
 def standings(
-    streamed: Sequence[Scored],
-    real: Sequence[Scored],
+    streamed: Sequence[ScoredCase],
+    real: Sequence[ScoredCase],
     forecasts: Sequence[Forecast],
     candidates: Sequence[SavedLearner],
 ) -> list[Record]:

@@ -25,7 +25,7 @@ _MOST_FIRST_FAILURES = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoredCase:
     """A case's features and each learner's score. A real case also has its cross-validation, (learners, folds).
 
     A learner that failed has the worst score of the others, or that of chance if it is lower.
@@ -98,7 +98,7 @@ def _completed(case: Case, note: Record, holdout: Holdout, missing: Mapping[str,
     }
 
 
-def usable(cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Mapping[str, str]) -> list[Scored]:
+def usable(cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Mapping[str, str]) -> list[ScoredCase]:
     """The cases on which some learner has a score. One that fails on most of those is refused."""
     scored = list(_scored(cases, notes, fingerprints))
     if left_out := len(cases) - len(scored):
@@ -113,7 +113,9 @@ def usable(cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Map
     return scored
 
 
-def _scored(cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Mapping[str, str]) -> Iterator[Scored]:
+def _scored(
+    cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Mapping[str, str]
+) -> Iterator[ScoredCase]:
     for case in cases:
         note = notes[case.key]
         found = {name: note["scores"][mark] for name, mark in fingerprints.items() if mark in note["scores"]}
@@ -122,7 +124,9 @@ def _scored(cases: Sequence[Case], notes: Mapping[str, Record], fingerprints: Ma
             scores = np.array([found.get(name, worst) for name in fingerprints])
             failures = {name: note["failures"][name] for name in fingerprints if name not in found}
             folds = scores[:, 1:] if case.table else None
-            yield Scored(case, note["rows"], note["size"], np.array(note["features"]), scores[:, 0], folds, failures)
+            yield ScoredCase(
+                case, note["rows"], note["size"], np.array(note["features"]), scores[:, 0], folds, failures
+            )
 
 
 def _failing(name: str, where: str, reason: str) -> InputError:

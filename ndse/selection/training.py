@@ -25,7 +25,7 @@ from ndse.selection.cases import Case, bundled_tables, real_cases, real_tables, 
 from ndse.selection.learners import candidates_of, task_of_learners
 from ndse.selection.measuring import feature_names
 from ndse.selection.prior import varied
-from ndse.selection.scoring import Scored, score_cases, usable
+from ndse.selection.scoring import ScoredCase, score_cases, usable
 from ndse.selection.selector import Selector
 from ndse.store.lineage import Lineage
 from ndse.store.listed import ListedFolder
@@ -106,7 +106,7 @@ def selector(
     choices = named_learners(regressors if classifiers is None else classifiers, task)
     if len(choices) < 2:
         raise InputError(f"A selector needs two learners to choose between. Give more in `{LEARNING[task].kind}s=`.")
-    plan = Plan(choices, Holdout(choices, task, scoring, timeout=timeout), scoring, int(count), int(seed))
+    plan = TrainingPlan(choices, Holdout(choices, task, scoring, timeout=timeout), scoring, int(count), int(seed))
     ranges, drop = parse_where(where), [drop] if isinstance(drop, str) else list(drop or ())
     extract = extractor(FEATURES[task], task=task)
     region = Region.of(ranges, extract, task)
@@ -125,7 +125,7 @@ def selector(
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class TrainingPlan:
     """The learners by name, how they are scored, and on how many streamed datasets."""
 
     choices: Mapping[str, Any]
@@ -154,7 +154,7 @@ class Plan:
 
 
 def train(
-    plan: Plan,
+    plan: TrainingPlan,
     sampler: Sampler,
     real: Sequence[Case],
     folder: ListedFolder,
@@ -205,7 +205,7 @@ def _label_power(holdout: Holdout) -> float:
     return round(math.log2(double / single), 2) if single and 0 < double / single < math.inf else 0.0
 
 
-def _training_table(training: Sequence[Scored], made: Selector) -> bytes:
+def _training_table(training: Sequence[ScoredCase], made: Selector) -> bytes:
     """With the columns of a suite's ``metadata.csv``."""
     table = csv.writer(text := io.StringIO(), lineterminator="\n")
     features, learners = feature_names(made.task), made.learners

@@ -77,7 +77,7 @@ def collection_records(mixture: Mixture, extract: Extractor, task: Task) -> list
     return [completed(component.record) for component in mixture.components]
 
 
-class Evidence(NamedTuple):
+class Observation(NamedTuple):
     """All that a fit sees of a real dataset: the size to simulate, feature values at that size, and evident traits."""
 
     size: Size
@@ -90,7 +90,7 @@ class Described(NamedTuple):
 
     record: Record
     size: Size
-    evidence: Evidence
+    evidence: Observation
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class Fitter:
         }
         return Described(record, size, _evidence(source, size, extract, values))
 
-    def fit(self, evidence: Evidence) -> Floats:
+    def fit(self, evidence: Observation) -> Floats:
         """A component's traits. They depend on no other dataset, so that dropping a component refits the mixture."""
         size, values, known = evidence
         target = np.array(list(values.values()))
@@ -174,7 +174,7 @@ def _size_of(source: Source, extract: Extractor, values: Mapping[str, float], cl
     return Size(max(rows, least_rows(classes)), columns, classes)
 
 
-def _evidence(source: Source, size: Size, extract: Extractor, values: Mapping[str, float]) -> Evidence:
+def _evidence(source: Source, size: Size, extract: Extractor, values: Mapping[str, float]) -> Observation:
     """A long table is simulated with fewer rows. A sample is measured or, of a vector, what grows is left out."""
     rows = min(size.rows, max(_FITTED_CELLS // size.columns, _FITTED_ROWS, 4 * least_rows(size.classes)))
     specs, data = [one for one in specs_of(extract) if one.quantity not in SIZE_FEATURES], source.data
@@ -182,7 +182,9 @@ def _evidence(source: Source, size: Size, extract: Extractor, values: Mapping[st
         specs = [one for one in specs if not one.grows_with_rows]
     elif rows < size.rows and data is not None:
         values = dict(zip(extract.names, measure(extract, stratified_sample(data, rows, 0)).tolist(), strict=True))
-    return Evidence(size._replace(rows=rows), _finite({one.name: values[one.name] for one in specs}), _evident(source))
+    return Observation(
+        size._replace(rows=rows), _finite({one.name: values[one.name] for one in specs}), _evident(source)
+    )
 
 
 def _evident(source: Source) -> dict[str, float]:

@@ -9,7 +9,7 @@ import numpy as np
 from ndse.analysis.meta_model import Examples, MetaModel
 from ndse.core.dataset import Floats
 from ndse.store.layout import Record
-from ndse.studies.leaks import Split, Synthetic
+from ndse.studies.leaks import MetaSplit, Synthetic
 from ndse.studies.real import Real
 
 SINGLE_BEST, REAL, BOTH, SYNTHETIC = "single best", "real", "real + synthetic", "synthetic"
@@ -24,7 +24,7 @@ _RESAMPLES = 4000
 class SplitResult:
     """One split's outcome. `actual`, and each model's `predicted`, are (tested datasets, learners)."""
 
-    split: Split
+    split: MetaSplit
     synthetic: list[Synthetic]
     kept_out: Counter[str]
     actual: Floats
@@ -54,7 +54,7 @@ def is_complete(one: Real | Synthetic, features: Sequence[str], learners: Sequen
 
 
 def run_split(
-    split: Split,
+    split: MetaSplit,
     candidates: Sequence[Synthetic],
     features: Sequence[str],
     learners: Sequence[str],

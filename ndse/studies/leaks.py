@@ -52,7 +52,7 @@ class Synthetic:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class MetaSplit:
     """Real datasets to train on and to test. `size` is the number asked for, or None for all that are not tested."""
 
     number: int
@@ -97,7 +97,7 @@ def assign_families(real: Sequence[Real]) -> list[Record]:
 
 def make_splits(
     real: Sequence[Real], count: int, sizes: Sequence[int], seed: int, reserved: Collection[str] = ()
-) -> Iterator[Split]:
+) -> Iterator[MetaSplit]:
     """Each family that is not `reserved` is tested once. A split's smaller training sets are part of its larger ones.
 
     The sizes that some split cannot supply become one of all its training datasets.
@@ -113,4 +113,4 @@ def make_splits(
         pool = [others[index] for index in rng.permutation(len(others))]
         tested = [one for one in real if one.family in fold]
         for size in [*possible, None] if len(possible) < max(len(set(sizes)), 1) else possible:
-            yield Split(number, size, pool[:size], tested, frozenset(pool[size:] if size else ()))
+            yield MetaSplit(number, size, pool[:size], tested, frozenset(pool[size:] if size else ()))

@@ -14,7 +14,7 @@ from ndse.store.layout import STUDY
 from ndse.store.reading import Suite
 from ndse.studies.comparison import MOST_TRAINED, is_complete
 from ndse.studies.controls import GENERATORS
-from ndse.studies.leaks import Split, Synthetic, assign_families, make_splits
+from ndse.studies.leaks import MetaSplit, Synthetic, assign_families, make_splits
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real, RealData
 from ndse.studies.scoring import Scorer
@@ -71,7 +71,7 @@ class Run:
         self._control_count = min(len(self.made), MOST_TRAINED) if self.lineage.independent and data.extract else 0
         self.compared: list[str] = []
         self.usable: list[Real] = []
-        self.fills: dict[Split, str] = {}
+        self.fills: dict[MetaSplit, str] = {}
 
     def score(self, training_sets: int = 0) -> None:
         """Score the suite and the real datasets. The progress already allows for the `training_sets` to come."""
@@ -108,17 +108,17 @@ class Run:
             )
         return None
 
-    def splits(self, count: int, sizes: Sequence[int], seed: int) -> list[Split]:
+    def splits(self, count: int, sizes: Sequence[int], seed: int) -> list[MetaSplit]:
         """Holding out a parent would bar all that started from it, so parents only train if enough others remain."""
         parents = {parent.family for parent in self._parents}
         can_spare = len({real.family for real in self.usable} - parents) >= _LEAST_FAMILIES
         return list(make_splits(self.usable, count, sizes, seed, parents if can_spare else ()))
 
-    def needs_refill(self, split: Split) -> bool:
+    def needs_refill(self, split: MetaSplit) -> bool:
         """A folder with a recipe has seen its whole collection, so it serves only a split that trains on all of it."""
         return self.lineage.recipe is not None and split.source_exclusion(list(self.data.own.values())) is not None
 
-    def candidates(self, splits: Sequence[Split]) -> dict[Split, list[Synthetic]]:
+    def candidates(self, splits: Sequence[MetaSplit]) -> dict[MetaSplit, list[Synthetic]]:
         """Each split's synthetic datasets, scored. The split still decides which of them it admits."""
         if due := sum(map(self.needs_refill, splits)):
             _log.info(
@@ -141,7 +141,7 @@ class Run:
         self.steps.expect(2 * len(self.made) * (count - self._planned))
         self._planned = count
 
-    def _refill(self, split: Split) -> list[Synthetic]:
+    def _refill(self, split: MetaSplit) -> list[Synthetic]:
         parents = [parent for parent in self._parents if parent.family not in split.held_out]
         with self.steps.part(len(self.made)) as progress:
             suite = remake(self.suite, str(self.lineage.recipe), split, parents, self._workers, progress)

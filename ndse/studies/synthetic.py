@@ -12,7 +12,7 @@ from ndse.learners.folds import assign_folds
 from ndse.store.layout import STUDY
 from ndse.store.reading import Suite
 from ndse.studies.controls import control_tables
-from ndse.studies.leaks import Split, Synthetic
+from ndse.studies.leaks import MetaSplit, Synthetic
 from ndse.studies.progress import ProgressCounter
 from ndse.studies.real import Real
 from ndse.studies.scoring import Scored, Scorer
@@ -52,7 +52,7 @@ def scored_controls(
 
 
 def remake(
-    suite: Suite, recipe: str, split: Split, parents: Sequence[Real], workers: Workers, progress: Progress
+    suite: Suite, recipe: str, split: MetaSplit, parents: Sequence[Real], workers: Workers, progress: Progress
 ) -> Suite:
     """The same folder, made inside itself, that knows no real datasets but `parents` and those to train on."""
     if recipe not in _RECIPES:

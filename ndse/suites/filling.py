@@ -91,12 +91,12 @@ def fill(
     request = Request(SearchConfig.among(locals()), format, max_rows)
     with start_workers(jobs, scheduler) as workers:
         collection = measure_collection(members, request, axes)
-        plan = Plan(count, axes, bins, real_values(collection.extractor, collection.target.task))
+        plan = FillPlan(count, axes, bins, real_values(collection.extractor, collection.target.task))
         return fill_collection(request, collection, plan, Path(out), workers, progress, members=members, force=force)
 
 
 @dataclass(frozen=True)
-class Plan:
+class FillPlan:
     """How many datasets to add, and where. `known` values of other real datasets widen a grid's other ranges."""
 
     count: int
@@ -108,7 +108,7 @@ class Plan:
 def fill_collection(
     request: Request,
     collection: Collection,
-    plan: Plan,
+    plan: FillPlan,
     out: Path,
     workers: Workers,
     progress: Progress | None,

@@ -13,7 +13,7 @@ from ndse.store.digests import digest
 from ndse.store.layout import Record
 from ndse.store.reading import Suite
 from ndse.suites.collection import collection_of
-from ndse.suites.filling import Plan, fill_collection
+from ndse.suites.filling import FillPlan, fill_collection
 from ndse.suites.request import Request
 
 _PLUGINS = ("method", "optimizer", "fitness", "features", "task")
@@ -40,7 +40,7 @@ def refill(
     collection = collection_of(records, config, own_sigmas=True, tables=tables)
     collection = replace(collection, job=replace(collection.job, starts=list(starts)))
     name = digest([settings, collection.fingerprint, [digest(start.dataset) for start in starts]])[:16]
-    plan = Plan(settings["count"], settings["axes"], settings["bins"], known={})
+    plan = FillPlan(settings["count"], settings["axes"], settings["bins"], known={})
     return fill_collection(request, collection, plan, within / name, workers, progress)
 
 

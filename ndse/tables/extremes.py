@@ -3,11 +3,11 @@
 import numpy as np
 
 from ndse.core.dataset import Floats
-from ndse.tables.grid import Grid, are_placeholders
+from ndse.tables.grid import NumberGrid, are_placeholders
 from ndse.tables.holders import Holders
 
 
-def without_extremes(known: Floats, holders: Holders, grid: Grid) -> Floats:
+def without_extremes(known: Floats, holders: Holders, grid: NumberGrid) -> Floats:
     """Values that too few holders go beyond are moved in. So few rare values that they have no mean become common.
 
     Flags keep their 0 and 1, which tell no more than a made-up name would.

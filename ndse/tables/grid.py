@@ -18,7 +18,7 @@ _PLACEHOLDER = re.compile(r"-?99+[6789]?(\.9+)?|-9|-1")
 
 
 @dataclass(frozen=True)
-class Grid:
+class NumberGrid:
     """Every `stride`-th number of so many `decimals`, from `origin`. Both count in units of the last decimal."""
 
     decimals: int
@@ -26,7 +26,7 @@ class Grid:
     origin: int = 0
 
     @classmethod
-    def of(cls, known: Floats) -> "Grid":
+    def of(cls, known: Floats) -> "NumberGrid":
         """The coarsest grid that nearly all the different values keep to."""
         values = np.unique(known)
         plain = cls(decimals_of(values, _NEARLY_ALL))
@@ -58,7 +58,7 @@ class Grid:
         """Whether each value is on the grid, but for the error of its precision."""
         return np.abs(self.snap(values) - values) <= max(10.0 ** -_digits(values), 1e-14) * np.abs(values)
 
-    def includes(self, other: "Grid") -> bool:
+    def includes(self, other: "NumberGrid") -> bool:
         """Whether every value of the other grid is on this one."""
         return bool(self.holds((other.origin + other.stride * np.arange(2.0)) / other.scale).all())
 
@@ -69,7 +69,7 @@ def decimals_of(known: Floats, share: float = 1.0) -> int:
     digits = _digits(values)
     most = min(max(int(digits - np.log10(np.sort(np.abs(values))[len(values) // 2] or 1)), 0), 300)
     fitting = (
-        places for places in range(max(most - digits - 1, 0), most) if Grid(places).holds(values).mean() >= share
+        places for places in range(max(most - digits - 1, 0), most) if NumberGrid(places).holds(values).mean() >= share
     )
     return next(fitting, most)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ndse.core.dataset import Dataset, Flags, Floats, Ints
 from ndse.tables.extremes import without_extremes
-from ndse.tables.grid import Grid
+from ndse.tables.grid import NumberGrid
 from ndse.tables.holders import Holders
 from ndse.tables.rules import Check
 
@@ -44,7 +44,7 @@ class RealTable(Dataset):
             if column.levels is None:
                 known, holders = values[~np.isnan(values)], self.holders.take(~np.isnan(values))
                 is_hidden = len(holders) < holders.min_count
-                shown = np.zeros(1) if is_hidden else without_extremes(known, holders, Grid.of(known))
+                shown = np.zeros(1) if is_hidden else without_extremes(known, holders, NumberGrid.of(known))
                 ranges[place] = shown.min(), shown.max()
         return ranges
 

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from ndse.core.dataset import Column, Flags, Floats, Ints
 from ndse.models.marginals import Knots, normal_scores, point_masses
 from ndse.tables.extremes import without_extremes
-from ndse.tables.grid import Grid
+from ndse.tables.grid import NumberGrid
 from ndse.tables.holders import Holders
 
 _FEW_VALUES = 12
@@ -28,14 +28,14 @@ class Marginal:
     """
 
     knots: Knots
-    grid: Grid
+    grid: NumberGrid
     known: Floats
     is_discrete: bool
 
 
 def fit_marginal(column: Column, known: Floats, holders: Holders) -> Marginal:
     """`holders` are those of the `known` values."""
-    grid = Grid.of(known)
+    grid = NumberGrid.of(known)
     known = np.where(grid.holds(known), grid.snap(known), known)
     if column.levels is not None or np.isin(known, (0, 1)).all():
         return Marginal(point_masses(*np.unique(known, return_counts=True)), grid, known, is_discrete=True)
@@ -57,7 +57,7 @@ def ranked_scores(known: Floats, places: Floats | float) -> Floats:
     return normal_scores((counts.cumsum()[runs] - counts[runs] * (1 - within)) / len(known))
 
 
-def _knots(values: Floats, counts: Ints, is_mass: Flags, min_count: int, grid: Grid) -> Knots:
+def _knots(values: Floats, counts: Ints, is_mass: Flags, min_count: int, grid: NumberGrid) -> Knots:
     rows, ends = counts.sum(), counts.cumsum()
     heights = _blurred(values, is_mass, min_count, grid)
     # Knots that are evenly spaced in scores lie close in the tails, where values are far apart.
@@ -74,7 +74,7 @@ def _knots(values: Floats, counts: Ints, is_mass: Flags, min_count: int, grid: G
     return normal_scores(shares[order]), heights[order]
 
 
-def _blurred(values: Floats, is_mass: Flags, min_count: int, grid: Grid) -> Floats:
+def _blurred(values: Floats, is_mass: Flags, min_count: int, grid: NumberGrid) -> Floats:
     """Each value that is no point mass as a mean of its neighbours. The ends stay, as they are nobody's any more."""
     free, heights = values[~is_mass], values.copy()
     window = min(min_count, len(free))

@@ -9,7 +9,7 @@ from ndse.core.dataset import Column, Floats
 from ndse.core.errors import InputError
 from ndse.models.rules import Rules, Stage
 from ndse.tables.cycles import calendar_parts
-from ndse.tables.grid import Grid, decimals_of
+from ndse.tables.grid import NumberGrid, decimals_of
 from ndse.tables.rules import Check, Derivation, Equation, Inequality, Lookup, OneHot, Rule, SharedGaps
 from ndse.tables.rules.evidence import LABEL, Evidence
 from ndse.tables.rules.formula import Formula
@@ -137,7 +137,7 @@ class Plan:
         ranked = sorted((ratio, order) for order in orders if (ratio := self._tightness(*order)) is not None)
         for _, (high, *parts) in ranked:
             if high not in self._derivations and not any(high in self._ancestry(part) for part in parts):
-                grid = Grid(max(Grid.of(self._evidence.known(at)[0]).decimals for at in (high, *parts)))
+                grid = NumberGrid(max(NumberGrid.of(self._evidence.known(at)[0]).decimals for at in (high, *parts)))
                 values = self._evidence.values
                 rest = self._hide(grid.snap(values[high] - values[parts].sum(axis=0)))
                 self._derive(Equation(high, Formula.sum_of(*parts, rest), grid.decimals))
@@ -150,7 +150,11 @@ class Plan:
             return None
         ratio = np.ptp(self._ends(highs - lows)) / np.ptp(self._ends(highs))
         most = _TIGHT_FOR_DATES if {high, *parts} <= set(self._dates) else _TIGHT
-        return float(ratio) if ratio <= most and all(Grid.of(highs).includes(Grid.of(one)) for one in others) else None
+        return (
+            float(ratio)
+            if ratio <= most and all(NumberGrid.of(highs).includes(NumberGrid.of(one)) for one in others)
+            else None
+        )
 
     def _draw_calendar_parts(self) -> None:
         """Weekdays and hours have their own shares, which one smooth curve over years would lose."""

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ndse.core.dataset import Column, Flags, Floats
-from ndse.tables.grid import Grid
+from ndse.tables.grid import NumberGrid
 from ndse.tables.rules.formula import Formula
 
 ROUNDING_ERROR = 1e-13
@@ -28,7 +28,7 @@ class Equation:
         return (self.column, *self.formula.columns)
 
     def compute(self, table: Floats) -> Floats:
-        return Grid(self.decimals).snap(self.formula(table) + np.zeros(table.shape[1]))
+        return NumberGrid(self.decimals).snap(self.formula(table) + np.zeros(table.shape[1]))
 
     def broken(self, table: Floats, slack: float = 0.0) -> Flags:
         """`slack` allows for columns that were rounded after the formula was worked out."""
