@@ -240,7 +240,7 @@ def test_a_plan_promises_what_the_edit_would_give():
     score = job.create(job.fitness)(ndse.Dataset(X, y))
     needs, tree = goals_of(job).needs(score, None), score.details.tree
     kinds, draws = np.full(10, tree_plans.COLLAPSE), np.random.default_rng(0).random((10, 4))
-    edit, promised = tree_plans.plan(tree.nodes, tree.gain, 2, kinds, draws, 1, needs.change, needs.weight)
+    edit, promised = tree_plans.plan(*tree, score.details.columns, 2, kinds, draws, needs.change, needs.weight)
     assert needs.tree_cost > 1
     assert edit[tree_plans.NODE] == tree.right[0]
     assert promised == pytest.approx(0, abs=1e-12)
