@@ -30,6 +30,8 @@ _OF_TERMS = ("lines", "waves", "steps", "grouping", "rules", "parity", "shells")
 _USUAL = Traits(collinearity=0.9, curvature=1.8, halo=0.5, separation=0.1, repeats=-0.3, resolution=1.5, binary=-0.5)
 # Most real labels are noisy and about linear. Few features show it, but learners do.
 _USUAL = _USUAL._replace(noise=0.9, lines=1.0, alignment=0.5, parity=-1.5, shells=-1.0)
+# A detailed target does show its noise.
+_USUAL_IN_DETAIL = _USUAL._replace(noise=0.0, flips=-0.5)
 # Unless a target asks for them, coarse columns would only fill a table with repeated rows.
 _WITHOUT_A_TARGET = dict.fromkeys(("repeats", "binary", "grid"), -FARTHEST_TRAIT) | {"resolution": FARTHEST_TRAIT}
 # The share of the budget and the most tables. Finding the columns' values as well takes longer.
@@ -95,7 +97,9 @@ class Initialization:
             self._held = {"repeats": -FARTHEST_TRAIT}
         names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
         self._names = tuple(name for name in names if name not in self._held)
-        self._usual = np.array([getattr(_USUAL, name) for name in self._names])
+        self._usual = np.array(
+            [getattr(_USUAL_IN_DETAIL if goals.is_detailed else _USUAL, name) for name in self._names]
+        )
         share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
         self._length, self._proposed = min(int(budget * share), most), 0
         self._entrants: list[Entrant] = []

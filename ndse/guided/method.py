@@ -80,7 +80,7 @@ class Guided:
         self._fitting = "race" not in left_out
         self._portfolio = Portfolio(operators_for(specs, shape.task, left_out - {"race"}), self._goals)
         self._least_rows = min(_ROWS_A_CLASS, *shape.class_counts)
-        self._markups, self._crowding = Markups(), 0.0
+        self._markups, self._crowding = Markups(lenient=self._goals.is_detailed), 0.0
         self._study: _Study | None = None
         self._latest: tuple[Floats, Violations] | None = None
 

@@ -24,6 +24,8 @@ from ndse.guided.ties import FIRST, LAST, tie_spans
 _RIDGE = 0.02
 # The rise in the logarithm of the cost for a `Draft.surprise` of 1, and for every row being a repeat.
 _SURPRISE_PRICE, _REPEAT_PRICE, _HIGHEST_PRICE = 3.0, 2.0, 100.0
+# A detailed target is met only by moving many cells.
+_LENIENT_PRICE = 0.5
 
 
 class Draft:
@@ -76,14 +78,15 @@ class Draft:
 class Markups:
     """Makes the cost of a less plausible table count as higher. That is a factor, so a cost of 0 stays 0."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, lenient: bool = False) -> None:
+        self._surprise_price = _LENIENT_PRICE if lenient else _SURPRISE_PRICE
         self._factors: WeakKeyDictionary[Context, float] = WeakKeyDictionary()
 
     def note(self, score: Score, draft: Draft | None, repeated_rows: int) -> None:
         table = score.details
         if draft is not None and isinstance(table, Context) and table.columns.shape == draft.shape:
             surprise = draft.surprise(table.columns, table.order)
-            price = _SURPRISE_PRICE * surprise + _REPEAT_PRICE * repeated_rows / table.rows
+            price = self._surprise_price * surprise + _REPEAT_PRICE * repeated_rows / table.rows
             self._factors[table] = draft.handicap * math.exp(min(price, _HIGHEST_PRICE))
 
     def inherit(self, score: Score, parent: Score) -> None:

@@ -82,6 +82,8 @@ _NO_INFORMATION = np.empty(0)
 # Inside its range a feature may drift, but an operator should still prefer not to push it far.
 _INSIDE_RANGE = 0.1
 _LEAST_INFORMATION = 1e-4
+# So many features, as pymfe's defaults are, pin a table down themselves. They leave the prior little to decide.
+_MANY_FEATURES = 60
 
 
 def is_of_columns(name: str) -> bool:
@@ -113,6 +115,7 @@ class Goals:
         self.places = {name: place for place, spec in enumerate(specs) for name in (spec.quantity, spec.name)}
         self.has_supervised_bins = any(spec.reads("supervised_bins") for spec in specs)
         self.has_units = any(is_of_columns(spec.quantity) for spec in specs)
+        self.is_detailed = len(specs) > _MANY_FEATURES
         self.goal, self.weight = np.full(COUNT, np.nan), np.zeros(COUNT)
         self._roles = np.array([(_QUANTITY_OF | _RATIOS).get(spec.quantity, OTHER) for spec in specs], np.int64)
         unexplained = 1.0 * (np.arange(OTHER + 1 + len(specs)) == OTHER)

@@ -212,6 +212,18 @@ def test_a_split_is_planned_only_on_a_column_that_varies_in_its_node():
         assert np.ptp(columns[edit[tree_plans.COLUMN], parent.rows_of(edit[tree_plans.NODE])]) > 0
 
 
+def test_only_a_detailed_target_pays_less_for_moved_cells():
+    detailed = {name: goals_of(prepare("iris", features=name)).is_detailed for name in ("behaviour", "pymfe")}
+    assert detailed == {"behaviour": False, "pymfe": True}
+    rng = np.random.default_rng(0)
+    drawn, y = rng.standard_normal((3, 100)), np.arange(100) % 2
+    score = ndse.Score(1.0, details=ndse.extractor("core").measure(rng.permuted(drawn, axis=1).T, y))
+    strict, lenient = Markups(), Markups(lenient=True)
+    for markups in strict, lenient:
+        markups.note(score, Draft(drawn), 0)
+    assert 1 < lenient.marked_up(1.0, score) < strict.marked_up(1.0, score)
+
+
 def test_trading_levels_moves_a_correlation_and_keeps_like_rows_alike():
     rng = np.random.default_rng(0)
     people = rng.integers(12, size=300)
