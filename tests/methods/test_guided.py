@@ -172,9 +172,18 @@ def test_a_narrow_and_coarse_target_gets_columns_that_tell_its_rows_apart():
     assert max(result.record["duplicate_share"] for result in results) < 0.2
 
 
+@pytest.mark.parametrize(("target", "shape"), [("865", (100, 3)), ("887", (61, 2))])
+def test_a_narrow_start_that_is_too_coarse_for_the_tree_gets_finer_columns(target, shape):
+    rng = np.random.default_rng(0)
+    start = ndse.Dataset(rng.random(shape) < 0.8, np.arange(shape[0]) % 3 % 2)
+    result = ndse.generate(target, init=start, budget=1000)
+    assert result.error < 1.5 < result.history[0] / 10
+    assert max(len(set(column)) for column in result.X.T) > 8
+
+
 def test_a_start_that_is_too_coarse_for_the_tree_gets_finer_columns():
     start = ndse.Dataset(np.random.default_rng(0).random((379, 8)) < 0.8, np.arange(379) % 3 % 2)
-    refined, stunted = (ndse.generate("1008", init=start, budget=2000, without=left) for left in ([], ["refine"]))
+    refined, stunted = (ndse.generate("1008", init=start, budget=1000, without=left) for left in ([], ["refine"]))
     assert refined.error < min(3, stunted.error / 3)
 
 
