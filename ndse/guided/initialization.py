@@ -97,9 +97,8 @@ class Initialization:
             self._held = {"repeats": -FARTHEST_TRAIT}
         names = _OF_DEPENDENCE + _OF_SIGNAL + _OF_TERMS + (() if library else _OF_COLUMNS)
         self._names = tuple(name for name in names if name not in self._held)
-        self._usual = np.array(
-            [getattr(_USUAL_IN_DETAIL if goals.is_detailed else _USUAL, name) for name in self._names]
-        )
+        usual = _USUAL_IN_DETAIL if goals.is_detailed else _USUAL
+        self._usual = np.array([getattr(usual, name) for name in self._names])
         share, most = _LENGTH_WITH_VALUES if library else _LENGTH_WITHOUT
         self._length, self._proposed = min(int(budget * share), most), 0
         self._entrants: list[Entrant] = []

@@ -50,7 +50,7 @@ class MarginalLibrary:
     """Sorted columns from tables of the prior. Each step of `fineness` gives fewer ties to all but binary ones."""
 
     def __init__(self, rows: int, mirrored: bool, fineness: int) -> None:
-        columns, tables = _drawn_columns(rows, _RESOLUTION_A_STEP * fineness)
+        columns, tables = _library_columns(rows, _RESOLUTION_A_STEP * fineness)
         if mirrored:
             columns = (columns[:, -1:] - columns[:, ::-1]).round(decimals(rows))
         measured = traits(columns)
@@ -128,7 +128,7 @@ def library_for(rows: int, goals: Goals | None = None) -> MarginalLibrary:
 _library = lru_cache(maxsize=2)(MarginalLibrary)
 
 
-def _drawn_columns(rows: int, resolution: float) -> tuple[Floats, Ints]:
+def _library_columns(rows: int, resolution: float) -> tuple[Floats, Ints]:
     """Sorted columns that vary, and the number of each one's table."""
     rng, count = np.random.default_rng(0), int(np.clip(_LIBRARY_CELLS // rows // _COLUMNS_A_TABLE, 1, _TABLES))
     settings = _TRAIT_SD * even_normals(len(Traits._fields), count, rng).T

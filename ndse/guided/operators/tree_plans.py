@@ -56,7 +56,7 @@ def plan(
     _summarise(tallies, width, classes, now)
     for index in range(len(kinds)):
         edit = edits[index]
-        if _draw_edit(nodes, kinds[index], draws, index, width, classes, edit) and _can_cut(nodes, rows, columns, edit):
+        if _draw_edit(nodes, kinds[index], draws, index, width, classes, edit) and _fits(nodes, rows, columns, edit):
             _tally(nodes, gains, edit, tallies)
             _summarise(tallies, width, classes, after)
             cost = 0.0
@@ -103,13 +103,15 @@ def _draw_edit(nodes: Ints, kind: int, draws: Floats, index: int, width: int, cl
 
 
 @lean_kernel
-def _can_cut(nodes: Ints, rows: Indices, columns: Floats, edit: Ints) -> bool:
+def _fits(nodes: Ints, rows: Indices, columns: Floats, edit: Ints) -> bool:
     """An edit that makes a split needs a column that varies in its node."""
+    if edit[KIND] not in (SPLIT, REASSIGN):
+        return True
     start, column = nodes[START, edit[NODE]], edit[COLUMN]
     for position in range(start + 1, start + nodes[SIZE, edit[NODE]]):
         if columns[column, rows[position]] != columns[column, rows[start]]:
             return True
-    return edit[KIND] not in (SPLIT, REASSIGN)
+    return False
 
 
 @lean_kernel
